@@ -1,0 +1,1 @@
+"""The socket, the scheduler and the worker pool. Private: run `taquin daemon`."""

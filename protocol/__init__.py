@@ -1,0 +1,1 @@
+"""Boards, moves and messages: what clients and the daemon agree on. Private: import from `taquin.client`."""

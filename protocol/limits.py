@@ -1,0 +1,17 @@
+"""The protocol's fixed limits. `initialize` reports them."""
+
+MAX_SIDE = 100
+MAX_MOVES = 8_000_000  # a constructive 100x100 solution has about 2.7 million
+MAX_MESSAGE_BYTES = 32 * 2**20  # admits MAX_MOVES in any notation
+MAX_NESTING = 8
+MAX_ID_LENGTH = 256
+MAX_SEED = 2**31 - 1
+MAX_WEIGHT = 100
+MAX_RUNGS = 64
+MAX_WIDTH = 10_000_000
+MAX_LISTED_SOLUTIONS = 10_000
+MAX_REQUESTS_PER_CLIENT = 1024
+MAX_REQUESTS = 8192
+
+ALIVE_SECONDS = 1.0
+SILENCE_SECONDS = 5.0  # after this long without a word, a client gives the daemon up for dead

@@ -1,0 +1,4 @@
+"""The versions of the package and of the wire protocol."""
+
+VERSION = "0.1.0"
+PROTOCOL = 1
