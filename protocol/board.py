@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError, UnsolvableError, describe
+from taquin.protocol.fields import is_whole
 from taquin.protocol.limits import MAX_SIDE
 
 GOALS = ("blank-last", "blank-first", "snail")
@@ -115,8 +116,8 @@ def _place(cell: int, cols: int) -> str:
     return f"row {cell // cols + 1}, column {cell % cols + 1}"
 
 
-def _whole_tile(value: object, cell: int, cols: int, name: str) -> int:
-    if type(value) is int or (type(value) is float and value.is_integer()):
+def _whole_tile(value: Any, cell: int, cols: int, name: str) -> int:
+    if is_whole(value):
         return int(value)
     raise InvalidBoardError(f"{_place(cell, cols)} of the {name} must be a whole number, not {describe(value)}")
 

@@ -1,0 +1,50 @@
+"""Where the cache and the default socket are. Clients and the daemon must agree on it."""
+
+import os
+import stat
+import sys
+import zlib
+
+from taquin.protocol.errors import DaemonError
+from taquin.protocol.version import VERSION
+
+# Exit statuses of `python -m taquin.daemon`.
+EXIT_CANNOT_START = 3
+EXIT_ALREADY_RUNNING = 75
+
+
+def cache_dir() -> str:
+    if chosen := os.environ.get("TAQUIN_CACHE_DIR"):
+        return os.path.abspath(chosen)
+    import platformdirs
+
+    return platformdirs.user_cache_dir("taquin", appauthor=False)
+
+
+def runtime_dir() -> str:
+    """Holds the default socket, and the logs of daemons that run in the background."""
+    if sys.platform == "win32":
+        return os.path.join(cache_dir(), "run")
+    # TMPDIR is passed over: it can be longer than a socket's path may be.
+    return os.path.join(os.environ.get("XDG_RUNTIME_DIR") or "/tmp", f"taquin-{os.getuid()}")
+
+
+def default_endpoint() -> str:
+    if chosen := os.environ.get("TAQUIN_ENDPOINT"):
+        return chosen
+    cache = zlib.crc32(os.fsencode(cache_dir()))
+    if sys.platform == "win32":
+        return f"tcp://127.0.0.1:{49152 + zlib.crc32(VERSION.encode(), cache) % 16000}"
+    return f"ipc://{runtime_dir()}/{VERSION}-{cache:08x}.sock"
+
+
+def log_file(endpoint: str) -> str:
+    return os.path.join(runtime_dir(), f"daemon-{zlib.crc32(os.fsencode(endpoint)):08x}.log")
+
+
+def require_private(directory: str, status: os.stat_result) -> None:
+    """`status` is the directory's `lstat`. In a directory that others can enter, anyone could pose as the daemon."""
+    if sys.platform == "win32":
+        return
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise DaemonError(f"{directory} must be a directory that only you can enter: remove it, or set XDG_RUNTIME_DIR")

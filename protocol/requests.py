@@ -1,0 +1,271 @@
+"""The parameters of each method, and the one place that validates them."""
+
+import math
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, TypeAlias
+
+from taquin.protocol import limits
+from taquin.protocol.board import Board, check_size, read_goal, require_solvable
+from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnknownMethodError, describe
+from taquin.protocol.fields import Fields, is_whole
+from taquin.protocol.moves import NOTATIONS, Moves
+
+HEURISTICS = ("manhattan", "linear-conflict", "pattern-db")
+OPTIONS_BY_SOLVER = {
+    "auto": (),
+    "rows": (),
+    "fringe": (),
+    "astar": ("heuristic",),
+    "weighted-astar": ("heuristic", "weights"),
+    "beam": ("heuristic", "width"),
+    "idastar": ("heuristic",),
+}
+SOLVERS = tuple(OPTIONS_BY_SOLVER)
+PRIORITIES = ("interactive", "background")
+TIERS = ("standard", "best")
+
+SOLVE_SECONDS = 2.0
+HINT_SECONDS = 0.05
+SCRAMBLE_SECONDS = 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """A solver's settings. None leaves the choice to it."""
+
+    heuristic: str | None = None
+    weights: tuple[float, ...] | None = None  # falling
+    width: int | None = None
+
+
+@dataclass(slots=True)
+class SolveParams:
+    board: Board
+    goal: Board
+    solver: str = "auto"
+    options: Options = Options()
+    time_limit: float = SOLVE_SECONDS  # infinite where there is none
+    optimal: bool = False
+    target_length: int | None = None
+    known: Moves | None = None  # well formed, but not yet replayed
+    max_workers: int | None = 2  # None for all
+    priority: str = "interactive"
+    notation: str = "blank"
+    stream: bool = False
+    all_solutions: int | None = None
+
+
+@dataclass(slots=True)
+class HintParams:
+    board: Board
+    goal: Board
+    notation: str
+    time_limit: float
+    known: Moves | None
+
+
+@dataclass(slots=True)
+class ScrambleParams:
+    goal: Board
+    seed: int | None
+    distance: int | None
+    time_limit: float
+    stream: bool
+
+
+@dataclass(slots=True)
+class VerifyParams:
+    board: Board
+    goal: Board
+    moves: Moves  # letters may come with counts, and are not yet checked
+    notation: str
+
+
+@dataclass(slots=True)
+class PrepareParams:
+    goal: Board
+    tier: str
+    stream: bool
+
+
+Params: TypeAlias = SolveParams | HintParams | ScrambleParams | VerifyParams | PrepareParams | None
+
+
+def read_params(method: str, params: Any) -> Params:
+    """Validate a request's parameters. Methods that take none give None."""
+    if method in _READERS:
+        return _READERS[method](params)
+    if method not in METHODS:
+        raise UnknownMethodError(f"there is no method {describe(method)}: the methods are {', '.join(METHODS)}")
+    if method != "initialize":
+        Fields(params, (), method)
+    return None
+
+
+def read_solve(params: Any) -> SolveParams:
+    given = Fields(params, _SOLVE_NAMES, "solve")
+    board, goal = _board_and_goal(given)
+    solver = given.choice("solver", SOLVERS) or "auto"
+    options = _options(given.get("options"), solver, board)
+    all_solutions = given.integer("all_solutions", 1, limits.MAX_LISTED_SOLUTIONS)
+    optimal = given.flag("optimal") or all_solutions is not None
+    if optimal:
+        _require_prover("optimal" if all_solutions is None else "all_solutions", solver, options)
+    notation = _notation(given)
+    solve = SolveParams(
+        board,
+        goal,
+        solver,
+        options,
+        time_limit=given.seconds("time_limit", math.inf if optimal or solver in _EXACT else SOLVE_SECONDS),
+        optimal=optimal,
+        target_length=given.integer("target_length", 0),
+        known=_known(given.get("known"), notation),
+        max_workers=given.integer("max_workers", 1) or (None if optimal else 2),
+        priority=given.choice("priority", PRIORITIES) or "interactive",
+        notation=notation,
+        stream=given.flag("stream"),
+        all_solutions=all_solutions,
+    )
+    require_solvable(board, goal)
+    return solve
+
+
+def _read_hint(params: Any) -> HintParams:
+    given = Fields(params, _names(HintParams), "hint")
+    board, goal = _board_and_goal(given)
+    notation = _notation(given)
+    hint = HintParams(
+        board, goal, notation, given.seconds("time_limit", HINT_SECONDS), _known(given.get("known"), notation)
+    )
+    require_solvable(board, goal)
+    return hint
+
+
+def _read_scramble(params: Any) -> ScrambleParams:
+    given = Fields(params, ("rows", "cols", *_names(ScrambleParams)), "scramble")
+    return ScrambleParams(
+        _sized_goal(given),
+        given.integer("seed", 0, limits.MAX_SEED),
+        given.integer("distance", 0, limits.MAX_DISTANCE),
+        given.seconds("time_limit", SCRAMBLE_SECONDS),
+        given.flag("stream"),
+    )
+
+
+def _read_verify(params: Any) -> VerifyParams:
+    given = Fields(params, _names(VerifyParams), "verify")
+    board, goal = _board_and_goal(given)
+    notation = _notation(given)
+    return VerifyParams(board, goal, _moves(given.required("moves"), notation, "moves"), notation)
+
+
+def _read_prepare(params: Any) -> PrepareParams:
+    given = Fields(params, ("rows", "cols", *_names(PrepareParams)), "prepare")
+    return PrepareParams(_sized_goal(given), given.choice("tier", TIERS) or "standard", given.flag("stream"))
+
+
+def _names(params_class: type) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(params_class))
+
+
+def _goal(given: Fields, rows: int, cols: int) -> Board:
+    value = given.get("goal")
+    return read_goal("blank-last" if value is None else value, rows, cols)
+
+
+def _board_and_goal(given: Fields) -> tuple[Board, Board]:
+    board = Board.from_rows(given.required("board"))
+    return board, _goal(given, board.rows, board.cols)
+
+
+def _sized_goal(given: Fields) -> Board:
+    rows, cols = (given.integer(name, 1) or given.required(name) for name in ("rows", "cols"))
+    check_size(rows, cols)
+    return _goal(given, rows, cols)
+
+
+def _notation(given: Fields) -> str:
+    return given.choice("notation", NOTATIONS) or "blank"
+
+
+def _options(value: Any, solver: str, board: Board) -> Options:
+    if value is None:
+        return _NO_OPTIONS
+    given = Fields(value, OPTIONS_BY_SOLVER[solver], f"the solver {solver}", "option")
+    heuristic = given.choice("heuristic", (*HEURISTICS, "learned") if solver == "beam" else HEURISTICS)
+    if heuristic == "pattern-db" and len(board.tiles) > limits.MAX_TABLE_CELLS:
+        raise InvalidParamsError(
+            f"the heuristic pattern-db takes boards of up to {limits.MAX_TABLE_CELLS} cells,"
+            f" and this one has {len(board.tiles)}"
+        )
+    return Options(heuristic, _weights(given.get("weights")), given.integer("width", 1, limits.MAX_WIDTH))
+
+
+def _weights(value: Any) -> tuple[float, ...] | None:
+    if value is None:
+        return None
+    if not isinstance(value, list) or not 1 <= len(value) <= limits.MAX_RUNGS:
+        raise InvalidParamsError(f"weights must be an array of 1 to {limits.MAX_RUNGS} numbers")
+    for weight in value:
+        if type(weight) not in (int, float) or not 1 <= weight <= limits.MAX_WEIGHT:
+            raise InvalidParamsError(f"weights must each be from 1 to {limits.MAX_WEIGHT}, not {describe(weight)}")
+    return tuple(sorted(set(map(float, value)), reverse=True))
+
+
+def _require_prover(parameter: str, solver: str, options: Options) -> None:
+    if solver in ("rows", "fringe", "beam"):
+        raise InvalidParamsError(
+            f"{parameter} needs a proof, which the solver {solver} cannot give: use auto, astar or idastar"
+        )
+    if options.weights and options.weights[-1] != 1:
+        raise InvalidParamsError(f"{parameter} needs a proof, which weighted-astar gives only if its weights end at 1")
+
+
+def _known(value: Any, notation: str) -> Moves | None:
+    if value is None:
+        return None
+    moves = _moves(value, notation, "known")
+    if isinstance(moves, str) and (rest := moves.lstrip("UDLR")):
+        raise InvalidParamsError(
+            f"known must have only the letters U, D, L and R, but has {describe(rest[0])}"
+            f" at position {len(moves) - len(rest)}"
+        )
+    return moves
+
+
+def _moves(value: Any, notation: str, name: str) -> Moves:
+    form, wanted = (list, "an array of tiles") if notation == "numbers" else (str, "a string of letters")
+    if value in ("", []):
+        value = form()
+    if not isinstance(value, form):
+        raise InvalidParamsError(f"in the notation {notation}, {name} must be {wanted}, not {describe(value)}")
+    moves: Any = value
+    if len(moves) > limits.MAX_MOVES:
+        raise TooLargeError(f"{name} has {len(moves):,} moves, but the limit is {limits.MAX_MOVES:,}")
+    if isinstance(moves, str):
+        return moves
+    if not set(map(type, moves)) <= {int}:
+        for index, tile in enumerate(moves):
+            if not is_whole(tile):
+                raise InvalidParamsError(f"move {index} of {name} must be a tile's number, not {describe(tile)}")
+        moves = list(map(int, moves))
+    try:
+        return array("H", moves)
+    except OverflowError:  # no board has such a tile, and sliding the blank is as illegal
+        return array("H", [tile if 0 <= tile < 2**16 else 0 for tile in moves])
+
+
+_EXACT = ("astar", "idastar")
+_NO_OPTIONS = Options()
+_SOLVE_NAMES = _names(SolveParams)
+_READERS: dict[str, Callable[[Any], Params]] = {
+    "solve": read_solve,
+    "hint": _read_hint,
+    "scramble": _read_scramble,
+    "verify": _read_verify,
+    "prepare": _read_prepare,
+}
+METHODS = ("initialize", *_READERS, "status", "ping", "daemon/keep", "daemon/stop")

@@ -1,0 +1,76 @@
+"""What the daemon answers, as the Python clients return it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+
+class _Result:
+    __dataclass_fields__: dict[str, Any]
+
+    @classmethod
+    def from_wire(cls, wire: dict[str, Any]) -> Self:
+        """Skips the fields of a newer daemon."""
+        return cls(**{name: value for name, value in wire.items() if name in cls.__dataclass_fields__})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution(_Result):
+    """Moves that solve the board. The fields from `stop` on are set only in the reply."""
+
+    moves: str | list[int]
+    notation: str
+    length: int
+    lower_bound: int
+    optimal: bool
+    solver: str
+    elapsed: float
+    weight: float | None = None
+    stop: str | None = None
+    goal: list[list[int]] | None = None
+    stats: dict[str, int] | None = None
+    warm: bool | None = None  # false while `prepare` would make this shape's searches stronger
+    warnings: list[str] = field(default_factory=list)
+    solutions: list[str] | list[list[int]] | None = None
+    count: int | None = None
+    first_moves: list[str] | list[int] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress(_Result):
+    """How far long work has come. `eta` is in seconds."""
+
+    phase: str
+    lower_bound: int | None = None
+    fraction: float | None = None
+    eta: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hint(_Result):
+    """The next move, or None on a solved board. `remaining` and `moves` include it."""
+
+    move: str | int | None
+    tile: int | None
+    remaining: int
+    moves: str | list[int]
+    lower_bound: int
+    optimal: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scramble(_Result):
+    """A board, and the seed that gives it again."""
+
+    board: list[list[int]]
+    seed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(_Result):
+    """Whether moves solve a board. `illegal_at` counts from 0, and `message` says it in words."""
+
+    solved: bool
+    length: int
+    illegal_at: int | None
+    message: str
+    solved_in: str | None = None  # the other letter notation, if only that one solves the board

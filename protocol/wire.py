@@ -1,0 +1,160 @@
+"""Messages as bytes: one msgpack map each, in JSON-RPC's shapes."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import msgpack
+
+from taquin.protocol import limits
+from taquin.protocol.errors import InvalidRequestError, ParseError, TaquinError, TooLargeError, describe
+from taquin.protocol.fields import is_whole
+from taquin.protocol.requests import Params, read_params
+
+RequestId: TypeAlias = int | str
+
+CANCEL = "$/cancelRequest"
+ALIVE = "$/alive"
+SOLUTION = "solve/solution"
+PROGRESS = "taquin/progress"
+
+_MAX_MAP_ENTRIES = 256
+_MAX_CONTAINERS = 4096  # a board and a goal have 202; millions of empty arrays would take seconds and gigabytes
+_CONTAINERS = frozenset((list, dict))
+
+
+@dataclass(slots=True)
+class Request:
+    id: RequestId
+    method: str
+    params: Params
+
+
+@dataclass(slots=True)
+class Cancel:
+    id: RequestId
+
+
+@dataclass(slots=True)
+class Refusal:
+    """A message that gets an error. `id` is None if it could not be read."""
+
+    id: RequestId | None
+    error: TaquinError
+
+
+Incoming: TypeAlias = Request | Cancel | Refusal | None
+
+
+def read_message(frame: bytes) -> Incoming:
+    """Decode and validate what a client sent. None is a notification to ignore."""
+    request_id = None
+    try:
+        message = _decode(frame)
+        method, params = message.get("method"), message.get("params")
+        if message.get("id") is not None and (request_id := _read_id(message["id"])) is None:
+            raise InvalidRequestError(
+                f"id must be an integer or a string of up to {limits.MAX_ID_LENGTH} characters,"
+                f" not {describe(message['id'])}"
+            )
+        if not isinstance(method, str):
+            raise InvalidRequestError(f"method must be a string, not {describe(method)}")
+        if request_id is None:
+            target = _read_id(params.get("id")) if method == CANCEL and isinstance(params, dict) else None
+            return None if target is None else Cancel(target)
+        _check_nesting(params)
+        return Request(request_id, method, read_params(method, params))
+    except TaquinError as error:
+        return Refusal(request_id, error)
+
+
+def check_length(frame_bytes: int) -> None:
+    if frame_bytes > limits.MAX_MESSAGE_BYTES:
+        raise TooLargeError(f"the message has {frame_bytes:,} bytes, but the limit is {limits.MAX_MESSAGE_BYTES:,}")
+
+
+def _decode(frame: bytes) -> dict[Any, Any]:
+    check_length(len(frame))
+    # Each container takes a byte at least, so a short message needs no count.
+    count = _container_counter() if len(frame) > _MAX_CONTAINERS else None
+    try:
+        message = msgpack.unpackb(
+            frame,
+            ext_hook=_refuse_extension,
+            list_hook=count,
+            object_hook=count,
+            max_array_len=min(len(frame), limits.MAX_MOVES + 1),
+            max_map_len=_MAX_MAP_ENTRIES,
+            max_ext_len=0,
+        )
+    except msgpack.StackError:
+        raise _too_deep() from None
+    except (ValueError, TypeError, msgpack.UnpackException) as error:
+        cause = "more bytes follow it" if isinstance(error, msgpack.ExtraData) else str(error)[:100] or "bad type byte"
+        raise ParseError(f"the message is not one msgpack map with string keys ({cause})") from None
+    if not isinstance(message, dict):
+        raise InvalidRequestError(f"a message must be a map, not {describe(message)}")
+    return message
+
+
+def _refuse_extension(code: int, data: bytes) -> None:
+    raise ParseError("msgpack's extension types are not supported")
+
+
+def _container_counter() -> Any:
+    room = iter(range(_MAX_CONTAINERS))
+
+    def count(container: Any) -> Any:
+        if next(room, None) is None:
+            raise TooLargeError(f"the message has more than {_MAX_CONTAINERS:,} arrays and maps")
+        return container
+
+    return count
+
+
+def _too_deep() -> TooLargeError:
+    return TooLargeError(f"the message is nested more than {limits.MAX_NESTING} deep")
+
+
+def _check_nesting(params: Any) -> None:
+    level = [params] if type(params) in _CONTAINERS else []
+    for _ in range(limits.MAX_NESTING - 1):
+        deeper = []
+        for container in level:
+            values = container.values() if type(container) is dict else container
+            if not _CONTAINERS.isdisjoint(map(type, values)):
+                deeper += [value for value in values if type(value) in _CONTAINERS]
+        if not (level := deeper):
+            return
+    raise _too_deep()
+
+
+def _read_id(value: Any) -> RequestId | None:
+    if isinstance(value, str):
+        return value if len(value) <= limits.MAX_ID_LENGTH else None
+    return int(value) if is_whole(value) and -(2**63) <= value < 2**64 else None
+
+
+def encode(message: Any) -> bytes:
+    packed: bytes = msgpack.packb(message)
+    return packed
+
+
+def encode_error(request_id: RequestId | None, error: TaquinError) -> bytes:
+    return encode({"id": request_id, "error": error.to_wire()})
+
+
+def encode_result(request_id: RequestId, result: dict[str, Any], moves: bytes | None = None) -> bytes:
+    """A reply. `moves`, already encoded, becomes the result's field of that name."""
+    return b"\x82\xa2id" + encode(request_id) + b"\xa6result" + _encode_map(result, moves)
+
+
+def encode_notification(method: str, params: dict[str, Any], moves: bytes | None = None) -> bytes:
+    """A notification. `moves`, already encoded, becomes the parameter of that name."""
+    return b"\x82\xa6method" + encode(method) + b"\xa6params" + _encode_map(params, moves)
+
+
+def _encode_map(fields: dict[str, Any], moves: bytes | None) -> bytes:
+    """Millions of moves are encoded once, by a worker, and only copied here."""
+    if moves is None:
+        return encode(fields)
+    return encode({**fields, "moves": None})[:-1] + moves
