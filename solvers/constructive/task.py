@@ -1,0 +1,21 @@
+"""The constructive tasks. Each yields one solution, whatever time is left."""
+
+from dataclasses import dataclass
+
+from taquin.solvers.search import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rows(Task):
+    """Row by row, then the last two rows column by column."""
+
+    module = "taquin.solvers.constructive.search"
+    solver = "rows"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fringe(Task):
+    """A row, then a column, then the same on the board that is left."""
+
+    module = "taquin.solvers.constructive.search"
+    solver = "fringe"
