@@ -1,0 +1,1 @@
+"""Lower bounds on the moves left, as steps for kernels."""
