@@ -1,0 +1,13 @@
+"""The task for a shape that has an exact table."""
+
+from dataclasses import dataclass
+
+from taquin.solvers.search import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Descend(Task):
+    """Find a shortest solution by always stepping to a lower entry. `tables` must be an exact set."""
+
+    module = "taquin.solvers.tables.descend"
+    solver = "table"

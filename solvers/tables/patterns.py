@@ -1,0 +1,64 @@
+"""Mapped tables as kernels see them."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taquin.solvers.tables.grid import Grid, grid_of
+from taquin.solvers.tables.layout import HEADER, MOST_CELLS, row_words
+
+if TYPE_CHECKING:
+    from mmap import mmap
+
+    from taquin.solvers.problem import Shape
+    from taquin.solvers.tables.catalog import TableSpec, View
+
+_GROUP = np.dtype(
+    [
+        ("index", np.int64),  # an address
+        ("rows", np.int64),  # the address of the first row, in bits
+        ("row_bits", np.int64),
+        ("home_parity", np.int32),  # of the number of its tiles whose home is a dark cell
+        ("frame", np.uint8, MOST_CELLS),  # where each cell of the board is in the table
+    ]
+)
+
+
+class Patterns(NamedTuple):
+    """One or more *views*: ways to part the tiles into groups, whose entries add up to an admissible estimate."""
+
+    groups: NDArray[Any]
+    group_of: NDArray[np.uint8]  # by view and tile
+    label_of: NDArray[np.uint8]  # by view and tile: its number within the group
+    grid: Grid
+    blank: int  # the blank's name, which is its home
+
+
+def _blank_patterns(views: int, groups: int, rows: int, cols: int, blank: int) -> Patterns:
+    group_of, label_of = np.zeros((2, views, rows * cols), np.uint8)
+    return Patterns(np.zeros(groups, _GROUP), group_of, label_of, grid_of(rows, cols), blank)
+
+
+NO_PATTERNS = _blank_patterns(0, 0, 1, 1, 0)
+
+
+def patterns_of(shape: "Shape", views: Sequence["View"], files: Mapping["TableSpec", "mmap"]) -> Patterns:
+    """The result points into `files`, and is good only as long as they stay mapped."""
+    placed = [(view, group) for view, groups in enumerate(views) for group in groups]
+    patterns = _blank_patterns(len(views), len(placed), shape.rows, shape.cols, shape.home)
+    indexes: dict[int, int] = {}  # groups of one size have equal indexes, and the CPU's cache need hold only one
+    for number, (view, group) in enumerate(placed):
+        file, homes = files[group.table], group.table.homes
+        address = np.frombuffer(file, np.uint8).ctypes.data
+        record = patterns.groups[number]
+        record["index"] = indexes.setdefault(len(homes), address + HEADER.size)
+        record["rows"] = 8 * (address + HEADER.unpack_from(file)[1])
+        record["row_bits"] = 64 * row_words(len(homes))
+        record["home_parity"] = sum(patterns.grid.dark >> home & 1 for home in homes) % 2
+        record["frame"][: shape.cells] = group.frame
+        for label, home in enumerate(homes):
+            tile = group.frame.index(home)
+            patterns.group_of[view, tile], patterns.label_of[view, tile] = number, label
+    return patterns

@@ -1,0 +1,166 @@
+"""The tables in the cache directory: adding, listing, dropping and mapping them."""
+
+import hashlib
+import mmap
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock
+
+from taquin.solvers.tables.catalog import SUFFIX, TableSet, TableSpec
+from taquin.solvers.tables.layout import CHECKSUM_BYTES, HEADER
+
+_DRAFT = "draft"
+_LEADING_VIEWS = 2
+
+
+class DamagedTableError(Exception):
+    """A table's file was missing, or damaged and is now deleted."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file in the store."""
+
+    name: str
+    shape: str  # such as "4x4"
+    bytes: int
+    last_use: float  # seconds since the epoch
+
+
+class MappedTables:
+    """A set's files, checked and mapped. Its patterns point into them, so keep it for as long as those are in use."""
+
+    def __init__(self, table_set: TableSet, folder: Path) -> None:
+        from taquin.solvers.tables.patterns import patterns_of
+
+        self.table_set = table_set
+        self._stamps: dict[str, tuple[int, ...]] = {}
+        self._files = {spec: self._map(folder / spec.filename) for spec in table_set.tables}
+        # More views pay only in a long proof.
+        self.patterns = patterns_of(table_set.shape, table_set.views[:_LEADING_VIEWS], self._files)
+        self.all_patterns = patterns_of(table_set.shape, table_set.views, self._files)
+
+    def is_current(self) -> bool:
+        """False once a file has been deleted, replaced or written to."""
+        try:
+            return all(_stamp(os.stat(path)) == stamp for path, stamp in self._stamps.items())
+        except OSError:
+            return False
+
+    def _map(self, path: Path) -> mmap.mmap:
+        try:
+            with path.open("rb") as file:
+                self._stamps[str(path)] = _stamp(os.fstat(file.fileno()))
+                mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except FileNotFoundError:
+            raise DamagedTableError(f"the table {path} is missing") from None
+        except ValueError:  # an empty file cannot be mapped
+            pass
+        else:
+            # Reading it all also brings in every page, so that no search waits for one.
+            if mapped[:CHECKSUM_BYTES] == _checksum(path.name, [memoryview(mapped)[CHECKSUM_BYTES:]]):
+                return mapped
+        with suppress(OSError):
+            path.unlink()
+        raise DamagedTableError(f"the table {path} was damaged")
+
+
+class TableStore:
+    """Any number of processes may share one."""
+
+    def __init__(self, cache_dir: Path) -> None:
+        self.folder = cache_dir / "tables"
+        self._lock_path = cache_dir / "tables.lock"
+
+    def has(self, spec: TableSpec) -> bool:
+        return os.path.isfile(self.folder / spec.filename)
+
+    def map(self, table_set: TableSet) -> MappedTables:
+        """Raises `DamagedTableError` unless every file is there and whole."""
+        return MappedTables(table_set, self.folder)
+
+    def add(self, spec: TableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
+        """Store the index and rows that `build` gives, unless another process gets there first."""
+        self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        # One lock serves all tables, since one build keeps every core busy.
+        with FileLock(self._lock_path):
+            if self.has(spec):
+                return
+            with _appearing_whole(self.folder / spec.filename) as file:
+                index, rows = build()
+                parts = [memoryview(HEADER.pack(b"", HEADER.size + len(index)))[CHECKSUM_BYTES:], index, rows]
+                file.writelines([_checksum(spec.filename, parts), *parts])
+
+    def entries(self) -> list[Entry]:
+        """Every table, of this format or another, by name."""
+        entries = []
+        for path in sorted(self.folder.glob(f"*{SUFFIX}")):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                entries.append(Entry(path.name, path.name.partition("-")[0], status.st_size, status.st_atime))
+        return entries
+
+    def touch(self, table_set: TableSet) -> None:
+        """Note that the set is in use. That goes in the access times: a new modification time would mean damage."""
+        for spec in table_set.tables:
+            with suppress(OSError):
+                path = self.folder / spec.filename
+                os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
+
+    def trim(self, cap_bytes: int, keep: Iterable[TableSpec] = ()) -> None:
+        """Drop the least recently used tables, other than `keep`, until the rest fit."""
+        entries, kept = self.entries(), {spec.filename for spec in keep}
+        excess = sum(entry.bytes for entry in entries) - cap_bytes
+        for entry in sorted(entries, key=lambda entry: entry.last_use):
+            if excess > 0 and entry.name not in kept:
+                (self.folder / entry.name).unlink(missing_ok=True)
+                excess -= entry.bytes
+
+    def clear(self) -> None:
+        self.trim(-1)
+        self.sweep()
+
+    def sweep(self) -> None:
+        """Remove what a killed build left, on a system without nameless files."""
+        if (draft := self.folder / _DRAFT).exists():
+            with suppress(OSError), FileLock(self._lock_path, blocking=False):
+                draft.unlink()
+
+
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _checksum(name: str, parts: Iterable[memoryview]) -> bytes:
+    """It covers the name, so that one table cannot pass for another. hashlib releases the GIL meanwhile."""
+    digest = hashlib.sha256(name.encode())
+    for part in parts:
+        digest.update(part)
+    return digest.digest()
+
+
+@contextmanager
+def _appearing_whole(path: Path) -> Iterator[BinaryIO]:
+    """A file that gets its name only once it is written. A nameless one vanishes even if the process is killed."""
+    try:
+        nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600)
+    except (AttributeError, OSError):  # only Linux has them, and not on every file system
+        draft = path.with_name(_DRAFT)
+        try:
+            with draft.open("wb") as file:
+                yield file
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    else:
+        with open(nameless, "wb") as file:
+            yield file
+            file.flush()
+            # The path is absolute, so `src_dir_fd` only makes Python call linkat, which follows the link.
+            os.link(f"/proc/self/fd/{nameless}", path, src_dir_fd=nameless)
