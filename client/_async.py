@@ -1,0 +1,283 @@
+"""The asyncio client."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable
+from contextlib import suppress
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
+from taquin.client import _methods
+from taquin.client._call import Call
+from taquin.client._dealer import Address, KeyPath
+from taquin.client._link import Link
+from taquin.client._methods import Batch, Request
+from taquin.client._window import Window
+from taquin.protocol.errors import DaemonError, TaquinError
+from taquin.protocol.results import Solution
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class _LoopLink(Link):
+    """A link that an event loop pumps. No task reads the socket, so cancelling one cannot lose a message."""
+
+    def __init__(self, address: Address, loop: asyncio.AbstractEventLoop) -> None:
+        super().__init__(address)
+        self.loop = loop
+        self._timer: asyncio.TimerHandle | None = None
+        self._is_scheduled = False
+        self._descriptors: list[int] = []
+
+    def submit(self, call: Call) -> None:
+        self.session.submit(call)
+        self.schedule()
+
+    def schedule(self) -> None:
+        if not self._is_scheduled and not self.loop.is_closed():
+            self._is_scheduled = True
+            self.loop.call_soon(self._step)
+
+    def abandon(self, call: Call) -> None:
+        if call.outcome is None and self.pid == os.getpid():
+            self.session.abandon(call)
+            self.schedule()
+
+    def call_soon_threadsafe(self, action: Callable[[], object]) -> None:
+        if self.pid == os.getpid():
+            with suppress(RuntimeError):  # the loop is closed
+                self.loop.call_soon_threadsafe(action)
+
+    def _step(self, has_event: bool = False) -> None:
+        self._is_scheduled = False
+        self.flush()
+        self.pump(has_message=self.dealer is not None and self.dealer.has_message(), has_event=has_event)
+        self.flush()
+        # The descriptor signals only a change, and any use of the socket may swallow that signal.
+        if self.dealer and (self.dealer.has_message() or self.dealer.is_lost):
+            self.schedule()
+        if self.session.calls:
+            self._set_timer(self.seconds_to_wait())
+
+    def _set_timer(self, seconds: float) -> None:
+        if self._timer and self._timer.when() <= self.loop.time() + seconds:
+            return
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self.loop.call_later(max(seconds, 0.002), self._on_timer)  # uvloop's timers count milliseconds
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        self._step()
+
+    def _connect(self) -> None:
+        super()._connect()
+        assert self.dealer is not None
+        self._descriptors = [self.dealer.socket.fileno(), self.dealer.monitor.fileno()]
+        for descriptor, has_event in zip(self._descriptors, (False, True), strict=True):
+            self.loop.add_reader(descriptor, self._step, has_event)
+        self.dealer.read_events()  # a descriptor signals nothing until its socket has been found empty
+
+    def _disconnect(self) -> None:
+        while self._descriptors and not self.loop.is_closed():
+            self.loop.remove_reader(self._descriptors.pop())
+        super()._disconnect()
+
+
+class AsyncStream(Generic[T]):
+    """The solutions of one search, which starts when the first is asked for. The last is the reply."""
+
+    def __init__(self, client: "AsyncClient", request: Request[T]) -> None:
+        self._client, self._request, self._call = client, request, request.call
+        self._call.params["stream"] = True
+        self._link: _LoopLink | None = None
+        self._wants_cancel = False
+        self._is_over = False
+
+    async def __aiter__(self) -> AsyncIterator[T]:
+        try:
+            while not self._is_over:
+                yield await anext(self)
+        finally:
+            self.cancel()
+
+    async def __anext__(self) -> T:
+        if self._is_over:
+            raise StopAsyncIteration
+        if self._link is None:
+            self._link = self._client._link()
+            self._link.submit(self._call)
+            if self._wants_cancel:
+                self.cancel()
+        while (solution := self._request.next_solution()) is None:
+            if self._call.outcome is not None:
+                self._is_over = True
+                return self._request.read(self._call.result())
+            await _news_of(self._call)
+        return self._request.read(solution)
+
+    def cancel(self) -> None:
+        """End the search. The reply still comes. Call it in the loop's own thread."""
+        self._wants_cancel = True
+        if self._link and self._call.outcome is None:
+            self._link.session.cancel(self._call)
+            self._link.schedule()
+
+    async def aclose(self) -> None:
+        """End the search, and discard what has not been read."""
+        self._is_over = True
+        if self._link:
+            self._link.abandon(self._call)
+
+    def __del__(self) -> None:
+        link, call = self._link, self._call
+        if link and call.outcome is None:
+            link.call_soon_threadsafe(lambda: link.abandon(call))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+
+def _replying(template: Callable[P, Request[T]]) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
+    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        request, link = template(*args, **kwargs), self._link()
+        call = request.call
+        link.submit(call)
+        try:
+            while call.outcome is None:
+                await _news_of(call)
+                while request.next_solution():
+                    pass
+        finally:
+            link.abandon(call)
+        return request.read(call.result())
+
+    return _methods.dressed(method, template)
+
+
+def _streaming(template: Callable[P, Request[T]]) -> Callable[Concatenate["AsyncClient", P], AsyncStream[T]]:
+    def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncStream[T]:
+        return AsyncStream(self, template(*args, **kwargs))
+
+    return _methods.dressed(method, template, "stream", _methods.STREAM_DOC)
+
+
+def _batching(
+    template: Callable[P, Batch],
+) -> Callable[Concatenate["AsyncClient", P], AsyncIterator[Solution | TaquinError]]:
+    def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[Solution | TaquinError]:
+        return self._solve_many(template(*args, **kwargs))
+
+    return _methods.dressed(method, template)
+
+
+class AsyncClient:
+    """`Client` for asyncio, with the same arguments and methods. Cancelling a task cancels its request."""
+
+    def __init__(
+        self,
+        endpoint: str | None = None,
+        *,
+        server_key: KeyPath | None = None,
+        client_key: KeyPath | None = None,
+        connect_timeout: float = 5.0,
+    ) -> None:
+        self._address = Address(endpoint, server_key, client_key, connect_timeout)
+        self.endpoint = self._address.endpoint
+        self._links: dict[asyncio.AbstractEventLoop, _LoopLink] = {}
+        self._is_closed = False
+
+    solve = _replying(_methods.solve)
+    stream = _streaming(_methods.solve)
+    solve_many = _batching(_methods.solve_many)
+    hint = _replying(_methods.hint)
+    scramble = _replying(_methods.scramble)
+    verify = _replying(_methods.verify)
+    prepare = _replying(_methods.prepare)
+    status = _replying(_methods.status)
+    ping = _replying(_methods.ping)
+
+    async def close(self) -> None:
+        """Cancel this client's open requests. The daemon goes on."""
+        self._is_closed = True
+        self._drop_dead_links()
+        while self._links:
+            loop, link = self._links.popitem()
+            if loop is asyncio.get_running_loop():
+                link.close()
+            else:
+                link.call_soon_threadsafe(link.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    def __del__(self) -> None:
+        """A loop's readers would keep its link alive for ever."""
+        for link in getattr(self, "_links", {}).values():
+            link.call_soon_threadsafe(link.close)
+
+    def _link(self) -> _LoopLink:
+        """Each loop has its own, so that the client may be made before its loop, and outlive it."""
+        self._require_open()
+        loop = asyncio.get_running_loop()
+        link = self._links.get(loop)
+        if link is None or link.pid != os.getpid():
+            self._drop_dead_links()
+            link = self._links[loop] = _LoopLink(self._address, loop)
+        return link
+
+    def _require_open(self) -> None:
+        if self._is_closed:
+            raise DaemonError("the client is closed")
+
+    def _drop_dead_links(self) -> None:
+        for loop, link in list(self._links.items()):
+            if loop.is_closed() or link.pid != os.getpid():
+                self._links.pop(loop, None)
+
+    async def _solve_many(self, batch: Batch) -> AsyncIterator[Solution | TaquinError]:
+        link, changed = self._link(), asyncio.Event()
+        window = Window(link.session, changed.set)
+        boards, end = _each(batch.boards), object()
+        try:
+            while True:
+                while window.has_room and (board := await anext(boards, end)) is not end:
+                    self._require_open()
+                    window.add(batch.params_for(board))
+                    link.schedule()
+                if not window.calls:
+                    return
+                if not window.has_outcome:
+                    changed.clear()
+                    await changed.wait()
+                while window.has_outcome:
+                    self._require_open()
+                    yield batch.read(window.pop())
+        finally:
+            for call in window.calls:
+                link.abandon(call)
+
+
+async def _news_of(call: Call) -> None:
+    if not call.has_news:
+        news = asyncio.get_running_loop().create_future()
+        call.on_change = lambda: news.done() or news.set_result(None)
+        try:
+            await news
+        finally:
+            call.on_change = None
+
+
+async def _each(items: Iterable[Any] | AsyncIterable[Any]) -> AsyncIterator[Any]:
+    if isinstance(items, AsyncIterable):
+        async for item in items:
+            yield item
+    else:
+        for item in items:
+            yield item

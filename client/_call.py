@@ -1,0 +1,154 @@
+"""One request, from its first submission to its reply, however many daemons that takes. No I/O."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import msgpack
+
+from taquin.protocol import limits, wire
+from taquin.protocol.board import Board
+from taquin.protocol.errors import InvalidParamsError, RequestCancelledError, TaquinError, describe
+from taquin.protocol.requests import HINT_SECONDS, SCRAMBLE_SECONDS, SOLVE_SECONDS
+
+Map: TypeAlias = dict[str, Any]
+Outcome: TypeAlias = Map | TaquinError
+
+MAX_UNREAD_UPDATES = 64
+_TIMED_BY_DEFAULT = {"solve": SOLVE_SECONDS, "hint": HINT_SECONDS, "scramble": SCRAMBLE_SECONDS}
+
+
+class Call:
+    """A request's parameters, the updates that nobody has read yet, and at last its outcome."""
+
+    def __init__(self, method: str, params: Map | None = None, *, waits_out_busy: bool = False) -> None:
+        self.method = method
+        self.params = {name: value for name, value in (params or {}).items() if value is not None}
+        self.waits_out_busy = waits_out_busy
+        self.updates: deque[tuple[str, Map]] = deque()
+        self.outcome: Outcome | None = None
+        self.on_change: Callable[[], object] | None = None
+        self.cancelled = False
+        self.interruptions = 0
+        # The session's bookkeeping.
+        self.id = 0
+        self.frame = b""
+        self.sent_at: float | None = None
+        self.due = math.inf
+
+        self._best: Map | None = None
+        self._bound = 0
+        self._spent = 0.0
+
+    @property
+    def has_news(self) -> bool:
+        return self.outcome is not None or bool(self.updates)
+
+    @property
+    def seconds(self) -> float:
+        """How long the daemon may take by the clock on the wall."""
+        params = self.params
+        if self.method == "prepare" or params.get("priority") == "background":
+            return math.inf
+        if (limit := params.get("time_limit")) is not None:
+            return limit if isinstance(limit, int | float) and limit >= 0 else math.inf
+        if params.get("optimal") or params.get("all_solutions") or params.get("solver") in ("astar", "idastar"):
+            return math.inf
+        return _TIMED_BY_DEFAULT.get(self.method, 0.0)
+
+    def encode(self) -> None:
+        try:
+            self.frame = msgpack.packb({"id": self.id, "method": self.method, "params": self.params}, default=_plain)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InvalidParamsError(f"the parameters of {self.method} cannot be sent: {error}") from None
+        wire.check_length(len(self.frame))
+
+    def result(self) -> Map:
+        if isinstance(self.outcome, TaquinError):
+            raise self.outcome
+        assert self.outcome is not None
+        return self.outcome
+
+    def interrupt(self, spent: float) -> None:
+        """The daemon was lost after working `spent` seconds: ask the next one only for what is left."""
+        self.interruptions += 1
+        if self.method != "solve":
+            return
+        self._spent += spent
+        # The caller may have changed its board since.
+        self.params = msgpack.unpackb(self.frame, strict_map_key=False)["params"]
+        if self.seconds < math.inf:
+            self.params["time_limit"] = max(0.0, self.seconds - spent)
+        if self._best is not None:
+            self.params["known"] = self._best["moves"]
+        self.encode()
+
+    def take_progress(self, progress: Map) -> None:
+        if (bound := progress.get("lower_bound")) is not None:
+            progress["lower_bound"] = self._bound = max(self._bound, bound)
+        if self.updates and self.updates[-1][0] == wire.PROGRESS:
+            self.updates.pop()
+        self._post(wire.PROGRESS, progress)
+
+    def take_solution(self, solution: Map) -> None:
+        self._bound = max(self._bound, solution["lower_bound"])
+        if self._best is None or solution["length"] < self._best["length"]:
+            self._best = self._merged(solution) if self.interruptions else solution
+            self._post(wire.SOLUTION, dict(self._best))
+
+    def take_result(self, result: Map) -> None:
+        if self.interruptions and self.method == "solve":
+            self._bound = max(self._bound, result["lower_bound"])
+            result = self._merged(result)
+            if result["optimal"] and "all_solutions" not in self.params:
+                result["stop"] = "optimal"
+        self.finish(result)
+
+    def take_error(self, error: TaquinError) -> None:
+        """A solution from an earlier daemon outranks a later one's having none."""
+        if self._best is None or error.kind not in ("cancelled", "not_found"):
+            self.finish(error)
+        else:
+            stop = error.data.get("stop", "cancelled" if error.kind == "cancelled" else "time_limit")
+            self.finish({**self._bounded(self._best), "stop": stop})
+
+    def end_unanswered(self) -> None:
+        """It is cancelled, and no daemon will reply."""
+        self.take_error(RequestCancelledError("the request was cancelled before it had any result"))
+
+    def finish(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        if self.on_change:
+            self.on_change()
+
+    def _merged(self, solution: Map) -> Map:
+        """What this daemon says, with what those before it found."""
+        merged = {**solution, "elapsed": solution["elapsed"] + self._spent}
+        if self._best is not None and self._best["length"] <= solution["length"]:
+            merged.pop("weight", None)
+            merged |= {name: self._best[name] for name in ("moves", "length", "solver", "weight") if name in self._best}
+        return self._bounded(merged)
+
+    def _bounded(self, solution: Map) -> Map:
+        return {**solution, "lower_bound": self._bound, "optimal": self._bound == solution["length"]}
+
+    def _post(self, method: str, update: Map) -> None:
+        """Behind a slow reader, the oldest updates give way."""
+        updates = self.updates
+        updates.append((method, update))
+        while len(updates) > MAX_UNREAD_UPDATES or sum(u.get("length", 0) for _, u in updates) > limits.MAX_MOVES:
+            updates.popleft()
+        if self.on_change:
+            self.on_change()
+
+
+def _plain(value: Any) -> Any:
+    """Makes NumPy's arrays and numbers sendable, without importing it."""
+    if isinstance(value, Board):
+        return value.to_rows()
+    if isinstance(value, range):
+        return list(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"they hold {describe(value) if isinstance(value, int) else f'a {type(value).__name__}'}")

@@ -1,0 +1,128 @@
+"""Where a daemon is, and a socket that makes one connection to it."""
+
+import os
+import weakref
+from functools import cache
+from typing import TypeAlias
+
+import zmq
+
+from taquin.protocol import locations
+from taquin.protocol.errors import DaemonError, InvalidParamsError
+
+KeyPath: TypeAlias = str | os.PathLike[str]
+Socket: TypeAlias = zmq.Socket[bytes]
+
+_REJECTIONS = zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_AUTH
+_LOSSES = zmq.EVENT_DISCONNECTED | zmq.EVENT_CONNECT_RETRIED
+_NEVER_MS = 2**30
+_MAX_UNREAD_MESSAGES = 256
+_LOCAL = ("ipc://", "tcp://127.0.0.1:", "tcp://localhost:")
+# Plain integers, since pyzmq's enumerations take microseconds to combine.
+_EVENTS, _POLLIN, _NOBLOCK = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.NOBLOCK)
+
+
+class Address:
+    """A daemon's endpoint, the keys to it, and what to do when nobody is there."""
+
+    def __init__(
+        self, endpoint: str | None, server_key: KeyPath | None, client_key: KeyPath | None, connect_timeout: float
+    ) -> None:
+        self.endpoint = endpoint or locations.default_endpoint()
+        self.connect_timeout = connect_timeout
+        self.is_in_runtime_dir = self.endpoint.startswith(f"ipc://{locations.runtime_dir()}/")
+        if not self.is_in_runtime_dir:  # keys in the environment are not meant for the user's own daemon
+            server_key = server_key or os.environ.get("TAQUIN_SERVER_KEY")
+            client_key = client_key or os.environ.get("TAQUIN_CLIENT_KEY")
+        self.curve_options: dict[int, bytes] = {}
+        if server_key and client_key:
+            from taquin.client._keys import curve_options
+
+            self.curve_options = curve_options(server_key, client_key)
+        elif server_key or client_key:
+            raise InvalidParamsError(
+                "CURVE needs both server_key and client_key (or TAQUIN_SERVER_KEY and TAQUIN_CLIENT_KEY)"
+            )
+        self.starts_daemon = not endpoint and not self.curve_options and self.endpoint.startswith(_LOCAL)
+
+
+class Dealer:
+    """A DEALER that never reconnects, so that it cannot replay its queue to the next daemon."""
+
+    def __init__(self, address: Address) -> None:
+        self.was_up = False  # the handshake succeeded
+        self.is_lost = False
+        self.was_rejected = False
+        try:
+            if address.is_in_runtime_dir:
+                make_runtime_dir()
+            self.socket: Socket = _context(os.getpid()).socket(zmq.DEALER)
+            # A descriptor's number, the default name, is reused before libzmq has let go of the name.
+            monitor = f"inproc://monitor-{os.urandom(8).hex()}"
+            self.monitor = self.socket.get_monitor_socket(
+                zmq.EVENT_HANDSHAKE_SUCCEEDED | _REJECTIONS | _LOSSES, monitor
+            )
+            self.close = weakref.finalize(self, _close, self.socket, self.monitor, os.getpid())
+            self.close.atexit = False  # another thread may still be polling
+            self._connect(address)
+        except zmq.ZMQError as error:
+            raise DaemonError(f"cannot connect to {address.endpoint}: {error}") from None
+
+    def _connect(self, address: Address) -> None:
+        # An interval of -1 would say "never" too, but discards the unread replies of a daemon that has just left.
+        self.socket.set(zmq.RECONNECT_IVL, _NEVER_MS)
+        self.socket.set(zmq.SNDHWM, 0)
+        self.socket.set(zmq.RCVHWM, _MAX_UNREAD_MESSAGES)
+        self.socket.set(zmq.LINGER, 0)
+        self.socket.set(zmq.IPV6, address.endpoint.startswith("tcp://["))
+        for option, key in address.curve_options.items():
+            self.socket.set(option, key)
+        self.socket.connect(address.endpoint)
+
+    def send(self, frame: bytes) -> None:
+        try:
+            self.socket.send(frame, _NOBLOCK)
+        except zmq.Again:  # a failed handshake has closed the queue
+            self.is_lost = True
+
+    def has_message(self) -> bool:
+        return _is_readable(self.socket)
+
+    def read_events(self) -> None:
+        while _is_readable(self.monitor):
+            event = memoryview(self.monitor.recv_multipart()[0])[:2].cast("H")[0]
+            self.was_up |= event == zmq.EVENT_HANDSHAKE_SUCCEEDED
+            self.was_rejected |= bool(event & _REJECTIONS)
+            self.is_lost |= event != zmq.EVENT_HANDSHAKE_SUCCEEDED
+
+
+def make_runtime_dir() -> None:
+    """Made before connecting, so that nobody else can make it between the check and the connection."""
+    directory = locations.runtime_dir()
+    try:
+        os.makedirs(directory, mode=0o700, exist_ok=True)
+        locations.require_private(directory, os.lstat(directory))
+    except OSError as error:
+        raise DaemonError(f"cannot make the directory {directory}: {error.strerror}") from None
+
+
+@cache
+def _context(pid: int) -> zmq.Context[Socket]:
+    """A forked child can neither use its parent's context nor safely destroy it."""
+    context = zmq.Context()
+    context.set(zmq.MAX_SOCKETS, 16384)
+    return context
+
+
+def _is_readable(socket: Socket) -> bool:
+    return bool(socket.get(_EVENTS) & _POLLIN)  # type: ignore[operator]
+
+
+def _close(socket: Socket, monitor: Socket, pid: int) -> None:
+    if pid != os.getpid():
+        socket.close()  # in a child, pyzmq only marks them closed
+        monitor.close()
+        return
+    socket.monitor(None, 0)  # an event with no reader would block libzmq's thread for ever
+    monitor.close(0)
+    socket.close(100)  # a last cancel gets this many milliseconds, in the background

@@ -1,0 +1,167 @@
+"""The signature of each method, written once for both clients. None leaves a parameter to the daemon's default."""
+
+import inspect
+from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sequence
+from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
+
+from taquin.client._call import Call, Map, Outcome
+from taquin.protocol import wire
+from taquin.protocol.errors import TaquinError
+from taquin.protocol.results import Hint, Progress, Scramble, Solution, Verdict
+
+T = TypeVar("T")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+class Array(Protocol):
+    """Such as NumPy's."""
+
+    def tolist(self) -> Any: ...
+
+
+Rows: TypeAlias = Sequence[Sequence[int]] | Array
+Moves: TypeAlias = str | Sequence[int] | Array
+Notation: TypeAlias = Literal["blank", "tile", "numbers"]
+Priority: TypeAlias = Literal["interactive", "background"]
+OnProgress: TypeAlias = Callable[[Progress], object]
+
+
+class Request(Generic[T]):
+    """A call to make, and how to read what comes of it."""
+
+    def __init__(self, method: str, params: Map | None, read: Callable[[Map], T]) -> None:
+        self.call = Call(method, params)
+        self.read = read
+        self._on_progress: OnProgress | None = self.call.params.pop("on_progress", None)
+        if self._on_progress:
+            self.call.params["stream"] = True
+
+    def next_solution(self) -> Map | None:
+        """The oldest unread solution, after reporting the progress that came before it."""
+        while self.call.updates:
+            method, update = self.call.updates.popleft()
+            if method == wire.SOLUTION:
+                return update
+            if self._on_progress:
+                self._on_progress(Progress.from_wire(update))
+        return None
+
+
+class Batch:
+    """Boards to solve, and the parameters that they share."""
+
+    def __init__(self, boards: Iterable[Rows] | AsyncIterable[Rows], **params: Any) -> None:
+        self.boards, self._params = boards, params
+
+    def params_for(self, board: Rows) -> Map:
+        return {"board": board, **self._params}
+
+    @staticmethod
+    def read(outcome: Outcome) -> Solution | TaquinError:
+        return outcome if isinstance(outcome, TaquinError) else Solution.from_wire(outcome)
+
+
+def solve(
+    board: Rows,
+    *,
+    goal: str | Rows | None = None,
+    solver: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    time_limit: float | None = None,
+    optimal: bool | None = None,
+    all_solutions: int | None = None,
+    target_length: int | None = None,
+    known: Moves | None = None,
+    max_workers: int | None = None,
+    priority: Priority | None = None,
+    notation: Notation | None = None,
+    on_progress: OnProgress | None = None,
+) -> Request[Solution]:
+    """The shortest solution found within `time_limit` seconds, 2 by default."""
+    return Request("solve", locals(), Solution.from_wire)
+
+
+def solve_many(
+    boards: Iterable[Rows] | AsyncIterable[Rows],
+    *,
+    goal: str | Rows | None = None,
+    solver: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    time_limit: float | None = None,
+    optimal: bool | None = None,
+    all_solutions: int | None = None,
+    target_length: int | None = None,
+    max_workers: int | None = None,
+    priority: Priority = "background",
+    notation: Notation | None = None,
+) -> Batch:
+    """Each board's solution, or its error, in order. Boards are read only as they are needed."""
+    return Batch(**locals())
+
+
+def hint(
+    board: Rows,
+    *,
+    goal: str | Rows | None = None,
+    notation: Notation | None = None,
+    time_limit: float | None = None,
+    known: Moves | None = None,
+) -> Request[Hint]:
+    """The next move. Hints keep to one line, so following them ends."""
+    return Request("hint", locals(), Hint.from_wire)
+
+
+def scramble(
+    rows: int,
+    cols: int,
+    *,
+    goal: str | Rows | None = None,
+    seed: int | None = None,
+    distance: int | None = None,
+    time_limit: float | None = None,
+    on_progress: OnProgress | None = None,
+) -> Request[Scramble]:
+    """A uniformly random solvable board, or one exactly `distance` moves from the goal."""
+    return Request("scramble", locals(), Scramble.from_wire)
+
+
+def verify(
+    board: Rows, moves: Moves, *, goal: str | Rows | None = None, notation: Notation | None = None
+) -> Request[Verdict]:
+    """Whether the moves are legal and solve the board."""
+    return Request("verify", locals(), Verdict.from_wire)
+
+
+def prepare(
+    rows: int,
+    cols: int,
+    *,
+    goal: str | Rows | None = None,
+    tier: Literal["standard", "best"] | None = None,
+    on_progress: OnProgress | None = None,
+) -> Request[Map]:
+    """Wait until the tables and kernels for boards of this size are ready."""
+    return Request("prepare", locals(), dict)
+
+
+def status() -> Request[Map]:
+    """The daemon's workers, jobs, tables, memory and counters."""
+    return Request("status", None, dict)
+
+
+def ping() -> Request[Map]:
+    """Make a round trip to the daemon. The reply's `instance` changes when it restarts."""
+    return Request("ping", None, dict)
+
+
+def dressed(method: Method, template: Callable[..., Any], name: str | None = None, doc: str | None = None) -> Method:
+    """Show `help` and `inspect` the template's parameters on a method that passes its own on."""
+    this = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    parameters = inspect.signature(template).parameters.values()
+    method.__signature__ = inspect.Signature([this, *parameters])  # type: ignore[attr-defined]
+    method.__name__ = method.__qualname__ = name or template.__name__
+    method.__doc__ = doc or template.__doc__
+    return method
+
+
+STREAM_DOC = "Each shorter solution as it is found, and last the reply. Leaving the loop cancels the search."
