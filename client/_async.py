@@ -8,7 +8,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from taquin.client import _methods
 from taquin.client._call import Call
-from taquin.client._dealer import Address, KeyPath
+from taquin.client._dealer import CONNECT_SECONDS, Address, KeyPath
 from taquin.client._link import Link
 from taquin.client._methods import Batch, Request
 from taquin.client._window import Window
@@ -183,7 +183,7 @@ class AsyncClient:
         *,
         server_key: KeyPath | None = None,
         client_key: KeyPath | None = None,
-        connect_timeout: float = 5.0,
+        connect_timeout: float = CONNECT_SECONDS,
     ) -> None:
         self._address = Address(endpoint, server_key, client_key, connect_timeout)
         self.endpoint = self._address.endpoint

@@ -6,7 +6,7 @@ from typing import Concatenate, Generic, ParamSpec, Self, TypeVar
 from taquin.client import _methods
 from taquin.client._call import Map, Outcome
 from taquin.client._channel import Channel, Pool
-from taquin.client._dealer import Address, KeyPath
+from taquin.client._dealer import CONNECT_SECONDS, Address, KeyPath
 from taquin.client._methods import Batch, OnProgress, Request
 from taquin.client._window import Window
 from taquin.protocol.errors import TaquinError
@@ -120,7 +120,7 @@ class Client:
         *,
         server_key: KeyPath | None = None,
         client_key: KeyPath | None = None,
-        connect_timeout: float = 5.0,
+        connect_timeout: float = CONNECT_SECONDS,
     ) -> None:
         address = Address(endpoint, server_key, client_key, connect_timeout)
         self.endpoint = address.endpoint

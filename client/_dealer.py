@@ -13,6 +13,8 @@ from taquin.protocol.errors import DaemonError, InvalidParamsError
 KeyPath: TypeAlias = str | os.PathLike[str]
 Socket: TypeAlias = zmq.Socket[bytes]
 
+CONNECT_SECONDS = 5.0
+
 _REJECTIONS = zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_AUTH
 _LOSSES = zmq.EVENT_DISCONNECTED | zmq.EVENT_CONNECT_RETRIED
 _NEVER_MS = 2**30
@@ -26,7 +28,11 @@ class Address:
     """A daemon's endpoint, the keys to it, and what to do when nobody is there."""
 
     def __init__(
-        self, endpoint: str | None, server_key: KeyPath | None, client_key: KeyPath | None, connect_timeout: float
+        self,
+        endpoint: str | None,
+        server_key: KeyPath | None = None,
+        client_key: KeyPath | None = None,
+        connect_timeout: float = CONNECT_SECONDS,
     ) -> None:
         self.endpoint = endpoint or locations.default_endpoint()
         self.connect_timeout = connect_timeout

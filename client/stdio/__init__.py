@@ -1,0 +1,20 @@
+"""`taquin stdio`: the daemon's methods as JSON-RPC over standard input and output."""
+
+import sys
+
+from taquin.client._channel import Channel
+from taquin.client._dealer import Address
+from taquin.client.stdio._bridge import Bridge
+
+
+def main(endpoint: str | None = None) -> int:
+    """Serve until `exit` or the end of the input. Without `endpoint`, the default daemon is started if need be."""
+    channel = Channel(Address(endpoint))
+    # The interpreter aborts at exit if a thread is still reading `sys.stdin` itself.
+    source = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+    try:
+        return Bridge(channel, sys.stdout.fileno()).serve(source)
+    except (BrokenPipeError, ConnectionResetError):
+        return 1
+    finally:
+        channel.close()
