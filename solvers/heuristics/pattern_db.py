@@ -76,8 +76,8 @@ def encode(patterns: Patterns, tiles: NDArray[Any], words: NDArray[Any]) -> int:
 
 
 @step
-def evaluate(patterns: Patterns, tiles: NDArray[Any], words: NDArray[Any], totals: NDArray[Any]) -> None:
-    """Fill in a board's words, and each view's estimate. This walks every group home, so it is for a search's root."""
+def evaluate(patterns: Patterns, tiles: NDArray[Any], words: NDArray[Any], totals: NDArray[Any]) -> int:
+    """As `encode`, and fill in each view's estimate. This walks every group home, so it is for a search's root."""
     blank = encode(patterns, tiles, words)
     views, cells = patterns.group_of.shape
     for view in range(views):
@@ -89,6 +89,7 @@ def evaluate(patterns: Patterns, tiles: NDArray[Any], words: NDArray[Any], total
                 record = patterns.groups[group]
                 total += _whole_entry(patterns.grid, record, words[group], numba.int64(record.frame[blank]))
         totals[view] = total
+    return blank
 
 
 @step

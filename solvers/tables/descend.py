@@ -22,8 +22,8 @@ def run(task: Descend, context: Context) -> Search[None]:
     length, looked_up = _descend(context.tables.patterns, tiles, np.empty(1, np.int64), letters)
     context.expanded += length
     context.generated += looked_up
-    yield Found(letters[:length].tobytes().decode())
     yield Bound(length)
+    yield Found(letters[:length].tobytes().decode())
 
 
 @kernel((PATTERNS, numba.uint8[::1], numba.int64[::1], numba.uint8[::1]))

@@ -49,7 +49,7 @@ def make_index(masks: NDArray[np.int64], regions: NDArray[np.uint8], tiles: int)
 
 
 def rank_shifts(tiles: int, cols: int) -> NDArray[np.uint16]:
-    """`shifts[i, j, rank]` is the rank of that order once its i-th tile has become the j-th, as one move can make it."""
+    """`shifts[i, j, rank]` is that order's rank once its i-th tile is the j-th, where one move can do that."""
     orders, (first, later) = _orders(tiles), _order_ranks(tiles)
     shifts = np.zeros((tiles, tiles, len(orders)), np.uint16)
     for old in range(tiles):

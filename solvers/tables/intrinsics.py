@@ -42,6 +42,23 @@ def _emit_take_flags(builder: Any, address: Any) -> Any:
     return builder.bitcast(flags, _WORD)
 
 
+def _type_copy32(typing_context: Any, source: Any, target: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, addresses: Any) -> None:
+        source, target = (builder.inttoptr(address, ir.VectorType(_WORD, 4).as_pointer()) for address in addresses)
+        builder.store(builder.load(source, align=1), target, align=1)
+
+    return types.void(types.int64, types.int64), emit
+
+
+def _type_write8(typing_context: Any, address: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(builder.trunc(args[1], _BYTE), builder.inttoptr(args[0], _BYTE.as_pointer()))
+
+    return types.void(types.int64, types.int64), emit
+
+
+copy32 = cast(Callable[[Any, Any], None], intrinsic(_type_copy32))  # 32 bytes, from one address to another
+write8 = cast(Callable[[Any, Any], None], intrinsic(_type_write8))
 count_ones = _instruction(lambda builder, word: builder.ctpop(word))
 lowest_one = _instruction(lambda builder, word: builder.cttz(word, ir.IntType(1)(1)))
 read8, read16, read32 = _reader(8), _reader(16), _reader(32)

@@ -44,7 +44,9 @@ class MappedTables:
         self._files = {spec: self._map(folder / spec.filename) for spec in table_set.tables}
         # More views pay only in a long proof.
         self.patterns = patterns_of(table_set.shape, table_set.views[:_LEADING_VIEWS], self._files)
-        self.all_patterns = patterns_of(table_set.shape, table_set.views, self._files)
+        self.all_patterns = self.patterns
+        if len(table_set.views) > _LEADING_VIEWS:
+            self.all_patterns = patterns_of(table_set.shape, table_set.views, self._files)
 
     def is_current(self) -> bool:
         """False once a file has been deleted, replaced or written to."""

@@ -1,0 +1,79 @@
+"""The pieces of a proof, and what comes back from them.
+
+A *path* is a string of the digits 0 to 3, the blank's directions in the order of `LETTERS`. A search visits paths in
+alphabetical order, so whatever it has left undone lies between two of them, whichever heuristic goes on from there.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from taquin.solvers.search import Task
+
+GROWTH = 6  # about how many times more nodes a bound has than the one before
+
+
+@dataclass(frozen=True, order=True)
+class Span:
+    """The paths from `start` up to, but without, `stop`."""
+
+    start: str
+    stop: str
+    nodes: float = field(default=0.0, compare=False)  # how many it holds, at a guess
+
+    def __contains__(self, path: str) -> bool:
+        return self.start <= path < self.stop
+
+
+WHOLE = Span("", "4")
+
+
+class Listing(NamedTuple):
+    """Asks for all solutions to be counted, and the first `keep` to be kept, with `letters` as the alphabet."""
+
+    keep: int
+    letters: str
+
+    def first(self, solutions: list[str]) -> list[str]:
+        alphabet = str.maketrans(self.letters, "0123")
+        return sorted(solutions, key=lambda moves: moves.translate(alphabet))[: self.keep]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deepen(Task):
+    """Search a span for solutions of length `bound`. It must be proven that none is shorter.
+
+    Once it has exhausted the WHOLE of a bound it goes on to the next, unless it has a `listing`.
+    """
+
+    solver = "idastar"
+
+    bound: int
+    span: Span = WHOLE
+    nodes: float = 0.0  # in the whole of the bound, at a guess
+    pieces: int = 1  # how many spans to cut the undone part into, at most
+    listing: Listing | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeepenWithTables(Deepen):
+    module = "taquin.solvers.idastar.batched"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeepenWithoutTables(Deepen):
+    module = "taquin.solvers.idastar.plain"
+
+    linear_conflict: bool = True
+
+
+@dataclass
+class Deepened:
+    """A task's outcome."""
+
+    bound: int  # the last that it reached: no solution is shorter
+    left: tuple[Span, ...] = ()  # what remains of its span, or of the whole of a bound that it has gone on to
+    nodes: dict[int, int] = field(default_factory=dict)  # expanded, by bound
+    seconds: float = 0.0  # of CPU
+    count: int = 0  # this and the rest answer a `Listing`
+    first_moves: set[str] = field(default_factory=set)
+    solutions: list[str] = field(default_factory=list)
