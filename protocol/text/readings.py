@@ -1,0 +1,123 @@
+"""Other things that a line of cells may be: a header, a title, column numbers, or cells with nothing between them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from taquin.protocol.board import Board
+from taquin.protocol.errors import InvalidBoardError
+from taquin.protocol.text.cells import SIZE, Cell, Row, Size, is_word, read_cell
+from taquin.protocol.text.tiles import WrittenBoard, resembles_board
+
+_TOKEN = re.compile(r"[^\s,;/|\"']+")
+_MAX_SPELLED = 80
+
+
+@dataclass(slots=True)
+class Header:
+    """The numbers above a board."""
+
+    numbers: list[int]
+    size: Size | None  # only if written as RxC: two bare numbers may be either way round
+
+    def unexplained(self, board: Board, ordinal: int) -> list[int]:
+        """Those that are not the board's size, its number of tiles, or its place in the file."""
+        numbers = self.numbers
+        if sorted(numbers[-2:]) == sorted((board.rows, board.cols)):
+            numbers = numbers[:-2]
+        elif self.size:
+            return numbers
+        elif numbers and (numbers[-1] == board.rows == board.cols or len(board.tiles) - numbers[-1] in (0, 1)):
+            numbers = numbers[:-1]
+        return [] if numbers == [ordinal] else numbers
+
+
+def may_be_header(row: Row) -> bool:
+    return not row.is_whole and (bool(_numbers(row)) or is_title(row))
+
+
+def read_header(rows: list[Row]) -> Header:
+    sizes = [size for row in rows if (size := SIZE.search(row.text))]
+    numbers = [number for row in rows for number in _numbers(row)]
+    return Header(numbers, (int(sizes[-1][1]), int(sizes[-1][2])) if sizes else None)
+
+
+def may_stand_above(headers: list[Row], written: WrittenBoard) -> bool:
+    """A row with one word in it may also be the first of a mistyped grid, in which that word is the blank."""
+    row = headers[-1]
+    if _numbers(row) or all(isinstance(cell, str) for cell in row.filled) or len(row.filled) != written.board.cols:
+        return True
+    return written.labels[0] != len(written.labels)
+
+
+def header_mismatch(headers: list[Row], board: Board, unexplained: list[int]) -> InvalidBoardError:
+    stated = " ".join(map(str, unexplained))
+    return InvalidBoardError(
+        f"{stated} is neither a whole row nor the size of the board below it, which is {board.rows}x{board.cols}",
+        line=headers[0].line,
+    )
+
+
+def is_aside(row: Row, ends_file: bool) -> bool:
+    """A title after all, or the zeros that end a contest's input."""
+    if ends_file and set(row.filled) == {0}:
+        return True
+    words = sum(map(is_word, row.filled))
+    return words > 0 and len(row.filled) - words < 4 and not is_mistyped_spelling([spelled(row) or row])
+
+
+def _numbers(row: Row) -> list[int]:
+    if size := SIZE.fullmatch(row.text.strip(' \t,;"')):
+        return [int(size[1]), int(size[2])]
+    numbers = [cell for cell in row.filled if isinstance(cell, int)]
+    return numbers if len(numbers) == len(row.filled) <= 2 else []
+
+
+def is_title(row: Row) -> bool:
+    if _numbers(row):
+        return False
+    words = sum(map(is_word, row.filled))
+    is_names = all(isinstance(cell, str) for cell in row.filled) and not (len(row.filled) >= 9 and words == 0)
+    return is_names or (words > 0 and len(row.filled) - words < 7) or (row.label is not None and len(row.filled) < 4)
+
+
+def may_be_spelled(row: Row) -> bool:
+    lengths = [len(token) for token in _TOKEN.findall(row.text[:_MAX_SPELLED])]
+    return max(lengths, default=0) > 1 and (len(lengths) <= 2 or len(set(lengths)) == 1)
+
+
+def spelled(row: Row) -> Row | None:
+    """The row with a cell to each character, as in `ABCD`, `AB D` or `123/456/780`."""
+    tokens = _TOKEN.findall(row.text[:_MAX_SPELLED])
+    lengths = tuple(map(len, tokens))
+    if len(row.text) > _MAX_SPELLED or not tokens:
+        return None
+    if len(tokens) == 2 and lengths[1] >= 9:  # an id and a board
+        return Row(row.line, row.text, [*map(read_cell, tokens[1])], label=tokens[0], after_gap=row.after_gap)
+    if len(tokens) > 1 and len(set(lengths)) == 1 and lengths[0] > 1 and (len(tokens) > 2 or " " not in row.text):
+        return replace(row, cells=[*map(read_cell, "".join(tokens))], parts=lengths)
+    if len(tokens) > 2:
+        return None
+    characters = row.text.strip(",;|\"'") if len(tokens) == 2 or " " in row.text else tokens[0]
+    return replace(row, text=" ".join(characters), cells=[*map(read_cell, characters)], parts=())
+
+
+def is_mistyped_spelling(rows: list[Row]) -> bool:
+    cells: list[Cell] = [cell for row in rows for cell in row.filled]
+    return len(cells) >= 6 and resembles_board(cells)
+
+
+def without_row_numbers(header: Row, below: Row) -> Callable[[Row], Row | None] | None:
+    """How to read the rows under a header of column numbers or names, as pandas and spreadsheets write them."""
+    names = header.filled[header.cells[0] != "" and isinstance(header.filled[0], str) and len(header.filled) > 2 :]
+    is_counted = names in (list(range(len(names))), list(range(1, len(names) + 1)))
+    if len(header.filled) < 2 or not (is_counted or all(isinstance(name, str) for name in header.filled)):
+        return None
+    has_numbers = header.cells[0] == "" or len(below.filled) > len(names)
+    if has_numbers and below.filled[0] in (0, 1):
+        return _without_first_cell
+    return (lambda row: row) if is_counted else None
+
+
+def _without_first_cell(row: Row) -> Row | None:
+    return replace(row, cells=row.cells[row.cells.index(row.filled[0]) + 1 :]) if len(row.filled) > 1 else None
