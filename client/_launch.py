@@ -24,8 +24,9 @@ class Launch:
         self.settled = threading.Event()
         self.settled_at = math.inf
         self.error: str | None = None
+        self._log = locations.log_file(endpoint)
         make_runtime_dir()
-        flags = ["--endpoint", _absolute(endpoint), "--log", locations.log_file(endpoint), *flags]
+        flags = ["--endpoint", _absolute(endpoint), "--log", self._log, *flags]
         try:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "taquin.daemon", *flags],
@@ -55,7 +56,8 @@ class Launch:
             self.error = f"the daemon did not start: {cause}"
         self.settled_at = monotonic()
         self.settled.set()
-        process.wait()
+        if (status := process.wait()) > 0 and status != locations.EXIT_ALREADY_RUNNING and not self.error:
+            self.error = f"the daemon exited with status {status}: see {self._log}"
 
 
 def start_daemon(endpoint: str, flags: Sequence[str] = ()) -> None:

@@ -31,6 +31,8 @@ class Link:
 
     def seconds_to_wait(self) -> float:
         """How long the caller may wait for the dealer's sockets."""
+        if self.dealer and self.dealer.is_lost:
+            return 0.0
         now = monotonic()
         seconds = self.session.seconds_to_tick(now)
         return seconds if self.dealer else min(seconds, max(0.0, self._retry_at - now))

@@ -79,9 +79,10 @@ class Bridge:
             self._write_error(None, InvalidRequestError(f"method must be a string, not {describe(method)}"))
         elif method == "exit":
             self._exit_status = 0 if self._is_shut_down else 1
-        elif method == wire.CANCEL and isinstance(params, dict) and _is_id(params.get("id")):
-            if call := self._open.get(params["id"]):
-                self._session.cancel(call)
+        elif method == wire.CANCEL and isinstance(params, dict):
+            target = params.get("id")
+            if _is_id(target) and target in self._open:
+                self._session.cancel(self._open[target])
 
     def _take_request(self, request_id: wire.RequestId, method: Any, params: Any) -> None:
         if not isinstance(method, str):

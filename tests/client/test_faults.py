@@ -225,9 +225,9 @@ def test_what_cannot_be_sent_is_refused_here(connect):
 
 
 def test_an_error_without_an_id_reaches_the_request_that_caused_it(serve, connect):
-    serve(lambda message: message.send(id=None, error={"code": -32602, "message": "?"}))
-    with pytest.raises(TooLargeError, match="arrays and maps"):
-        connect().solve([[0]] * 5000)
+    serve(lambda message: message.send(id=None, error={"code": -32700, "message": "?"}))
+    with pytest.raises(TaquinError, match="string keys"):
+        connect().solve(BOARD, options={1: 2})
 
 
 def test_solve_raises_busy_and_solve_many_waits_it_out(serve, connect):
