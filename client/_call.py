@@ -22,10 +22,10 @@ _TIMED_BY_DEFAULT = {"solve": SOLVE_SECONDS, "hint": HINT_SECONDS, "scramble": S
 class Call:
     """A request's parameters, the updates that nobody has read yet, and at last its outcome."""
 
-    def __init__(self, method: str, params: Map | None = None, *, waits_out_busy: bool = False) -> None:
+    def __init__(self, method: str, params: Map | None = None, *, is_patient: bool = False) -> None:
         self.method = method
         self.params = {name: value for name, value in (params or {}).items() if value is not None}
-        self.waits_out_busy = waits_out_busy
+        self.is_patient = is_patient  # it waits out a daemon that is busy or stopping
         self.updates: deque[tuple[str, Map]] = deque()
         self.outcome: Outcome | None = None
         self.on_change: Callable[[], object] | None = None

@@ -24,7 +24,7 @@ class Session:
         self._ids = count(1)
         self._unsent: list[Call] = []
         self._cancels: list[bytes] = []
-        self._resting: list[Call] = []  # refused as `busy`
+        self._resting: list[Call] = []  # to be sent again after a pause
         self._rest_until = math.inf
         # Counts only the time in which somebody listened: a suspended process must not blame the daemon.
         self._listened = 0.0
@@ -141,20 +141,26 @@ class Session:
             (call.take_solution if method == wire.SOLUTION else call.take_progress)(params)
 
     def _take_reply(self, call: Call, reply: dict[str, Any], now: float) -> None:
-        if reply.get("error") is None:
-            call.take_result(dict(reply["result"]))
-        elif not isinstance(error := TaquinError.from_wire(reply["error"]), BusyError):
+        error = None if reply.get("error") is None else TaquinError.from_wire(reply["error"])
+        fields = error.data if error else dict(reply["result"])
+        # After a lost daemon, `busy` would cost the caller a request that had been admitted.
+        is_deferred = isinstance(error, BusyError) and (call.is_patient or call.interruptions > 0)
+        if is_deferred or (call.is_patient and fields.get("stop") == "shutdown"):
+            self._rest(call, now + max(fields.get("retry_after", 0), _LEAST_RETRY_SECONDS))
+            return
+        if error:
             call.take_error(error)
-        elif call.cancelled:
-            call.end_unanswered()
-        elif call.waits_out_busy or call.interruptions:
+        else:
+            call.take_result(fields)
+        del self.calls[call.id]
+
+    def _rest(self, call: Call, until: float) -> None:
+        if call.cancelled:
+            self.calls.pop(call.id).end_unanswered()
+        else:
             call.sent_at, call.due = None, math.inf
             self._resting.append(call)
-            self._rest_until = min(self._rest_until, now + max(error.retry_after, _LEAST_RETRY_SECONDS))
-            return
-        else:
-            call.finish(error)
-        del self.calls[call.id]
+            self._rest_until = min(self._rest_until, until)
 
     def _fail_unreadable(self) -> None:
         """The daemon could not read a request's id. Reading them as it does shows which."""

@@ -39,7 +39,7 @@ class Window:
             self.calls.append(call := Call("solve"))
             call.finish(item)
             return
-        self.calls.append(call := Call("solve", {**item, "stream": None}, waits_out_busy=True))
+        self.calls.append(call := Call("solve", {**item, "stream": None}, is_patient=True))
         call.on_change = partial(self._count_outcome, monotonic())
         self._in_flight += 1
         self._session.submit(call)

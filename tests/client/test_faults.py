@@ -272,6 +272,20 @@ def test_solve_many_loses_and_repeats_nothing_over_a_restart(serve, connect):
     assert [each.length for each in connect().solve_many([[n]] for n in range(1, 300))] == list(range(2, 600, 2))
 
 
+def test_solve_many_keeps_no_result_that_a_shutdown_cut_short(serve, connect):
+    def script(message):
+        if len(daemon.messages) == 1:
+            message.reply(solution(40, stop="shutdown"))
+        elif len(daemon.messages) == 2:
+            message.refuse("cancelled", -32800, stop="shutdown")
+            raise Die(restart=True)
+        else:
+            message.reply(solution(2, stop="optimal"))
+
+    daemon = serve(script)
+    assert [each.length for each in connect().solve_many([BOARD] * 3)] == [2, 2, 2]
+
+
 def test_solve_many_raises_when_there_is_no_daemon(connect):
     with pytest.raises(DaemonError):
         list(connect(connect_timeout=0).solve_many([BOARD]))
