@@ -19,11 +19,6 @@ class WrittenBoard:
     title: str | None = None
     stated_goal: str | None = None  # the text of a `goal` column or key, which the reader does not apply
 
-    @property
-    def is_relabelled(self) -> bool:
-        """Whether the user's names for the tiles differ from the wire's numbers."""
-        return any(label != tile for tile, label in enumerate(self.labels) if tile)
-
 
 def read_tiles(cells: list[Cell], size: Size, blank: Cell | None) -> WrittenBoard:
     """The tiles count up from 1, 0 or A. Raises InvalidBoardError in the user's own names."""

@@ -268,7 +268,7 @@ def test_labels_and_titles_are_kept():
     )
     assert (letters.title, [*letters.labels], letters.line) == ("Level one", [".", "a", "b", "c"], 2)
     assert [*zero_based.labels] == [-1, 0, 1, 2]
-    assert (listed.title, listed.is_relabelled) == ("7", False)
+    assert (listed.title, [*listed.labels]) == ("7", [0, 1, 2, 3])
 
 
 def test_a_table_states_its_goal_without_applying_it():

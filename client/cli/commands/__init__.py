@@ -1,0 +1,1 @@
+"""One module a command. Its docstring heads its `--help`."""

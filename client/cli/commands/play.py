@@ -1,0 +1,50 @@
+"""Play in the terminal, with live hints.
+
+Keys: arrows or w a s d slide a tile, space plays the hint, p plays the rest, u takes a move back,
+h hides or shows hints, n starts a new board, q quits."""
+
+import argparse
+import sys
+
+from taquin.client.cli import flags, output
+from taquin.client.cli.game import Game
+from taquin.client.cli.inputs import read_one_puzzle, read_sized_goal
+from taquin.protocol import limits
+from taquin.protocol.board import require_solvable
+from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.text import read_size
+
+EXAMPLES = """
+taquin play
+taquin play 3x3 --distance 12
+taquin play board.txt --goal snail
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", nargs="?", metavar="RxC|BOARD", help="a size to scramble (default: 4x4), a board or a file")
+    add("--seed", type=flags.whole(0, limits.MAX_SEED), metavar="N", help="of the first scramble")
+    add("--distance", type=flags.whole(1, limits.MAX_DISTANCE), metavar="N", help="of each scramble from the goal")
+    add("--notation", choices=("tile", "blank"), default="tile", help="what the arrows move (default: tile)")
+    flags.add_board(parser)
+    flags.add_connection(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if sys.platform == "win32" or not (output.is_terminal(sys.stdin) and output.is_terminal(sys.stdout)):
+        raise InvalidParamsError("play needs a Unix terminal for its input and output: in a pipe, use `taquin hint`")
+    from taquin.client.cli.screen import play
+
+    size = read_size(args.source or "")
+    with flags.connect(args) as client:
+        if args.source and not (size and min(size) >= 1 and max(size) <= limits.MAX_SIDE):
+            puzzle = read_one_puzzle([args.source], args)
+            require_solvable(puzzle.board, puzzle.goal)
+            game = Game(client, puzzle, args.distance)
+        else:
+            game = Game(client, read_sized_goal(args.goal, size or args.size), args.distance)
+            game.scramble(args.seed)
+        play(game, arrows_move=args.notation)
+    print(f"{'Solved in' if game.is_solved else 'Left after'} {output.counted(len(game.moves), 'move')}.")
+    return output.SOLVED

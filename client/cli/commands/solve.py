@@ -1,0 +1,78 @@
+"""Solve boards. A first answer comes at once, and then shorter ones until the time is up or one is proven shortest.
+Ctrl-C prints the best so far.
+
+Exit status: 0 solved, 1 unsolvable, 2 bad input, 3 failure, 4 not proven with --optimal, or not found."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from taquin.client.cli import flags, output
+from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
+from taquin.client.cli.report import Report, summary
+from taquin.client.cli.searching import Searcher
+from taquin.protocol.board import require_solvable
+from taquin.protocol.errors import DaemonError, InvalidParamsError, TaquinError
+from taquin.protocol.moves import Replay
+
+EXAMPLES = """
+taquin scramble 5x5 | taquin solve
+taquin solve "8 6 7/2 5 4/3 0 1" --all 3
+taquin solve boards.txt --goal blank-first --optimal --format json
+taquin solve board.csv --time 10 --stream --svg solution.svg
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags.add_source(parser)
+    flags.add_board(parser)
+    flags.add_search(parser)
+    group = parser.add_argument_group("output")
+    flags.add_notation(group)
+    flags.add_format(group)
+    group.add_argument("--stream", action="store_true", help="print each shorter solution as it is found")
+    group.add_argument("--stats", action="store_true", help="print the solver, the time and the nodes searched")
+    group.add_argument("--svg", type=Path, metavar="FILE", help="write the solution as an animated picture")
+    flags.add_connection(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.svg and (args.svg.is_dir() or not args.svg.parent.is_dir()):
+        raise InvalidParamsError(f"--svg needs a file in a folder that exists, not {args.svg}")
+    status = output.SOLVED
+    with flags.connect(args) as client:
+        searcher = Searcher(client, args)
+        for number, (subject, puzzle) in enumerate(with_subjects(read_puzzles(args.source, args)), 1):
+            if searcher.was_interrupted:
+                output.note(f"taquin: interrupted before {subject}")
+                return output.NOT_FOUND
+            try:
+                if isinstance(puzzle, TaquinError):
+                    raise puzzle
+                status = max(status, _solve(searcher, puzzle, Report(args, puzzle, subject), number, args))
+            except TaquinError as error:
+                status = max(status, output.fail(error, args, subject))
+                if isinstance(error, DaemonError):
+                    break
+    return status
+
+
+def _solve(searcher: Searcher, puzzle: Puzzle, report: Report, number: int, args: argparse.Namespace) -> int:
+    report.print_board()
+    require_solvable(puzzle.board, puzzle.goal)  # no daemon is started for this
+    result = searcher.search(puzzle, flags.solve_params(args, puzzle), report)
+    report.print_result(result)
+    if args.svg:
+        _write_svg(args.svg if number == 1 else args.svg.with_stem(f"{args.svg.stem}-{number}"), puzzle, result)
+    is_cut_short = (args.optimal and not result["optimal"]) or (args.all and result.get("count") is None)
+    return output.NOT_FOUND if is_cut_short else output.SOLVED
+
+
+def _write_svg(path: Path, puzzle: Puzzle, result: dict[str, Any]) -> None:
+    from taquin.client.cli.svg import animate
+
+    moves = Replay(puzzle.board).read(result["moves"], result["notation"])
+    try:
+        path.write_text(animate(puzzle, moves, summary(result)), encoding="utf-8")
+    except OSError as error:
+        raise InvalidParamsError(f"cannot write {path}: {error.strerror}") from None

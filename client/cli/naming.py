@@ -1,0 +1,51 @@
+"""Between the wire's tile numbers and the names that the user gave the tiles."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from taquin.client.cli.inputs import Puzzle
+from taquin.protocol.errors import InvalidParamsError, describe
+from taquin.protocol.limits import MAX_SIDE
+from taquin.protocol.text import Cell, read_cell
+
+_TILE_FIELDS = ("moves", "move", "tile", "solutions", "first_moves", "goal", "board")
+_SEPARATORS = re.compile(r"""[\s,;\[\]"']+""")
+
+
+def renamed(result: dict[str, Any], puzzle: Puzzle) -> dict[str, Any]:
+    """A result of the wire, with its tiles as the user wrote them."""
+    if not puzzle.is_relabelled:
+        return result
+    return result | {name: _renamed(result[name], puzzle.labels) for name in _TILE_FIELDS if name in result}
+
+
+def _renamed(value: Any, labels: Sequence[Cell]) -> Any:
+    if isinstance(value, list):
+        return [_renamed(inner, labels) for inner in value]
+    return labels[value] if isinstance(value, int) else value
+
+
+def moves_text(moves: str | Sequence[Cell]) -> str:
+    return moves if isinstance(moves, str) else " ".join(map(str, moves))
+
+
+def read_moves(text: str, notation: str | None, puzzle: Puzzle, *, counts: bool = True) -> str | list[int]:
+    """Typed moves as the wire takes them. Unless it takes `counts`, as in R2U3, they are written out."""
+    words = _SEPARATORS.sub(" ", text).split()
+    if notation != "numbers":
+        letters = " ".join(words)
+        if counts:
+            return letters
+        return re.sub(r"(\w)([0-9]{1,3})", lambda run: run[1] * min(int(run[2]), MAX_SIDE), "".join(words)).upper()
+    tiles = {str(label).lower(): tile for tile, label in enumerate(puzzle.labels)}
+    if len(words) == 1 and words[0].isalpha() and set(words[0].lower()) <= tiles.keys():
+        words = list(words[0])
+    return [tiles[word] if word in tiles else _other_tile(word, tiles) for word in map(str.lower, words)]
+
+
+def _other_tile(word: str, tiles: dict[str, int]) -> int:
+    """A number that the board lacks stands for the blank, which it is as illegal to slide."""
+    if isinstance(number := read_cell(word), int):
+        return tiles.get(str(number), 0)
+    raise InvalidParamsError(f"in the notation numbers, each move is a tile of the board, and {describe(word)} is none")

@@ -1,0 +1,99 @@
+"""The screen and the keys of `taquin play`."""
+
+import os
+import re
+import select
+import shutil
+import sys
+import termios
+import tty
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from taquin.client.cli import output
+from taquin.client.cli.drawing import picture
+from taquin.client.cli.game import Game
+from taquin.protocol.moves import opposite
+
+_KEY = re.compile(r"\x1b[\[O][0-9;]*[A-Za-z~]|.", re.DOTALL)
+_DIRECTIONS = {
+    **{f"\x1b{kind}{code}": letter for kind in "[O" for code, letter in zip("ABCD", "UDRL", strict=True)},
+    **dict(zip("wsda", "UDRL", strict=True)),
+}
+_QUIT = ("q", "\x04")
+_WORDS = {"U": "up", "D": "down", "L": "left", "R": "right"}
+_HELP = "arrows move  space hint  p play the rest  u undo  h hints on/off  n new  q quit"
+_THINKING_SECONDS, _STEP_SECONDS, _LONGEST_REPLAY_SECONDS = 0.5, 0.12, 20
+
+
+def play(game: Game, arrows_move: str) -> None:
+    """Until the player quits. `arrows_move` is "tile" or "blank"."""
+    shows_hints, step_seconds = True, None  # a pause between moves while the game plays itself
+    with _full_screen(), suppress(KeyboardInterrupt):
+        while True:
+            _draw(game, shows_hints)
+            keys = _read_keys(step_seconds or _THINKING_SECONDS)
+            if not keys and step_seconds:
+                game.follow_hint()
+            elif not keys:
+                game.think_again()
+            for key in keys:
+                was_playing, step_seconds = step_seconds is not None, None
+                if key in _QUIT:
+                    return
+                if key in _DIRECTIONS and not game.is_solved:
+                    game.move(_DIRECTIONS[key] if arrows_move == "blank" else opposite(_DIRECTIONS[key]))
+                elif key in ("p", "\n") and not was_playing:
+                    step_seconds = min(_STEP_SECONDS, _LONGEST_REPLAY_SECONDS / max(game.hint.remaining, 1))
+                elif key == "h":
+                    shows_hints = not shows_hints
+                elif action := {" ": game.follow_hint, "u": game.undo, "n": game.scramble}.get(key):
+                    action()
+            if game.is_solved:
+                step_seconds = None
+
+
+@contextmanager
+def _full_screen() -> Iterator[None]:
+    settings = termios.tcgetattr(sys.stdin)
+    try:
+        tty.setcbreak(sys.stdin)
+        print("\x1b[?1049h\x1b[?25l", end="")  # the alternate screen, with no cursor
+        yield
+    finally:
+        print("\x1b[?25h\x1b[?1049l", end="", flush=True)
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, settings)
+
+
+def _read_keys(seconds: float) -> list[str]:
+    if not select.select([sys.stdin], [], [], seconds)[0]:
+        return []
+    typed = os.read(sys.stdin.fileno(), 4096).decode(errors="ignore") or _QUIT[0]
+    return [key if len(key) > 1 else key.lower() for key in _KEY.findall(typed)]
+
+
+def _draw(game: Game, shows_hints: bool) -> None:
+    puzzle, (columns, lines) = game.puzzle, shutil.get_terminal_size()
+    marked = game.hint.tile if shows_hints else None
+    colour = output.has_colour(sys.stdout)
+    drawn = picture(
+        game.board, puzzle.goal, puzzle.labels, (columns, lines - 5), colour=colour, marked=marked, large=True
+    )
+    seed = "" if game.seed is None else f", seed {game.seed}"
+    screen = [
+        f"taquin {game.board.rows}x{game.board.cols}{seed}: {output.counted(len(game.moves), 'move')}",
+        "",
+        *(drawn or ["The window is too small for this board."]),
+        "",
+        _advice(game)[:columns] if shows_hints or game.is_solved else "",
+        _HELP[: columns - 1],
+    ]
+    print("\x1b[H" + "\x1b[K\n".join(screen) + "\x1b[J", end="", flush=True)
+
+
+def _advice(game: Game) -> str:
+    hint = game.hint
+    if hint.tile is None:
+        return "Solved!"
+    left = f"{'exactly' if hint.optimal else 'at most'} {output.counted(hint.remaining, 'move')} to go"
+    return f"Hint: slide {game.puzzle.labels[hint.tile]} {_WORDS[opposite(str(hint.move))]}, {left}"

@@ -1,0 +1,123 @@
+"""One board's search through the daemon: the cold cache, the live line and Ctrl-C."""
+
+import argparse
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from taquin.client import Client
+from taquin.client.cli import output
+from taquin.client.cli.inputs import Puzzle
+from taquin.client.cli.live import LiveLine
+from taquin.client.cli.report import Report
+from taquin.protocol.board import Board
+from taquin.protocol.errors import NotFoundError
+from taquin.protocol.locations import cache_dir
+from taquin.protocol.requests import read_solve
+from taquin.protocol.results import Progress
+
+_LONG_PROOF_SECONDS = 5
+
+
+class Searcher:
+    """Searches boards one after another. `was_interrupted` is set once Ctrl-C has cut one short."""
+
+    def __init__(self, client: Client, args: argparse.Namespace) -> None:
+        self.was_interrupted = False
+        self._client, self._args = client, args
+        self._prepared: set[Board] = set()
+        self._has_advised = args.endpoint is not None  # that daemon's cache may be anywhere
+
+    def search(self, puzzle: Puzzle, params: dict[str, Any], report: Report) -> dict[str, Any]:
+        """The wire's result. Prints the improvements, if they were asked for."""
+        if self._args.time is not None or puzzle.goal in self._prepared or self._args.solver in ("rows", "fringe"):
+            return self._stream(puzzle, params, report, None)
+        read_solve(params)  # flags that do not go together are refused before any wait
+        shared = ("board", "goal", "notation", "known", "target_length")
+        with LiveLine("solving"):
+            first = self._client._request("solve", {name: params[name] for name in shared} | {"time_limit": 0})
+        if first["stop"] in ("optimal", "target_length") and not self._args.all and self._args.solver in (None, "auto"):
+            if self._args.stream:
+                report.print_improvement(_as_improvement(first))
+            return first
+        self._prepared.add(puzzle.goal)
+        if first.get("warm", True):
+            return self._stream(puzzle, params, report, None)
+        try:
+            (report.print_improvement if self._args.stream else report.note_first_answer)(_as_improvement(first))
+            self._prepare(puzzle)
+        except KeyboardInterrupt:
+            self.was_interrupted = True
+            return first | {"stop": "cancelled"}
+        return self._stream(puzzle, params | {"known": first["moves"]}, report, first["length"])
+
+    def _prepare(self, puzzle: Puzzle) -> None:
+        size = f"{puzzle.goal.rows}x{puzzle.goal.cols}"
+        output.note(f"Preparing for {size} boards, which is needed only once. Ctrl-C keeps the first answer.")
+        try:
+            prepare(self._client, puzzle, "standard")
+        except NotFoundError as error:
+            output.note(f"taquin: warning: {error.message}")
+
+    def _stream(self, puzzle: Puzzle, params: dict[str, Any], report: Report, shown: int | None) -> dict[str, Any]:
+        def on_progress(progress: Progress) -> None:
+            line.show_progress(progress)
+            if progress.phase == "proving" and line.elapsed > _LONG_PROOF_SECONDS and not self._has_advised:
+                self._has_advised = True
+                if advice := _advice_on_tables(puzzle, self._args):
+                    with line.set_aside():
+                        output.note(advice)
+
+        stream = self._client._stream(params, on_progress)
+        with LiveLine("solving") as line, stream, self._cancelling(stream.cancel):
+            while "stop" not in (solution := next(stream)):
+                line.show_solution(solution)
+                if self._args.stream and (shown is None or solution["length"] < shown):
+                    with line.set_aside():
+                        report.print_improvement(solution)
+        return solution
+
+    @contextmanager
+    def _cancelling(self, cancel: Callable[[], None]) -> Iterator[None]:
+        """The first Ctrl-C asks for the best so far, and a second one ends the command."""
+
+        def on_interrupt(*_: object) -> None:
+            self.was_interrupted = True
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            cancel()
+
+        previous = signal.signal(signal.SIGINT, on_interrupt)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, previous)
+
+
+def prepare(client: Client, puzzle: Puzzle, tier: str) -> dict[str, Any]:
+    """Wait, under a bar, for the kernels and tables of this goal."""
+    rows, cols = puzzle.goal.rows, puzzle.goal.cols
+    with LiveLine(f"preparing {rows}x{cols}") as line:
+        params = {"rows": rows, "cols": cols, "goal": puzzle.goal_param, "tier": tier}
+        return client._request("prepare", params, line.show_progress)
+
+
+def _as_improvement(reply: dict[str, Any]) -> dict[str, Any]:
+    """Programs know the reply by its `stop`."""
+    return {name: value for name, value in reply.items() if name not in ("stop", "goal", "stats", "warm", "warnings")}
+
+
+def _advice_on_tables(puzzle: Puzzle, args: argparse.Namespace) -> str | None:
+    from taquin.solvers.problem import Shape
+    from taquin.solvers.tables.catalog import table_sets
+    from taquin.solvers.tables.store import TableStore
+
+    store = TableStore(Path(cache_dir()))
+    wanted = {spec for table_set in table_sets(Shape.of(puzzle.goal), "best")[-1:] for spec in table_set.tables}
+    missing = sum(spec.size for spec in wanted if not store.has(spec))
+    if not missing or args.heuristic not in (None, "pattern-db"):
+        return None
+    goal = "" if args.goal is None else f" --goal {puzzle.goal_name or 'GOAL'}"
+    command = f"taquin tables build {puzzle.goal.rows}x{puzzle.goal.cols}{goal} --tier best"
+    return f"Proofs are faster with the best tables ({output.byte_size(missing)}): {command}"
