@@ -104,17 +104,13 @@ def _read_parts(row: Row, settings: Settings) -> WrittenBoard:
     grid = [[next(cells) for _ in range(length)] for length in row.parts]
     if 1 in (len(grid), max(row.parts)) and _line_size(len(row.cells), settings):
         return _read_line(row.cells, settings)
-    if len({len(part) - part.count("") for part in grid}) == 1 and row.filled:
+    if len({len(part) - part.count("") for part in grid}) == 1:
         grid = [[cell for cell in part if cell != ""] for part in grid]
-    if not row.is_whole and (len(grid[0]) == len(grid[1]) + 1 or (len(grid[0]) == 1 and len(grid) > 2)):
-        try:
-            written = _read_rectangle([part for part in (grid[0][1:], *grid[1:]) if part], settings)
-        except InvalidBoardError:
-            pass
-        else:
-            if written.labels[0] != len(written.labels):  # else the first row may just be too long
-                written.title = str(grid[0][0])
-                return written
+    has_extra_cell = len(grid) > 1 and len(grid[0]) in (1, len(grid[1]) + 1) and len(grid[1]) > 1
+    if has_extra_cell and not row.is_whole and (settings.numbered or is_word(grid[0][0])):
+        written = _read_rectangle([part for part in (grid[0][1:], *grid[1:]) if part], settings)
+        written.title = str(grid[0][0])
+        return written
     return _read_rectangle(grid, settings)
 
 

@@ -13,7 +13,7 @@ from itertools import count
 from taquin.protocol.errors import InvalidBoardError, TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.text import readings
-from taquin.protocol.text.cells import Cell, Heading, Item, Row, Size, is_word, repeats
+from taquin.protocol.text.cells import SIZE, Cell, Heading, Item, Row, Size, is_word, repeats
 from taquin.protocol.text.grids import Settings, read_board
 from taquin.protocol.text.tiles import WrittenBoard, resembles_board
 
@@ -69,6 +69,8 @@ class Layout:
         while len(self._ahead) <= index:
             if (item := next(self._items, None)) is None:
                 return None
+            if isinstance(item, Row) and not item.filled:
+                item = InvalidBoardError("every cell of this line is empty", line=item.line)
             self._ahead.append(item)
         return self._ahead[index]
 
@@ -166,11 +168,12 @@ class Layout:
             return plain
         if readings.may_be_spelled(first) and (spelled := self._extent(start, readings.spelled)):
             reading = self._read(spelled)
-            if _is_board(reading) or readings.is_mistyped_spelling(spelled):
+            is_size = len(spelled) == 1 and below is not None and SIZE.fullmatch(first.text)  # 3x12 spells a 2x2
+            if not is_size and (_is_board(reading) or readings.is_mistyped_spelling(spelled)):
                 plain = reading
         if not _is_board(plain) and below and (view := readings.without_row_numbers(first, below)):
-            reading = self._read(self._extent(start + 1, view))
-            if _is_board(reading):
+            framed = self._extent(start + 1, view)
+            if len(framed) > 1 and _is_board(reading := self._read(framed)):
                 return replace(reading, used=reading.used + 1)
         if len(first.filled) >= _WHOLE_LINE and below and abs(len(below.filled) - len(first.filled)) > 2:
             reading = self._read([first])
@@ -222,26 +225,27 @@ class Layout:
         return rows
 
     def _begins_another(self, rows: list[Row], cells: list[Cell], seen: set[Cell], row: Row, index: int) -> bool:
-        width, new_width = len(rows[-1].filled), len(row.filled)
-        if row.is_whole or (1 in (width, new_width) and any(map(_is_lone_word, (row, rows[-1])))):
+        last = rows[-1]
+        width, new_width = len(last.filled), len(row.filled)
+        is_fresh = seen.isdisjoint(row.filled)
+        if row.is_whole or _is_lone_word(row) or _is_lone_word(last) or (last.parts and self._is_whole(rows)):
             return True
-        if repeats(row.filled, seen, len(cells)):
-            is_enough = len(cells) >= 4 or len(rows) > 1 or self._settings.size is not None
-            if (is_enough and resembles_board(cells)) or (len(rows) == 1 and width >= _WHOLE_LINE):
+        if is_fresh and new_width == width:
+            return row.after_gap and not last.after_gap and self._is_whole(rows) and self._paragraph_is_board(index)
+        if repeats(row.filled, seen, len(cells)) and len(cells) >= (2 if self._settings.size else 4):
+            is_list = width >= _WHOLE_LINE and repeats(row.filled, set(last.filled), width)
+            if is_list or resembles_board(cells):
                 return True
-        if len(rows) == 1:
-            is_list = new_width >= _WHOLE_LINE and (below := self._row(index + 1))
-            return bool(is_list and below and repeats(below.filled, set(row.filled), new_width)) or (
-                row.after_gap and abs(new_width - width) > 1
-            )
-        may_be_size = new_width <= 2 and new_width < width and (new_width == 1 or seen.issuperset(row.filled))
-        if may_be_size and _is_board(self._read(rows)):
+        if row.after_gap and (abs(new_width - width) > 1 or (len(rows) > 1 and not last.after_gap and not is_fresh)):
             return True
-        if not row.after_gap:
-            return False
-        if abs(new_width - width) > 1 or (not rows[-1].after_gap and not seen.isdisjoint(row.filled)):
-            return True
-        return not rows[-1].after_gap and _is_board(self._read(rows)) and self._paragraph_is_board(index)
+        if len(rows) == 1:  # it may be a list's first line, and bad
+            below = self._row(index + 1) if new_width >= _WHOLE_LINE else None
+            return below is not None and repeats(below.filled, set(row.filled), new_width)
+        may_be_size = new_width <= 2 and (1 in (width, new_width) or seen.issuperset(row.filled))
+        return may_be_size and self._is_whole(rows)
+
+    def _is_whole(self, rows: list[Row]) -> bool:
+        return (len(rows) > 1 or bool(rows[0].parts)) and _is_board(self._read(rows))
 
     def _paragraph_is_board(self, start: int) -> bool:
         end = next(index for index in count(start + 1) if self._ends_paragraph(index) or index > start + MAX_SIDE)

@@ -19,13 +19,14 @@ class Header:
 
     numbers: list[int]
     size: Size | None  # only if written as RxC: two bare numbers may be either way round
+    ends_in_pair: bool
 
     def unexplained(self, board: Board, ordinal: int) -> list[int]:
         """Those that are not the board's size, its number of tiles, or its place in the file."""
         numbers = self.numbers
         if sorted(numbers[-2:]) == sorted((board.rows, board.cols)):
             numbers = numbers[:-2]
-        elif self.size:
+        elif self.ends_in_pair:
             return numbers
         elif numbers and (numbers[-1] == board.rows == board.cols or len(board.tiles) - numbers[-1] in (0, 1)):
             numbers = numbers[:-1]
@@ -39,7 +40,8 @@ def may_be_header(row: Row) -> bool:
 def read_header(rows: list[Row]) -> Header:
     sizes = [size for row in rows if (size := SIZE.search(row.text))]
     numbers = [number for row in rows for number in _numbers(row)]
-    return Header(numbers, (int(sizes[-1][1]), int(sizes[-1][2])) if sizes else None)
+    size = (int(sizes[-1][1]), int(sizes[-1][2])) if sizes else None
+    return Header(numbers, size, len(_numbers(rows[-1])) == 2)
 
 
 def may_stand_above(headers: list[Row], written: WrittenBoard) -> bool:
@@ -120,4 +122,5 @@ def without_row_numbers(header: Row, below: Row) -> Callable[[Row], Row | None] 
 
 
 def _without_first_cell(row: Row) -> Row | None:
-    return replace(row, cells=row.cells[row.cells.index(row.filled[0]) + 1 :]) if len(row.filled) > 1 else None
+    rest = row.cells[row.cells.index(row.filled[0]) + 1 :]
+    return replace(row, cells=rest, parts=()) if len(row.filled) > 1 else None

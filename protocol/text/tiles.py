@@ -40,7 +40,7 @@ def read_tiles(cells: list[Cell], size: Size, blank: Cell | None) -> WrittenBoar
 def resembles_board(cells: list[Cell]) -> bool:
     """Whether these could be all the cells of a board, but for a slip or two."""
     values, _ = _values(cells)
-    in_range = {value for value in values if value is not None and value <= len(cells)}
+    in_range = {value for value in values if value is None or value <= len(cells)}
     return len(cells) - len(in_range) <= max(len(cells) // 4, 2 if len(cells) > 5 else 1)
 
 

@@ -102,7 +102,7 @@ def read(text, **flags):
         "7) " + LINE,
         "easy " + LINE,
         "3 3 " + LINE,
-        "12 1 2 3/4 0 6/7 5 8",
+        "easy 1 2 3/4 0 6/7 5 8",
         "id,tiles\n7," + LINE,
         *(
             title + "\n" + board
@@ -141,6 +141,7 @@ def test_one_board(text):
         "9 " + LINE + "10 " + OTHER_LINE,
         "8 " + LINE + "9 " + OTHER_LINE,
         "123406758\n413725086",
+        "1 1 2 3/4 0 6/7 5 8\n2 4 1 3/7 2 5/0 8 6",
         "1 123406758\n2 413725086",
         str([EIGHT, OTHER]),
         f"{EIGHT}\n{OTHER}",
