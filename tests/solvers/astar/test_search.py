@@ -6,13 +6,11 @@ import pytest
 
 from support.heuristics import every_heuristic, first_tables, run_guided
 from support.puzzles import CACHE_DIR, distances, run_task, shuffled, walked
-from support.shapes import small_shapes
+from support.shapes import SMALL_SHAPES
 from taquin.solvers import kernels
 from taquin.solvers.astar.task import DEFAULT_WEIGHTS, AStar, Ladder
 from taquin.solvers.problem import Problem, Shape
 from taquin.solvers.search import Context, Found, OutOfMemoryError
-
-SMALL_SHAPES = [shape for size in ((2, 2), (2, 3), (2, 4), (3, 3)) for shape in small_shapes(*size)]
 
 
 def samples(shape, count):
@@ -114,7 +112,8 @@ def test_a_rung_that_fills_the_memory_gives_way_to_the_next():
 
 
 @pytest.mark.parametrize(
-    ("heuristic", "length", "expanded"), [("manhattan", 57, 320668), ("linear-conflict", 57, 5548), ("pattern-db", 55, 34917)]
+    ("heuristic", "length", "expanded"),
+    [("manhattan", 57, 320668), ("linear-conflict", 57, 5548), ("pattern-db", 55, 34917)],
 )
 def test_node_counts(heuristic, length, expanded):
     run = run_guided(Ladder(heuristic=heuristic, weights=(3, 2, 1.5)), shuffled(Shape(4, 4), 0))

@@ -1,0 +1,1 @@
+"""Beam search ranked by an admissible heuristic."""
