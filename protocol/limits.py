@@ -14,6 +14,7 @@ MAX_WIDTH = 10_000_000
 MAX_LISTED_SOLUTIONS = 10_000
 MAX_REQUESTS_PER_CLIENT = 1024
 MAX_REQUESTS = 8192
+MAX_OPEN_CELLS = 1_000_000  # of all open requests' boards; one client may have half
 
 ALIVE_SECONDS = 1.0
 SILENCE_SECONDS = 5.0  # after this long without a word, a client gives the daemon up for dead

@@ -1,5 +1,6 @@
 """Messages as bytes: one msgpack map each, in JSON-RPC's shapes."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -17,6 +18,7 @@ ALIVE = "$/alive"
 SOLUTION = "solve/solution"
 PROGRESS = "taquin/progress"
 
+_PEEKED_BYTES = 2048
 _MAX_MAP_ENTRIES = 256
 _MAX_CONTAINERS = 4096  # a board and a goal have 202; millions of empty arrays would take seconds and gigabytes
 _CONTAINERS = frozenset((list, dict))
@@ -63,6 +65,8 @@ def read_message(frame: bytes) -> Incoming:
             return None if target is None else Cancel(target)
         _check_nesting(params)
         return Request(request_id, method, read_params(method, params))
+    except TooLargeError as error:
+        return Refusal(peek_id(frame) if request_id is None else request_id, error)
     except TaquinError as error:
         return Refusal(request_id, error)
 
@@ -70,6 +74,18 @@ def read_message(frame: bytes) -> Incoming:
 def check_length(frame_bytes: int) -> None:
     if frame_bytes > limits.MAX_MESSAGE_BYTES:
         raise TooLargeError(f"the message has {frame_bytes:,} bytes, but the limit is {limits.MAX_MESSAGE_BYTES:,}")
+
+
+def peek_id(frame: bytes) -> RequestId | None:
+    """The id of a message that is refused unread, if it comes before the bulk."""
+    unpacker = msgpack.Unpacker(max_buffer_size=_PEEKED_BYTES)
+    unpacker.feed(frame[:_PEEKED_BYTES])
+    with suppress(ValueError, TypeError, msgpack.UnpackException):
+        for _ in range(unpacker.read_map_header()):
+            if unpacker.unpack() == "id":
+                return _read_id(unpacker.unpack())
+            unpacker.skip()
+    return None
 
 
 def _decode(frame: bytes) -> dict[Any, Any]:
@@ -82,7 +98,7 @@ def _decode(frame: bytes) -> dict[Any, Any]:
             ext_hook=_refuse_extension,
             list_hook=count,
             object_hook=count,
-            max_array_len=min(len(frame), limits.MAX_MOVES + 1),
+            max_array_len=len(frame),
             max_map_len=_MAX_MAP_ENTRIES,
             max_ext_len=0,
         )
@@ -137,6 +153,13 @@ def _read_id(value: Any) -> RequestId | None:
 def encode(message: Any) -> bytes:
     packed: bytes = msgpack.packb(message)
     return packed
+
+
+def encode_array(pieces: list[bytes], length: int) -> bytes:
+    """Join encoded arrays into one of `length` items, so that a long one can be encoded a piece at a time."""
+    header_bytes = {0xDC: 3, 0xDD: 5}
+    items = [piece[header_bytes.get(piece[0], 1) :] for piece in pieces]
+    return b"".join([msgpack.Packer().pack_array_header(length), *items])
 
 
 def encode_error(request_id: RequestId | None, error: TaquinError) -> bytes:

@@ -4,6 +4,7 @@ Numba's own cache does not notice a change in a function that a kernel calls fro
 raises on a truncated file. So each module gets a folder named after all that it depends on, a lock, and a mark.
 """
 
+import gc
 import hashlib
 import importlib
 import os
@@ -67,7 +68,11 @@ def _compile(module: str, cache_dir: Path) -> ModuleType:
             return _import(module, folder)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        compiled = _import(module, folder)
+        gc.disable()  # the compiler makes millions of objects, and collecting them takes a third of its time
+        try:
+            compiled = _import(module, folder)
+        finally:
+            gc.enable()
         draft = folder / "draft"
         draft.write_bytes(_digest(folder))
         draft.replace(folder / _MARK)

@@ -1,0 +1,42 @@
+"""Starting the daemon's child processes, so that none outlives it."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+# A forked ZeroMQ context is unusable.
+_CONTEXT = multiprocessing.get_context("spawn")
+
+
+def spawn(main: Callable[..., None], niceness: int, *arguments: Any) -> tuple[BaseProcess, socket.socket]:
+    """Run `main(socket, *arguments)` in a new process. Returns it, and this end of the socket."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        process = _CONTEXT.Process(target=_child, args=(main, niceness, theirs, *arguments), daemon=True)
+        try:
+            process.start()
+        except OSError:
+            ours.close()
+            raise
+    return process, ours
+
+
+def _child(main: Callable[..., None], niceness: int, *arguments: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the daemon's to handle
+    if hasattr(os, "nice"):
+        os.nice(niceness)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    main(*arguments)
+    os._exit(0)  # tearing Numba down takes longer than most builds
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(0)

@@ -1,0 +1,157 @@
+"""The daemon's life: starts the parts, keeps their timers, and stops them in order."""
+
+import argparse
+import asyncio
+import gc
+import logging
+import os
+import secrets
+import signal
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from taquin.daemon import machine
+from taquin.daemon.builds import Builds
+from taquin.daemon.endpoint import Endpoint
+from taquin.daemon.engine import Engine
+from taquin.daemon.peers import Peers
+from taquin.daemon.router import Router
+from taquin.daemon.statistics import Statistics
+from taquin.protocol import limits, locations
+from taquin.protocol.errors import InvalidRequestError
+from taquin.protocol.requests import METHODS, SOLVERS
+from taquin.protocol.version import PROTOCOL, VERSION
+from taquin.solvers.supplies import CACHE_CAP
+
+CLIENT_TIMEOUT = 30
+_PROGRESS_A_SECOND = 4
+_FAREWELL_SECONDS = 1.0  # for the last replies to leave
+_log = logging.getLogger(__name__)
+
+
+def serve(endpoint: Endpoint, options: argparse.Namespace) -> None:
+    """Run until told to stop."""
+
+    async def run() -> None:
+        await _Server(endpoint, options).run()
+
+    if sys.platform == "win32":
+        new_loop = asyncio.SelectorEventLoop  # Windows' default loop has no `add_reader`
+    else:
+        from uvloop import new_event_loop as new_loop
+    _allow_many_connections()
+    gc.freeze()  # keeps the modules' objects out of every later collection
+    with asyncio.Runner(loop_factory=new_loop) as runner:
+        runner.run(run())
+
+
+class _Server:
+    def __init__(self, endpoint: Endpoint, options: argparse.Namespace) -> None:
+        self._endpoint = endpoint
+        self._instance = secrets.token_hex(8)
+        self._idle_exit: int | None = options.idle_exit
+        self._client_timeout: int = options.client_timeout or CLIENT_TIMEOUT
+        self._began = time.monotonic()
+        self._idle_seconds = self._replies = 0
+        self._stopping = asyncio.Event()
+
+        cores = machine.cores()
+        workers = options.workers or cores
+        budget = options.memory or machine.default_budget(workers)
+        spare = Path(locations.log_file(endpoint.address)).with_suffix(".cache")
+        make_builds = partial(Builds, Path(locations.cache_dir()), spare, options.cache_cap or CACHE_CAP, cores)
+        self._engine = Engine(workers, machine.search_memory(budget, workers), make_builds)
+        self._statistics = Statistics(self._engine, budget)
+        self._router = Router(endpoint.socket, self._client_timeout)
+        self._peers = Peers(self._router, self._engine, self._statistics, self._answer)
+
+    async def run(self) -> None:
+        with suppress(NotImplementedError):
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
+        self._engine.start()
+        self._router.open(self._peers.receive, self._peers.drop)
+        _log.info("taquin %s serves %s with %d workers", VERSION, self._endpoint.address, len(self._engine.workers))
+        timers = asyncio.create_task(self._keep_time())
+        try:
+            await self._stopping.wait()
+            await self._say_farewell()
+        finally:
+            timers.cancel()
+            self._router.close()
+            self._engine.stop()
+        _log.info("stopped")
+
+    async def _keep_time(self) -> None:
+        while True:
+            for _ in range(_PROGRESS_A_SECOND):
+                await asyncio.sleep(limits.ALIVE_SECONDS / _PROGRESS_A_SECOND)
+                asyncio.get_running_loop().call_soon(self._engine.report_progress)
+            asyncio.get_running_loop().call_soon(self._each_second)  # the loop logs a fault, and time goes on
+
+    def _each_second(self) -> None:
+        self._peers.send_signs_of_life()
+        self._router.check_readers()
+        self._endpoint.restore()
+        for worker in self._engine.workers:
+            worker.check_pulse()
+        replies = self._statistics.counters["replies"]
+        is_idle = replies == self._replies and not self._engine.jobs
+        self._replies, self._idle_seconds = replies, self._idle_seconds + 1 if is_idle else 0
+        if self._idle_exit is not None and self._idle_seconds >= self._idle_exit:
+            self._stopping.set()
+
+    async def _say_farewell(self) -> None:
+        """Answer every open request with its best so far."""
+        self._endpoint.remove_file()  # a new client now starts a new daemon, rather than join this one
+        self._peers.is_closing = True
+        give_up = time.monotonic() + _FAREWELL_SECONDS
+        while True:
+            for job in list(self._engine.jobs.values()):
+                self._engine.halt(job, "shutdown")
+            await asyncio.sleep(0.005)
+            if (self._router.is_flushed and not self._engine.jobs) or time.monotonic() > give_up:
+                return
+
+    def _answer(self, method: str) -> dict[str, Any]:
+        """The result of a method without parameters."""
+        identity = {"version": VERSION, "instance": self._instance}
+        match method:
+            case "initialize":
+                offered = {"methods": METHODS, "solvers": SOLVERS, "limits": self._limits()}
+                return {"protocol": PROTOCOL, **identity, **offered}
+            case "status":
+                now = time.monotonic()
+                place = {"pid": os.getpid(), "endpoint": self._endpoint.address, "uptime": now - self._began}
+                return {
+                    **place,
+                    **identity,
+                    **self._statistics.status(now, self._peers.open_requests, len(self._peers)),
+                }
+            case "daemon/keep":
+                self._idle_exit = None
+            case "daemon/stop":
+                if self._endpoint.is_curve:
+                    raise InvalidRequestError("daemon/stop is refused over CURVE: send the daemon's process SIGTERM")
+                self._stopping.set()
+            case _:
+                return {"instance": self._instance}
+        return {}
+
+    def _limits(self) -> dict[str, int]:
+        stated = {name.lower(): value for name, value in vars(limits).items() if name.startswith("MAX_")}
+        return {**stated, "client_timeout": self._client_timeout}
+
+
+def _allow_many_connections() -> None:
+    """Each client takes a descriptor, and the usual soft limit is 1,024 or less."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2**16) if hard > 0 else 10_240), hard))

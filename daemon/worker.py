@@ -1,0 +1,167 @@
+"""A worker process: runs the tasks that it is told to, a slice at a time, and reads its orders in between."""
+
+import ctypes
+import gc
+import os
+import queue
+import select
+import socket
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+
+from taquin.daemon.orders import (
+    Drop,
+    Forget,
+    Load,
+    Loaded,
+    News,
+    Order,
+    Report,
+    Resume,
+    Stale,
+    Start,
+    Tell,
+    Unframer,
+    frame,
+)
+from taquin.protocol.errors import InternalError, TaquinError
+from taquin.solvers.runner import Ended, Event, Run
+from taquin.solvers.toolbox import StaleTablesError, Survey, Toolbox
+
+_REPORT_SECONDS = 0.02  # how old the node counts in a reply can be
+_BATCH_SECONDS = 0.001  # how long the news of one quick task may wait for that of the next
+_TRIM_AFTER_SECONDS = 0.5
+
+
+def main(channel: socket.socket) -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    sys.setswitchinterval(0.0005)  # so that loading a kernel does not hold up the tasks
+    with suppress(ConnectionError):
+        _Worker(channel).serve()
+
+
+class _Worker:
+    def __init__(self, channel: socket.socket) -> None:
+        self._channel = channel
+        self._sending = threading.Lock()
+        self._unframer = Unframer()
+        self._toolbox = Toolbox()
+        self._quick: dict[int, Start] = {}
+        self._runs: dict[int, Run] = {}
+        self._current: int | None = None
+        self._news: list[News] = []
+        self._last_sent = 0.0
+        self._needs_trim = False
+        self._loads: queue.SimpleQueue[Load | Forget] = queue.SimpleQueue()
+        threading.Thread(target=self._load_for_ever, daemon=True).start()
+
+    def serve(self) -> None:
+        self._send([])  # the first sign of life
+        while True:
+            self._read_orders()
+            if self._quick:
+                self._run_quick_tasks()
+            elif self._current in self._runs:
+                self._step(self._current)
+            if self._news:
+                self._send(self._news)
+                self._news = []
+                self._last_sent = time.monotonic()
+
+    def _read_orders(self) -> None:
+        is_busy = self._quick or self._current in self._runs
+        patience = 0 if is_busy else _TRIM_AFTER_SECONDS if self._needs_trim else None
+        if not select.select([self._channel], [], [], patience)[0]:
+            if not is_busy:
+                self._needs_trim = False
+                _return_memory()
+            return
+        if not (data := self._channel.recv(2**16)):
+            raise ConnectionResetError
+        for order in self._unframer.feed(data):
+            self._obey(order)
+
+    def _obey(self, order: Order) -> None:
+        match order:
+            case Start(quick=True):
+                self._quick[order.run] = order
+            case Start():
+                self._begin(order)
+                self._current, self._needs_trim = order.run, True
+            case Resume():
+                self._current = order.run
+                if order.run in self._runs:
+                    self._runs[order.run].rate = order.rate
+            case Tell():
+                if order.run in self._runs:
+                    self._runs[order.run].tell(order.best_length)
+            case Drop():
+                self._quick.pop(order.run, None)
+                self._end(order.run)
+            case Load() | Forget():
+                self._loads.put(order)
+
+    def _begin(self, order: Start) -> None:
+        run = self._runs[order.run] = Run(order.task, order.puzzle, self._toolbox, order.memory, order.best_length)
+        run.deadline, run.rate = order.deadline, order.rate
+
+    def _end(self, run_id: int) -> None:
+        if run := self._runs.pop(run_id, None):
+            run.close()
+
+    def _run_quick_tasks(self) -> None:
+        began = time.monotonic()
+        while self._quick and time.monotonic() - began < _BATCH_SECONDS:
+            order = self._quick.pop(next(iter(self._quick)))
+            self._begin(order)
+            while order.run in self._runs:
+                self._step(order.run)
+
+    def _step(self, run_id: int) -> None:
+        run = self._runs[run_id]
+        event: Event | TaquinError | None
+        try:
+            event = run.step()
+        except StaleTablesError:
+            self._news.append(Stale(run_id))
+            self._end(run_id)
+            return
+        except TaquinError as error:
+            event = error.with_traceback(None)
+        except Exception as error:
+            event = InternalError(f"a search failed: {error!r}", trace=traceback.format_exc())
+        if event is not None or time.monotonic() - self._last_sent > _REPORT_SECONDS:
+            self._news.append(Report(run_id, event, *run.take_counts()))
+        if isinstance(event, Ended | TaquinError):
+            self._end(run_id)
+
+    def _send(self, news: list[News]) -> None:
+        with self._sending:
+            self._channel.sendall(frame(news))
+
+    def _load_for_ever(self) -> None:
+        while True:
+            order = self._loads.get()
+            if isinstance(order, Forget):
+                self._toolbox.forget(order.shape)
+                continue
+            result: bool | Survey | str
+            try:
+                if isinstance(order.item, str):
+                    result = self._toolbox.load_kernel(order.item, order.folders)
+                    gc.freeze()  # else each full collection walks Numba's objects, a pause of tens of milliseconds
+                else:
+                    result = self._toolbox.survey(order.item, order.folders)
+            except Exception as error:
+                result = repr(error)
+            self._send([Loaded(order.item, result)])
+
+
+def _return_memory() -> None:
+    """glibc keeps freed blocks of up to 32 MiB. That speeds the next beam up, but an idle worker should not."""
+    gc.collect()
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)

@@ -1,0 +1,40 @@
+"""Compiles a kernel or builds a set of tables into the cache, for others to load."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from taquin.solvers import kernels
+from taquin.solvers.learned.task import LearnedBeam
+from taquin.solvers.staged.task import StagedBeam
+from taquin.solvers.supplies import CACHE_CAP
+from taquin.solvers.tables.catalog import TableSet
+from taquin.solvers.tables.store import TableStore
+
+TABLE_KERNEL = "taquin.solvers.tables.build"
+
+
+class OverCapError(Exception):
+    """The tables would not fit in the cache."""
+
+
+def compile_kernel(module: str, folder: Path) -> None:
+    """Raises OSError if the folder is full or read-only."""
+    if module == StagedBeam.module:  # it imports the other, which must compile into a folder of its own
+        kernels.load(LearnedBeam.module, folder)
+    kernels.load(module, folder)
+
+
+def build_tables(
+    table_set: TableSet, folder: Path, threads: int, cap: int = CACHE_CAP, progress: Callable[[float], None] = bool
+) -> None:
+    """Raises OSError if the folder is full or read-only."""
+    store, total, done = TableStore(folder), sum(spec.size for spec in table_set.tables), 0
+    if total > cap:
+        raise OverCapError(f"they take {total / 2**20:,.0f} MiB, and the cache's cap is {cap / 2**20:,.0f} MiB")
+    store.sweep()
+    store.trim(cap - sum(spec.size for spec in table_set.tables if not store.has(spec)), keep=table_set.tables)
+    ensure = kernels.load(TABLE_KERNEL, folder).ensure
+    for spec in table_set.tables:
+        ensure(spec, store, threads, lambda part, done=done, spec=spec: progress((done + part * spec.size) / total))
+        done += spec.size
+    store.trim(cap, keep=table_set.tables)

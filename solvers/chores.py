@@ -1,0 +1,25 @@
+"""Work that is no search, but could hold up the daemon's loop, as a task."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any
+
+from taquin.solvers.search import Search, Task
+from taquin.solvers.toolbox import Toolbox
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chore(Task):
+    """Calls a function. If that is a generator, each `yield` is a chance to pause."""
+
+    module = __name__
+    solver = "chore"
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    wants_toolbox: bool = False  # as a last argument, to run searches of its own
+
+
+def run(task: Chore, toolbox: Toolbox) -> Search[Any]:
+    result = task.function(*task.arguments, *[toolbox] * task.wants_toolbox)
+    return (yield from result) if isinstance(result, Generator) else result

@@ -1,0 +1,143 @@
+"""The solver `auto`: weighted A* while its rungs are cheap, then beams and a proof on growing budgets."""
+
+from functools import lru_cache
+
+from taquin.solvers.astar.task import Ladder
+from taquin.solvers.idastar.tasks import Deepen
+from taquin.solvers.plans.beams import Beams
+from taquin.solvers.plans.ladder import Climbing
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.proving import Proving
+from taquin.solvers.plans.strategy import Standing, Strategy
+from taquin.solvers.problem import Shape
+from taquin.solvers.runner import Ended
+from taquin.solvers.search import Task
+from taquin.solvers.supplies import Supplies
+from taquin.solvers.tables.catalog import table_sets
+from taquin.solvers.tables.exact import Descend
+
+_OPENING_SECONDS = 0.0007  # for the first rungs, and for a first look at the proof
+_LADDER_GROWTH = 4
+_DEEPEST_LADDER = 400  # a bound past which neither the ladder nor a proof gets anywhere
+_PROOF_SHARE = 0.04  # of the beams' time, while the proof's end is not in sight
+_BEAM_SHARE = 0.15  # of the proof's time, once the proof leads
+_BEAM_GROWTH_IN_A_PROOF = 3
+
+
+@lru_cache(maxsize=256)
+def is_enumerated(shape: Shape, tier: str = "standard") -> bool:
+    """Whether the tier has an exact table for the shape."""
+    return any(table_set.exact for table_set in table_sets(shape, tier))
+
+
+class Lookup(Strategy):
+    """`auto` on a shape with an exact table: one task."""
+
+    kernels = (Descend.module,)
+    uses_tables = True
+    _is_out = False
+
+    def task(self, supplies: Supplies) -> Task | None:
+        tables = supplies.tables.get(self.standing.shape)
+        if self._is_out or tables is None or not tables.exact or Descend.module not in supplies.kernels:
+            return None
+        self._is_out = True
+        return Descend(tables=tables, seconds=_OPENING_SECONDS)
+
+    def next_task(self, offer: Offer) -> Task | None:
+        return self.task(offer.supplies)
+
+    def lose(self, task: Task) -> None:
+        self._is_out = False
+
+    def is_stuck(self, supplies: Supplies) -> bool:
+        return self.standing.shape in supplies.failures or super().is_stuck(supplies)
+
+
+class Auto(Strategy):
+    def __init__(self, standing: Standing) -> None:
+        super().__init__(standing)
+        self.proving, self._beams, self._ladder = Proving(standing), Beams(standing), Climbing(standing)
+        self._lookup = Lookup(standing)
+        self.uses_tables = self.proving.uses_tables
+        searches = (self._beams, self._ladder, self.proving)
+        self.kernels = tuple(
+            kernel for part in searches[:: -1 if standing.params.optimal else 1] for kernel in part.kernels
+        )
+        if is_enumerated(standing.shape, "best"):
+            self.kernels += self._lookup.kernels
+        self._ladder_seconds = 0.0  # of its last task
+        self._beam_seconds = 0.0  # spent, or handed out
+
+    def next_task(self, offer: Offer) -> Task | None:
+        if task := self._lookup.next_task(offer):
+            return task
+        if self.standing.params.optimal or self._proof_is_near(offer):
+            return self._lead_with_proof(offer)
+        return self._lead_with_beams(offer)
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        self._part(task).finish(task, ended)
+        if self.standing.params.optimal:
+            self.ended = self.proving.ended
+
+    def lose(self, task: Task) -> None:
+        self._part(task).lose(task)
+
+    def is_stuck(self, supplies: Supplies) -> bool:
+        return self.standing.params.optimal and self.proving.is_stuck(supplies)
+
+    def _lead_with_beams(self, offer: Offer) -> Task | None:
+        standing = self.standing
+        # A big board's first answer is slow, and the beams need not wait for it.
+        if standing.best is not None and standing.lower_bound <= _DEEPEST_LADDER:
+            if task := self._rungs(offer):
+                return task
+            if not self.proving.out and self.proving.seconds <= _PROOF_SHARE * self._beam_seconds:
+                seconds = max(_OPENING_SECONDS, _PROOF_SHARE * self._beam_seconds - self.proving.seconds)
+                if seconds * 8 < offer.seconds and (task := self.proving.next_task(offer, min(seconds, offer.turn))):
+                    return task
+        return self._beam(offer)
+
+    def _lead_with_proof(self, offer: Offer) -> Task | None:
+        """A shorter solution saves the proof its last bound, so the beams keep a part of the time."""
+        wanted = self._beams.next_seconds(_BEAM_GROWTH_IN_A_PROOF)
+        work_left = self.proving.work_left()
+        if self._beam_seconds:
+            is_due = self._beam_seconds + wanted <= _BEAM_SHARE * self.proving.seconds
+            is_due = is_due and (work_left is None or work_left > 2 * wanted)
+        else:
+            is_due = self.proving.seconds > 0
+        task = self._beam(offer, _BEAM_GROWTH_IN_A_PROOF) if is_due else None
+        return task or self.proving.next_task(offer)
+
+    def _proof_is_near(self, offer: Offer) -> bool:
+        """Whether it is likely to end in time, and soon enough to be worth putting the next beam off."""
+        if not self._beams.has_finished_one or (work_left := self.proving.work_left()) is None:
+            return False
+        return work_left < min(offer.seconds * offer.workers / 2, 4 * self._beams.next_seconds() * offer.workers)
+
+    def _rungs(self, offer: Offer) -> Task | None:
+        """The ladder opens, and goes on for as long as no beam has beaten it."""
+        best = self.standing.best
+        if self._ladder_seconds and best is not None and best.solver != Ladder.solver:
+            return None
+        seconds = max(_OPENING_SECONDS, _LADDER_GROWTH * self._ladder_seconds)
+        beams_are_ready = offer.supplies.kernels.issuperset(self._beams.kernels)
+        if beams_are_ready and self._ladder_seconds and not self._beams.has_finished_one:
+            return None
+        if beams_are_ready and seconds * 4 > offer.seconds:
+            return None
+        if task := self._ladder.next_task(offer, seconds):
+            self._ladder_seconds = task.seconds
+        return task
+
+    def _beam(self, offer: Offer, *growth: float) -> Task | None:
+        if task := self._beams.next_task(offer, *growth):
+            self._beam_seconds += task.seconds
+        return task
+
+    def _part(self, task: Task) -> Strategy:
+        if isinstance(task, Descend):
+            return self._lookup
+        return self.proving if isinstance(task, Deepen) else self._ladder if isinstance(task, Ladder) else self._beams

@@ -1,0 +1,95 @@
+"""Hands out ever wider beams, the last of them sized to end just before the deadline."""
+
+import math
+
+from taquin.solvers.beam.task import HeuristicBeam
+from taquin.solvers.learned.task import LearnedBeam, has_network
+from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
+from taquin.solvers.plans.strategy import Standing, Strategy
+from taquin.solvers.problem import Shape
+from taquin.solvers.runner import Ended
+from taquin.solvers.search import Task
+from taquin.solvers.staged.task import StagedBeam, least_seconds
+
+_GROWTH = 8  # so that all the earlier beams take a small part of the time
+_FIRST_SECONDS_A_CELL = 0.00006
+_SPARE_FRACTION = 0.02
+_SPARE_SECONDS = 0.001
+_REPLAY_SECONDS_A_MOVE = 0.3e-6
+_LAST_BEAMS_A_WORKER = 3  # a beam can end early, when memory or the board is small
+
+
+def learned_kernels(shape: Shape) -> tuple[str, ...]:
+    """The staged beam ends in the whole-board one, which must be loaded first."""
+    return (LearnedBeam.module,) if has_network(shape) else (LearnedBeam.module, StagedBeam.module)
+
+
+class Beams(Strategy):
+    def __init__(self, standing: Standing) -> None:
+        super().__init__(standing)
+        shape, options = standing.shape, standing.params.options
+        self._is_learned = options.heuristic in (None, "learned")
+        self.kernels = learned_kernels(shape) if self._is_learned else (HeuristicBeam.module,)
+        self.uses_tables = options.heuristic == "pattern-db"
+        self._least = _FIRST_SECONDS_A_CELL * shape.cells
+        if self._is_learned and not has_network(shape):
+            self._least = max(self._least, least_seconds(shape))
+        self._replay_seconds = _REPLAY_SECONDS_A_MOVE * shape.cells * (shape.rows + shape.cols)
+        self._longest_done = 0.0
+        self._handed_out = self._out = self._last_beams = 0
+        self._is_closing = False
+
+    @property
+    def has_finished_one(self) -> bool:
+        return self._longest_done > 0
+
+    def next_seconds(self, growth: float = _GROWTH) -> float:
+        """The length of the next beam, unless the deadline is near."""
+        return max(self._least, growth * self._longest_done)
+
+    def next_task(self, offer: Offer, growth: float = _GROWTH) -> Task | None:
+        if self._is_closing or not offer.supplies.kernels.issuperset(self.kernels):
+            return None
+        if (width := self.standing.params.options.width) is not None:
+            task = self._beam(offer, math.inf, width) if offer.longest > BRIEF_SECONDS else None
+            self._is_closing = task is not None
+            return task
+        usable = offer.seconds * (1 - _SPARE_FRACTION) - _SPARE_SECONDS - self._replay_seconds
+        seconds = self.next_seconds(growth)
+        if is_last := seconds * 3 > usable:
+            seconds = usable if self._handed_out else max(usable, offer.seconds / 2)
+        if seconds > offer.longest:
+            seconds, is_last = offer.longest, False
+            if seconds < max(2 * self._longest_done, self._least / 2):
+                return None
+        if seconds <= self._longest_done / 4:
+            return None
+        task = self._beam(offer, seconds, None)
+        self._last_beams += is_last and task is not None
+        self._is_closing = self._last_beams >= _LAST_BEAMS_A_WORKER * offer.workers
+        return task
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        self._out -= 1
+        self._longest_done = max(self._longest_done, task.seconds)
+        self._is_closing |= ended.out_of_memory
+        if self._is_closing and not self._out:
+            self.ended = "memory_limit" if ended.out_of_memory else "finished"
+
+    def lose(self, task: Task) -> None:
+        self._out -= 1
+        self._is_closing = False
+
+    def _beam(self, offer: Offer, seconds: float, width: int | None) -> Task | None:
+        task: Task
+        variant = 0 if width else self._handed_out
+        if self._is_learned:
+            kind = LearnedBeam if has_network(self.standing.shape) else StagedBeam
+            task = kind(width=width, variant=variant, seconds=seconds)
+        elif choice := self._heuristic(offer.supplies):
+            task = HeuristicBeam(heuristic=choice[0], tables=choice[1], width=width, variant=variant, seconds=seconds)
+        else:
+            return None
+        self._handed_out += 1
+        self._out += 1
+        return task

@@ -1,0 +1,53 @@
+"""Hands out A*, or the rungs of weighted A*, one task at a time."""
+
+import math
+
+from taquin.solvers.astar.task import DEFAULT_WEIGHTS, AStar, Ladder
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.strategy import Standing, Strategy
+from taquin.solvers.runner import Ended
+from taquin.solvers.search import Task
+
+# While better tables are on their way, a search is begun again this often, so that it gets to use them.
+_RESTART_SECONDS = 0.5
+
+
+class Climbing(Strategy):
+    kernels = (Ladder.module,)
+
+    def __init__(self, standing: Standing) -> None:
+        super().__init__(standing)
+        self.uses_tables = standing.params.options.heuristic in (None, "pattern-db")
+        self._is_exact = standing.params.solver == "astar"
+        self._weights = (1.0,) if self._is_exact else standing.params.options.weights or DEFAULT_WEIGHTS
+        self._is_out = False
+        self._too_short: tuple[object, float] = None, 0.0  # with these tables, a task this long finished no rung
+
+    def next_task(self, offer: Offer, seconds: float = math.inf) -> Task | None:
+        choice = self._heuristic(offer.supplies)
+        if self._is_out or self.ended or choice is None or Ladder.module not in offer.supplies.kernels:
+            return None
+        heuristic, tables = choice
+        if self.uses_tables and self.standing.shape in offer.supplies.coming and offer.seconds > 4 * _RESTART_SECONDS:
+            seconds = min(seconds, _RESTART_SECONDS)
+        seconds = min(seconds, offer.longest)
+        if tables == self._too_short[0] and seconds <= self._too_short[1]:
+            return None
+        self._is_out = True
+        if self._is_exact:
+            return AStar(heuristic=heuristic, tables=tables, seconds=seconds)
+        return Ladder(heuristic=heuristic, weights=self._weights, tables=tables, seconds=seconds)
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        self._is_out = False
+        if ended.out_of_memory or not ended.outcome:
+            self.ended = "memory_limit" if ended.out_of_memory else "finished"
+        elif ended.outcome == self._weights:
+            self._too_short = task.tables, task.seconds
+        else:
+            self._weights = ended.outcome
+
+    def lose(self, task: Task) -> None:
+        self._is_out = False
+        if (best := self.standing.best) is not None and best.weight is not None:  # the streamed W never rises
+            self._weights = tuple(weight for weight in self._weights if weight <= best.weight)

@@ -1,0 +1,133 @@
+"""What a scheduler sees of a plan, and the simplest plan."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from taquin.protocol.errors import InternalError, NotFoundError, RequestCancelledError, TaquinError
+from taquin.solvers.chores import Chore
+from taquin.solvers.puzzle import Puzzle, Solved
+from taquin.solvers.runner import Ended
+from taquin.solvers.search import NO_SOLUTION, Bound, Task
+from taquin.solvers.supplies import Needs, Supplies
+
+BRIEF_SECONDS = 0.01  # a task this short runs to its end unpaused, and so needs no room to wait in
+
+
+@dataclass(slots=True)
+class Offer:
+    """A free worker, and what the request can expect of it."""
+
+    supplies: Supplies
+    seconds: float = math.inf  # of running time on this worker before the deadline
+    longest: float = math.inf  # the longest task that the worker has room for
+    turn: float = 0.1  # a good length for a task that can be cut to any
+    workers: int = 1  # that the request's share comes to
+
+
+class Plan:
+    """Hands out tasks until `stop` is set."""
+
+    puzzle: Puzzle | None = None
+    needs = Needs()
+    stop: str | None = None
+    best_length = NO_SOLUTION
+    owes_answer = False  # it goes before other plans, and on past its deadline
+    has_quick_task = False
+    expanded = generated = 0
+
+    def quick_task(self, supplies: Supplies) -> Task | None:
+        """A task of a millisecond or so that gives the first answer. Called only while `has_quick_task`."""
+        return None
+
+    def next_task(self, offer: Offer) -> Task | None:
+        """None means: not until a task reports, the supplies change, or a worker has room for a longer task."""
+        return None
+
+    def record(self, event: Solved | Bound) -> None:
+        """Take in what a task found."""
+
+    def count(self, expanded: int, generated: int) -> None:
+        self.expanded += expanded
+        self.generated += generated
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        """Take in the end of a task."""
+
+    def lose(self, task: Task) -> None:
+        """The task will never end, and may be handed out again."""
+
+    def expire(self) -> None:
+        """The time is up."""
+        self.halt("time_limit")
+
+    def notice_failures(self, supplies: Supplies) -> None:
+        """Stop rather than wait for a kernel or a table that has failed to build."""
+        if not supplies.failures.keys().isdisjoint(self.needs.kernels):
+            self.halt("finished")
+
+    def halt(self, reason: str) -> None:
+        self.stop = self.stop or reason
+
+    def progress(self) -> dict[str, Any] | None:
+        """The parameters of a `taquin/progress`, if there is anything to say."""
+        return None
+
+    def missing(self, what: str) -> TaquinError:
+        """The error for a plan that stopped before it had a result."""
+        if self.stop in ("cancelled", "shutdown"):
+            cause = "the request was cancelled" if self.stop == "cancelled" else "the daemon stopped"
+            return RequestCancelledError(f"{cause} before there was {what}", stop=self.stop)
+        if self.stop == "worker_lost":
+            return InternalError(f"workers died twice before there was {what}", stop=self.stop)
+        causes = {
+            "time_limit": "time ran out",
+            "memory_limit": "memory ran out",
+            "target_length": "target_length was shown to be out of reach",
+        }
+        return NotFoundError(
+            f"{causes.get(self.stop or '', 'the search ended')} before there was {what}", stop=self.stop
+        )
+
+
+class ChorePlan(Plan):
+    """One chore. With `needs` it is a search, which waits for its kernels and takes its turn."""
+
+    def __init__(
+        self, chore: Chore, *, quick: bool = False, needs: Needs | None = None, phase: str | None = None
+    ) -> None:
+        self._chore, self._quick, self._is_out, self._phase = chore, quick, False, phase
+        self._outcome: Ended | None = None
+        self.has_quick_task = quick
+        self.owes_answer = needs is None
+        self.needs = needs or Needs()
+
+    def quick_task(self, supplies: Supplies) -> Task:
+        self.has_quick_task = False
+        return self._chore
+
+    def next_task(self, offer: Offer) -> Task | None:
+        ready = offer.supplies.kernels.issuperset(self.needs.kernels)
+        if self._quick or self._is_out or not ready or offer.longest <= BRIEF_SECONDS:
+            return None
+        self._is_out = True
+        return self._chore
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        self._outcome = None if ended.out_of_memory else ended
+        self.halt("memory_limit" if ended.out_of_memory else "finished")
+
+    def expire(self) -> None:
+        if not self.owes_answer:
+            super().expire()
+
+    def lose(self, task: Task) -> None:
+        self.has_quick_task, self._is_out = self._quick, False
+
+    def progress(self) -> dict[str, Any] | None:
+        return {"phase": self._phase} if self._phase else None
+
+    def result(self, what: str) -> Any:
+        if self._outcome is None:
+            raise self.missing(what)
+        return self._outcome.outcome

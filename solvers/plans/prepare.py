@@ -1,0 +1,36 @@
+"""The plan of a `prepare` request. It has no tasks: it only has needs, and ends when every worker has them met."""
+
+from taquin.protocol.board import Board
+from taquin.solvers.astar.task import Ladder
+from taquin.solvers.beam.task import HeuristicBeam
+from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.plans.auto import is_enumerated
+from taquin.solvers.plans.beams import learned_kernels
+from taquin.solvers.plans.plan import Plan
+from taquin.solvers.problem import Shape
+from taquin.solvers.supplies import Needs, Supplies
+from taquin.solvers.tables.catalog import table_sets
+from taquin.solvers.tables.exact import Descend
+
+
+def everything_for(shape: Shape, tier: str) -> Needs:
+    """What any solver could use on the shape."""
+    if shape.rows == 1:
+        return Needs()
+    has_tables = bool(table_sets(shape, tier))
+    kernels = [Descend.module] * is_enumerated(shape, "best")
+    kernels += [*learned_kernels(shape), Ladder.module, DeepenWithoutTables.module, HeuristicBeam.module]
+    kernels += [DeepenWithTables.module] * has_tables
+    return Needs(tuple(kernels), shape if has_tables else None, tier)
+
+
+class PreparePlan(Plan):
+    def __init__(self, goal: Board, tier: str) -> None:
+        self.needs = everything_for(Shape.of(goal), tier)
+        self.failure: str | None = None
+
+    def notice_failures(self, supplies: Supplies) -> None:
+        for item in (*self.needs.kernels, self.needs.shape):
+            if item in supplies.failures and not supplies.meets(self.needs):
+                self.failure = supplies.failures[item]
+                self.halt("finished")

@@ -1,0 +1,109 @@
+"""Hands out the pieces of an IDA* proof, or of a count of all shortest solutions."""
+
+from functools import cached_property
+from typing import Any
+
+from taquin.protocol.limits import MAX_TABLE_CELLS
+from taquin.protocol.moves import opposite
+from taquin.solvers.idastar.proof import AllSolutions, Proof
+from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.strategy import Standing, Strategy
+from taquin.solvers.runner import Ended
+from taquin.solvers.search import Task
+from taquin.solvers.supplies import Supplies
+from taquin.solvers.tables.catalog import TableSet
+
+_FIRST_SECONDS = 0.002  # enough for most 4x4 boards. Later tasks double, so that a longer proof is soon split.
+
+
+class _Deepening(Strategy):
+    """What proving and counting share: which kernel may run, and for how long."""
+
+    def __init__(self, standing: Standing) -> None:
+        super().__init__(standing)
+        self._asked = standing.params.options.heuristic
+        self.uses_tables = self._asked in (None, "pattern-db") and standing.shape.cells <= MAX_TABLE_CELLS
+        self.kernels = (DeepenWithTables.module,) * self.uses_tables
+        if self._asked != "pattern-db":
+            self.kernels += (DeepenWithoutTables.module,)
+        self.seconds = 0.0  # spent, or handed out
+        self.out = 0
+
+    def has_tables(self, supplies: Supplies) -> bool:
+        return self.uses_tables and self.standing.shape in supplies.tables and self.kernels[0] in supplies.kernels
+
+    def next_task(self, offer: Offer, seconds: float = _FIRST_SECONDS) -> Task | None:
+        supplies, shape = offer.supplies, self.standing.shape
+        tables = supplies.tables[shape] if self.has_tables(supplies) else None
+        if tables is None and (self._asked == "pattern-db" or DeepenWithoutTables.module not in supplies.kernels):
+            return None
+        if self.uses_tables and shape in supplies.coming and self.out >= max(offer.workers - 1, 1):
+            return None  # a core does more for the proof by building its tables
+        seconds = min(max(seconds, self.seconds), offer.turn, offer.longest)
+        if task := self._piece(seconds, tables):
+            self.seconds += task.seconds
+            self.out += 1
+        return task
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        self.seconds += ended.seconds - task.seconds
+        self.out -= 1
+        if ended.out_of_memory:
+            self.ended = "memory_limit"
+        else:
+            self._take(task, ended.outcome)
+
+    def lose(self, task: Task) -> None:
+        self.out -= 1
+
+    def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
+        raise NotImplementedError
+
+    def _take(self, task: Any, outcome: Any) -> None:
+        raise NotImplementedError
+
+
+class Proving(_Deepening):
+    @cached_property
+    def proof(self) -> Proof:
+        return Proof(self.standing.puzzle.problem, self._asked or "pattern-db")
+
+    def work_left(self) -> float | None:
+        """An estimate, in seconds of one worker."""
+        return self.proof.work_left(self.standing.best_length) if self.seconds else None
+
+    def lose(self, task: Any) -> None:
+        super().lose(task)
+        self.proof.lose(task)
+
+    def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
+        self.proof.raise_bound(self.standing.lower_bound)
+        return self.proof.next_task(self.standing.best_length, seconds, tables)
+
+    def _take(self, task: Any, outcome: Any) -> None:
+        self.proof.finish(task, outcome)
+        self.standing.raise_bound(self.proof.lower_bound)
+
+
+class Counting(_Deepening):
+    """Begins once the shortest length is proven."""
+
+    @cached_property
+    def found(self) -> AllSolutions:
+        standing, puzzle = self.standing, self.standing.puzzle
+        alphabet = opposite("DLRU") if puzzle.notation == "tile" else "DLRU"
+        keep = standing.params.all_solutions or 0
+        return AllSolutions(puzzle.problem, standing.best_length, keep, puzzle.symmetry.moves(alphabet))
+
+    def lose(self, task: Any) -> None:
+        super().lose(task)
+        self.found.lose(task)
+
+    def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
+        return self.found.next_task(self.standing.best_length, seconds, tables)
+
+    def _take(self, task: Any, outcome: Any) -> None:
+        self.found.finish(task, outcome)
+        if self.found.done:
+            self.ended = "optimal"

@@ -1,0 +1,241 @@
+"""The plan of a `solve` request: a first answer, then a solver's searches, until there is a reason to stop."""
+
+import math
+from collections.abc import Generator
+from functools import cached_property
+from typing import Any
+
+from taquin.protocol.moves import Replay
+from taquin.protocol.requests import SolveParams
+from taquin.solvers.chores import Chore
+from taquin.solvers.constructive.task import Fringe, Rows
+from taquin.solvers.plans.auto import Auto, Lookup, is_enumerated
+from taquin.solvers.plans.beams import Beams
+from taquin.solvers.plans.ladder import Climbing
+from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer, Plan
+from taquin.solvers.plans.proving import Counting, Proving
+from taquin.solvers.plans.strategy import Standing, Strategy
+from taquin.solvers.puzzle import Puzzle, Solved
+from taquin.solvers.runner import Ended
+from taquin.solvers.search import Bound, Task
+from taquin.solvers.supplies import Needs, Supplies
+from taquin.solvers.tables.exact import Descend
+
+QUICK_CELLS = 64  # a constructive solution of this many takes a millisecond or two
+QUICK_MOVES = 4000  # as does replaying this many
+_PROVEN_AT_ONCE_CELLS = 16
+_STRATEGIES: dict[str, type[Strategy]] = {
+    "auto": Auto,
+    "rows": Strategy,
+    "fringe": Strategy,
+    "astar": Climbing,
+    "weighted-astar": Climbing,
+    "beam": Beams,
+    "idastar": Proving,
+}
+
+
+class SolvePlan(Plan):
+    def __init__(self, params: SolveParams) -> None:
+        self.standing = standing = Standing(params)
+        self.puzzle: Puzzle = standing.puzzle
+        self._params = params
+        # Such a board has one sensible solution, which the constructive solver finds and Manhattan distance proves.
+        self._is_trivial = standing.shape.rows == 1 or params.board == params.goal
+        self.strategy = self._strategy()
+        self._counting = Counting(standing) if params.all_solutions and not self._is_trivial else None
+        self._to_begin = self._first_answers()  # still to be handed out
+        self._beginning: Task | None = None  # the one that is out
+        self._is_expired = self._is_deferred = False
+        self._refresh()
+
+    @cached_property
+    def needs(self) -> Needs:  # type: ignore[override]
+        parts = [self.strategy] if self._counting is None else [self.strategy, self._counting]
+        kernels = tuple(dict.fromkeys(kernel for part in parts for kernel in part.kernels))
+        return Needs(kernels, self.standing.shape if any(part.uses_tables for part in parts) else None)
+
+    def quick_task(self, supplies: Supplies) -> Task | None:
+        if isinstance(self._to_begin[0], Fringe):
+            if isinstance(self.strategy, Lookup) and (task := self.strategy.task(supplies)):
+                self._to_begin[0] = task
+            elif self._proof_comes_first(supplies):
+                self._is_deferred = True
+                self._refresh()
+                return None
+        return self._begin()
+
+    def next_task(self, offer: Offer) -> Task | None:
+        if self._to_begin and not self._is_deferred:
+            return None if self._beginning or offer.longest <= BRIEF_SECONDS else self._begin()
+        # A quick first answer is worth waiting for, as is the caller's own solution.
+        awaits_beginning = self._beginning and (self._is_quick(self._beginning) or isinstance(self._beginning, Chore))
+        if awaits_beginning or self._is_expired or offer.seconds <= 0:
+            return None
+        return self._searcher.next_task(offer)
+
+    def record(self, event: Solved | Bound) -> None:
+        standing = self.standing
+        if isinstance(event, Bound):
+            standing.raise_bound(event.length)
+        else:
+            if len(event.moves) < standing.best_length:
+                is_named = self._is_trivial and self._params.solver != "auto" and event.solver != "known"
+                standing.best = event._replace(solver=self._params.solver) if is_named else event
+            standing.raise_bound(event.lower_bound)
+        self._refresh()
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        self._is_deferred = False
+        if task is not self._beginning:
+            self._owner(task).finish(task, ended)
+        else:
+            self._beginning = None
+            if isinstance(ended.outcome, Solved):
+                self.record(ended.outcome)
+            if ended.out_of_memory:
+                self.halt("memory_limit")
+        self._refresh()
+
+    def lose(self, task: Task) -> None:
+        self._is_deferred = False
+        if task is not self._beginning or isinstance(task, Descend):
+            self._owner(task).lose(task)
+        if task is self._beginning:
+            self._to_begin.insert(0, Fringe() if isinstance(task, Descend) else task)
+            self._beginning = None
+        self._refresh()
+
+    def expire(self) -> None:
+        self._is_expired = True
+        self._refresh()
+
+    def notice_failures(self, supplies: Supplies) -> None:
+        if self._searcher.is_stuck(supplies):
+            self._searcher.ended = "finished"
+            self._is_deferred = False
+            self._refresh()
+
+    def progress(self) -> dict[str, Any] | None:
+        searcher = self._searcher
+        news: dict[str, Any] = {"phase": "searching", "lower_bound": self.standing.lower_bound}
+        proving = searcher.proving if isinstance(searcher, Auto) and self._params.optimal else searcher
+        if isinstance(proving, Counting):
+            news["phase"] = "counting"
+        elif isinstance(proving, Proving) and proving.seconds:
+            news["phase"] = "proving"
+            if (left := proving.work_left()) is not None and left < math.inf:
+                news.update(fraction=proving.seconds / (proving.seconds + left), eta=left / max(proving.out, 1))
+        return news
+
+    def solution(self) -> dict[str, Any]:
+        """The fields of the best solution, but for its moves."""
+        standing = self.standing
+        if standing.best is None:
+            raise self.missing("a solution")
+        fields = {
+            "notation": self._params.notation,
+            "length": standing.best_length,
+            "lower_bound": standing.lower_bound,
+            "optimal": standing.is_optimal,
+            "solver": standing.best.solver,
+        }
+        return fields if standing.best.weight is None else {**fields, "weight": standing.best.weight}
+
+    def result(self) -> dict[str, Any]:
+        """The reply's fields, but for the moves and the listing."""
+        stats = {"expanded": self.expanded, "generated": self.generated}
+        return {**self.solution(), "stop": self.stop, "goal": self._params.goal.to_rows(), "stats": stats}
+
+    def listing(self) -> Chore:
+        """A chore that gives the reply's fields for `all_solutions`."""
+        best, counting = self.standing.best, self._counting
+        assert best is not None
+        if counting is not None and counting.ended == "optimal":
+            back, found = self.puzzle.symmetry.moves_back, counting.found
+            listed = (list(map(back, found.solutions)), found.count, list(map(back, found.first_moves)))
+        else:
+            is_whole = self._is_trivial
+            listed = ([best.moves] * self.standing.is_optimal, 1 if is_whole else None, list(best.moves[:1]))
+        return Chore(function=_write_listing, arguments=(self.puzzle, *listed))
+
+    @property
+    def _searcher(self) -> Strategy:
+        return self._counting if self._counting is not None and self.standing.is_optimal else self.strategy
+
+    def _owner(self, task: Task) -> Strategy:
+        return self._counting if self._counting is not None and getattr(task, "listing", None) else self.strategy
+
+    def _strategy(self) -> Strategy:
+        if self._is_trivial:
+            return Strategy(self.standing)
+        if self._params.solver == "auto" and is_enumerated(self.standing.shape):
+            return Lookup(self.standing)
+        return _STRATEGIES[self._params.solver](self.standing)
+
+    def _first_answers(self) -> list[Task]:
+        params = self._params
+        tasks: list[Task] = []
+        if params.known is not None:
+            tasks.append(Chore(function=Puzzle.read_known, arguments=(self.puzzle, params.known)))
+        if params.solver == "rows" or self._is_trivial:
+            tasks.append(Rows())
+        elif params.solver == "fringe" or (params.solver == "auto" and params.known is None):
+            tasks.append(Fringe())
+        return tasks
+
+    def _is_quick(self, task: Task) -> bool:
+        if isinstance(task, Chore):
+            return len(self._params.known or ()) + 4 * self.standing.shape.cells <= QUICK_MOVES
+        return self.standing.shape.cells <= QUICK_CELLS
+
+    def _proof_comes_first(self, supplies: Supplies) -> bool:
+        """Nobody is waiting for a first answer, and the proof may well take no longer than one."""
+        params, strategy = self._params, self.strategy
+        is_patient = params.optimal and not params.stream and params.time_limit == math.inf
+        if not is_patient or not isinstance(strategy, Auto) or self.standing.shape.cells > _PROVEN_AT_ONCE_CELLS:
+            return False
+        return strategy.proving.has_tables(supplies) and not strategy.proving.seconds
+
+    def _begin(self) -> Task:
+        self._beginning = self._to_begin.pop(0)
+        self._refresh()
+        return self._beginning
+
+    def _refresh(self) -> None:
+        """Work out what the scheduler reads."""
+        standing = self.standing
+        self.best_length = standing.best_length
+        pending = [task for task in (self._beginning, *self._to_begin) if task is not None]
+        # The caller's own solution is always checked, and a constructive solver that was named always runs.
+        is_named = self._params.solver != "auto" and not standing.is_optimal
+        self.owes_answer = bool(pending) and not self._is_deferred and (standing.best is None or is_named)
+        self.has_quick_task = self.owes_answer and self._beginning is None and self._is_quick(pending[0])
+        # A table's answer is followed at once by its proof.
+        is_waiting = self.owes_answer or (isinstance(self._beginning, Descend) and not standing.is_optimal)
+        if not is_waiting and (reason := self._reason_to_stop(is_begun=not pending)):
+            self.halt(reason)
+
+    def _reason_to_stop(self, is_begun: bool) -> str | None:
+        standing, target, searcher = self.standing, self._params.target_length, self._searcher
+        if standing.is_optimal and self._counting is None:
+            return "optimal"
+        if target is not None and not standing.is_optimal and not standing.lower_bound <= target < standing.best_length:
+            return "target_length"
+        if searcher.ended or (type(searcher) is Strategy and is_begun):
+            return searcher.ended or "finished"
+        return "time_limit" if self._is_expired else None
+
+
+def _write_listing(
+    puzzle: Puzzle, solutions: list[str], count: int | None, first_moves: list[str]
+) -> Generator[None, None, dict[str, Any]]:
+    written = []
+    for moves in solutions:
+        replay = Replay(puzzle.board)
+        written.append(replay.write(moves, puzzle.notation))
+        if replay.board != puzzle.goal:
+            raise ValueError("a listed solution does not end at the goal")
+        yield None
+    firsts: list[Any] = [Replay(puzzle.board).write(move, puzzle.notation)[0] for move in first_moves]
+    return {"solutions": written, "count": count, "first_moves": None if count is None else sorted(firsts)}

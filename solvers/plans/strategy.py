@@ -1,0 +1,66 @@
+"""A solver's part of a plan, and what it may know of the request's state."""
+
+from taquin.protocol.requests import SolveParams
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.puzzle import Puzzle, Solved
+from taquin.solvers.runner import Ended
+from taquin.solvers.search import NO_SOLUTION, Task
+from taquin.solvers.supplies import Supplies
+from taquin.solvers.tables.catalog import TableSet
+
+
+class Standing:
+    """A request, its best solution and its proven bound."""
+
+    def __init__(self, params: SolveParams) -> None:
+        self.params = params
+        self.puzzle = Puzzle(params.board, params.goal, params.notation)
+        self.shape = self.puzzle.shape
+        self.best: Solved | None = None
+        self.lower_bound = 0
+
+    @property
+    def best_length(self) -> int:
+        return NO_SOLUTION if self.best is None else len(self.best.moves)
+
+    @property
+    def is_optimal(self) -> bool:
+        return self.lower_bound == self.best_length
+
+    def raise_bound(self, length: int) -> None:
+        self.lower_bound = min(max(self.lower_bound, length), self.best_length)
+
+
+class Strategy:
+    """Chooses the searches. This one has none: the constructive solvers end with their first answer."""
+
+    kernels: tuple[str, ...] = ()  # the most urgent first
+    uses_tables = False
+
+    def __init__(self, standing: Standing) -> None:
+        self.standing = standing
+        self.ended: str | None = None  # why it will hand out nothing more
+
+    def next_task(self, offer: Offer) -> Task | None:
+        return None
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        """Take in the end of one of its tasks."""
+
+    def lose(self, task: Task) -> None:
+        """One of its tasks will never end."""
+
+    def is_stuck(self, supplies: Supplies) -> bool:
+        """Whether it waits for something that has failed to build."""
+        needs_tables = self.standing.params.options.heuristic == "pattern-db"
+        lacks_tables = self.standing.shape in supplies.failures and self.standing.shape not in supplies.tables
+        return (needs_tables and lacks_tables) or any(kernel in supplies.failures for kernel in self.kernels)
+
+    def _heuristic(self, supplies: Supplies) -> tuple[str, TableSet | None] | None:
+        """The heuristic that was asked for, or else the best that is ready. None while its tables are not."""
+        asked, tables = self.standing.params.options.heuristic, supplies.tables.get(self.standing.shape)
+        if asked not in (None, "pattern-db"):
+            return asked, None
+        if tables is not None:
+            return "pattern-db", tables
+        return None if asked else ("linear-conflict", None)

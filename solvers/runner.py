@@ -1,0 +1,104 @@
+"""Runs one task, and lets nothing out that has not been checked."""
+
+import math
+import time
+from typing import Any, NamedTuple, TypeAlias
+
+from taquin.solvers.chores import Chore
+from taquin.solvers.puzzle import Puzzle, Solved
+from taquin.solvers.search import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Task
+from taquin.solvers.toolbox import StaleTablesError, Toolbox
+
+
+class Ended(NamedTuple):
+    """A task's last word."""
+
+    outcome: Any
+    seconds: float
+    out_of_memory: bool = False
+
+
+Event: TypeAlias = Solved | Bound | Ended
+
+
+class Run:
+    """A task in progress. Whoever holds it decides whether, and when, it takes another step."""
+
+    def __init__(
+        self, task: Task, puzzle: Puzzle | None, toolbox: Toolbox, memory: int, best_length: int = NO_SOLUTION
+    ) -> None:
+        self.deadline = math.inf  # on the clock of `time.monotonic`
+        self.rate = 1.0  # the part of the time until then that it can expect to run for
+        self.context: Context | None = None
+        self._task, self._puzzle = task, puzzle
+        self._seconds = self._resumed = 0.0
+        if puzzle is not None and not isinstance(task, Chore):
+            self.context = Context(puzzle.problem, best_length, memory, seconds_left=self._seconds_left)
+        self._steps = self._checked_events(toolbox)
+
+    def step(self) -> Event | None:
+        """Run for about a slice. Raises what the task raises, and `StaleTablesError`."""
+        self._resumed = time.monotonic()
+        try:
+            return next(self._steps)
+        except StopIteration as end:
+            return Ended(end.value, self._running_time())
+        except (OutOfMemoryError, MemoryError):
+            return Ended(None, self._running_time(), out_of_memory=True)
+        finally:
+            self._seconds = self._running_time()
+
+    def tell(self, best_length: int) -> None:
+        """Pass on the length of a solution that was found elsewhere."""
+        if self.context is not None:
+            self.context.best_length = min(self.context.best_length, best_length)
+
+    def take_counts(self) -> tuple[int, int]:
+        """The nodes expanded and generated since the last call."""
+        if (context := self.context) is None:
+            return 0, 0
+        counts = int(context.expanded), int(context.generated)
+        context.expanded = context.generated = 0
+        return counts
+
+    def close(self) -> None:
+        """Free the search's arrays now: the run refers to itself, and would wait for the garbage collector."""
+        self._steps.close()
+        self.context = None
+
+    def _running_time(self) -> float:
+        return self._seconds + time.monotonic() - self._resumed
+
+    def _seconds_left(self) -> float:
+        return min(self._task.seconds - self._running_time(), (self.deadline - time.monotonic()) * self.rate)
+
+    def _checked_events(self, toolbox: Toolbox) -> Any:
+        task, puzzle, context = self._task, self._puzzle, self.context
+        search_module = toolbox.module(task.module)
+        if puzzle is None or context is None:
+            return (yield from search_module.run(task, toolbox))
+        context.tables = task.tables and toolbox.tables(task.tables)
+        search = search_module.run(task, context)
+        try:
+            while True:
+                event = next(search)
+                if isinstance(event, Found) and len(event.moves) < context.best_length:
+                    context.best_length = len(event.moves)
+                    yield (yield from puzzle.check(puzzle.symmetry.moves_back(event.moves), task.solver, event.weight))
+                elif isinstance(event, Bound):
+                    _vouch_for_tables(context)
+                    length = int(event.length)
+                    yield Bound(length + (length + context.problem.manhattan) % 2)
+                else:
+                    yield None
+        except StopIteration as end:
+            if end.value is not None:  # finished subtrees are a part of a bound
+                _vouch_for_tables(context)
+            return end.value
+        finally:
+            search.close()
+
+
+def _vouch_for_tables(context: Context) -> None:
+    if context.tables is not None and not context.tables.is_current():
+        raise StaleTablesError

@@ -1,0 +1,28 @@
+import pytest
+
+from support.daemons import Daemon
+
+
+@pytest.fixture(scope="session")
+def daemon():
+    """One daemon for the tests that do it no harm, prepared for the common shapes."""
+    shared = Daemon()
+    connection = shared.connect()
+    for request in [connection.send("prepare", rows=side, cols=side) for side in (3, 4, 5)]:
+        connection.result(request)
+    yield shared
+    shared.close()
+
+
+@pytest.fixture
+def start_daemon():
+    """Starts daemons of the test's own: `start_daemon(*flags, cache=None)`."""
+    started = []
+
+    def start(*flags, **settings):
+        started.append(Daemon(*flags, **settings))
+        return started[-1]
+
+    yield start
+    for one in started:
+        one.close()

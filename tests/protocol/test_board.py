@@ -1,0 +1,92 @@
+from itertools import permutations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from taquin.protocol.board import Board, read_goal, require_solvable, standard_goal
+from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError, UnsolvableError
+from taquin.protocol.moves import IllegalMoveError, after
+
+
+def reachable_from(board):
+    found, frontier = {board}, [board]
+    for current in frontier:
+        for move in "UDLR":
+            try:
+                child = after(current, move)
+            except IllegalMoveError:
+                continue
+            if child not in found:
+                found.add(child)
+                frontier.append(child)
+    return found
+
+
+@pytest.mark.parametrize(("rows", "cols"), [(1, 1), (1, 4), (4, 1), (2, 2), (2, 3), (3, 2)])
+@settings(max_examples=5, derandomize=True, deadline=None)
+@given(data=st.data())
+def test_solvability_is_what_moves_can_reach(rows, cols, data):
+    goal = Board(rows, cols, tuple(data.draw(st.permutations(range(rows * cols)))))
+    boards = (Board(rows, cols, tiles) for tiles in permutations(range(rows * cols)))
+    assert {board for board in boards if board.can_reach(goal)} == reachable_from(goal)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1, 2, 3], [8, 0, 4], [7, 6, 5]],
+        [[1, 2, 3, 4], [10, 11, 0, 5], [9, 8, 7, 6]],
+        [[1, 2], [0, 3], [5, 4]],
+        [[1], [2], [0]],
+        [[1, 2, 0]],
+        [[0]],
+    ],
+)
+def test_the_snail_runs_clockwise_and_ends_in_the_blank(rows):
+    assert standard_goal("snail", len(rows), len(rows[0])).to_rows() == rows
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([[1, 2, 3], [4, 7, 6], [7, 8, 0]], "tile 7 appears twice .* tile 5 is missing: repeated tiles are not supp"),
+        ([[1, 0], [0, 2]], "several blanks are not supported"),
+        ([[1, 2], [3, 4]], r"tile 4 at row 2, column 2 .* no blank \(0\)"),
+        ([[1, 2], [-3, 0]], "tile -3 at row 2, column 1"),
+        ([[1, 2], [0]], "row 2 of the board has 1 cells"),
+        ([[1, 2.5], [3, 0]], "row 1, column 2 .* 2.5"),
+        ([[True, 2], [3, 0]], "row 1, column 1 .* true"),
+        ([[1, [2]], [3, 0]], "row 1, column 2 .* an array"),
+        ([1, 2, 3, 0], "row 1 .* array of tiles"),
+        ([[]], "row 1 of the board is empty"),
+        ([], "no rows"),
+        ("1 2 3 0", "array of rows"),
+    ],
+)
+def test_a_bad_board_is_refused_with_its_fault(rows, words):
+    with pytest.raises(InvalidBoardError, match=words):
+        Board.from_rows(rows)
+
+
+def test_whole_floats_are_tiles():
+    assert [type(tile) for tile in Board.from_rows([[1.0, 2], [3, 0.0]]).tiles] == [int] * 4
+
+
+@pytest.mark.parametrize("rows", [[list(range(101))], [[tile] for tile in range(101)]])
+def test_a_side_past_the_limit_is_too_large(rows):
+    with pytest.raises(TooLargeError, match="at most 100"):
+        Board.from_rows(rows)
+
+
+def test_a_goal_must_be_known_or_fit():
+    with pytest.raises(InvalidParamsError, match="'spiral'"):
+        read_goal("spiral", 2, 2)
+    with pytest.raises(InvalidBoardError, match="the goal is 1x4, but the board is 2x2"):
+        read_goal([[1, 2, 3, 0]], 2, 2)
+
+
+def test_an_unsolvable_board_is_told_the_goals_that_it_can_reach():
+    with pytest.raises(UnsolvableError, match="snail") as refusal:
+        require_solvable(Board.from_rows([[2, 6, 8], [0, 3, 4], [1, 7, 5]]), standard_goal("blank-last", 3, 3))
+    assert refusal.value.reachable_goals == ["snail"]

@@ -1,0 +1,28 @@
+"""Boards to send to a daemon, and the checks that every answer must pass."""
+
+from support.puzzles import random_walk, shuffled_board
+from taquin.protocol.board import Board, read_goal
+from taquin.protocol.moves import Replay, after
+from taquin.solvers.problem import Shape
+
+
+def shuffled_rows(rows, cols, seed=0, goal="blank-last"):
+    return shuffled_board(read_goal(goal, rows, cols), seed).to_rows()
+
+
+def walked_rows(rows, cols, steps, seed=0):
+    goal = read_goal("blank-last", rows, cols)
+    return after(goal, random_walk(Shape(rows, cols, goal.blank), steps, seed)).to_rows()
+
+
+def endless_proof(seed=0):
+    return {"board": shuffled_rows(6, 6, seed), "optimal": True, "stream": True}
+
+
+def check_solution(board, solution, goal="blank-last"):
+    replay = Replay(Board.from_rows(board))
+    replay.read(solution["moves"], solution["notation"])
+    assert replay.board == read_goal(goal, len(board), len(board[0]))
+    assert solution["lower_bound"] <= solution["length"] == len(solution["moves"])
+    assert solution["optimal"] == (solution["lower_bound"] == solution["length"])
+    assert (solution["length"] - solution["lower_bound"]) % 2 == 0
