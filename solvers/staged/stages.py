@@ -1,0 +1,101 @@
+"""Carries the beam over to a new target, whose score differs from the last one's.
+
+Only the differences between scores matter. So one scratch board is changed from each node's into the next's, a cell
+at a time, and the cost depends on the size of the beam's tree rather than on the board's area.
+"""
+
+import numpy as np
+from numba import uint32
+
+from taquin.solvers.jit import step
+from taquin.solvers.staged.layout import BLANK, SETTLED, Layout
+from taquin.solvers.staged.lineage import copy_board, find_trail
+from taquin.solvers.staged.score import (
+    Stage,
+    between,
+    look_of,
+    looks_around,
+    offset_of,
+    pair_indices,
+    tile_score,
+    total,
+)
+from taquin.solvers.staged.state import Beam
+
+
+@step
+def rescore(layout: Layout, beam: Beam, stage: Stage, first: int, last: int) -> None:
+    """Give these nodes the scores and keys of the stage that begins."""
+    status = beam.status[0]
+    for index in range(first, last):
+        node = beam.nodes[index]
+        board = beam.boards[node["board"]]
+        late = np.float32(0)
+        if not status["drifting"]:
+            previous = layout.stages[max(stage.rank - 1, 0)]["cell"]
+            if stage.rank > 0 and board[previous] == stage.zero:
+                board[previous] = SETTLED
+            if node["missing"] > 0:
+                just = (node["missing"] == 1) & (board[previous] != SETTLED)
+                late = status["latel"] if stage.line == stage.rank else status["late"] if just else status["late2"]
+            node["missing"] += board[layout.stages[stage.rank]["cell"]] != stage.zero
+        if index == 0:
+            copy_board(board, beam.scratch)
+            _begin(layout, beam, stage)
+            status["tally"], node["score"] = 0, late
+            continue
+        before = beam.nodes[index - 1]
+        node["score"], node["key"] = status["tally"], before["key"]
+        node["target"], node["partner"] = before["target"], before["partner"]
+        for position in range(find_trail(beam, status["level"], index, index - 1)):
+            cell = np.int64(beam.trail[position])
+            if beam.scratch[uint32(cell)] != board[uint32(cell)]:
+                for sign in range(-1, 2, 2):
+                    _count(layout, beam, stage, node, cell, sign)
+                    beam.scratch[uint32(cell)] = board[uint32(cell)]
+        status["tally"] = node["score"]
+        node["score"] += late
+
+
+@step
+def _begin(layout: Layout, beam: Beam, stage: Stage) -> None:
+    """Find the tiles to follow on the first node's board, and allow the stage its time."""
+    status, node, about = beam.status[0], beam.nodes[0], layout.stages[stage.rank]
+    node["score"], node["key"], status["spent"] = 0, 0, 0
+    status["salt"] += 0x3C6EF372
+    node["target"] = _find(layout, beam, stage, np.int64(about["cell"]))
+    node["partner"] = _find(layout, beam, stage, np.int64(about["partner"]))
+    fetch = between(stage, layout.places[node["blank"]], node["target"])["distance"]
+    carry = between(stage, node["target"], stage.target)["distance"]
+    status["due"] = status["level"] + int(status["patience"] * (10 + fetch + 4 * carry))
+
+
+@step
+def _find(layout: Layout, beam: Beam, stage: Stage, home: int) -> int:
+    """The place of the tile whose home is this cell. It is usually near."""
+    wanted, last = stage.zero - np.int64(layout.places[home]), len(beam.scratch) - 1
+    for reach in range(last + 1):
+        for cell in (max(home - reach, 0), min(home + reach, last)):
+            place = np.int64(layout.places[uint32(cell)])
+            if beam.scratch[uint32(cell)] > BLANK and offset_of(stage, beam.scratch[uint32(cell)]) - place == wanted:
+                return place
+    return 0
+
+
+@step
+def _count(layout: Layout, beam: Beam, stage: Stage, node: np.void, cell: int, sign: int) -> None:
+    """Add what a cell of the scratch board holds to a node's score and key, or take it away."""
+    status, held, place = beam.status[0], beam.scratch[uint32(cell)], np.int64(layout.places[uint32(cell)])
+    if held == BLANK:
+        return
+    offset = offset_of(stage, held)
+    home = place + stage.zero - offset
+    score = total(beam.weights, pair_indices(look_of(stage, held), looks_around(stage, beam.scratch, cell)))
+    score += beam.drift[uint32(offset)] if status["drifting"] else tile_score(stage, beam.weights, home, offset)
+    node["score"] += sign * score
+    about = stage.homes[uint32(home)]
+    if about["rank"] < stage.rank + status["hashed"]:
+        node["key"] += sign * place * about["salt"]
+    if sign > 0:
+        node["target"] = place if home == stage.target else node["target"]
+        node["partner"] = place if home == stage.partner else node["partner"]

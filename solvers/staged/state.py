@@ -1,0 +1,146 @@
+"""The arrays of one staged beam.
+
+Each node of the current level owns one board. A node's last surviving child takes that board over, and its other
+children take the boards of nodes that died, after copying only the cells in which the two differ.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taquin.solvers.staged.layout import BLANK, Layout
+
+# What the kernel does next. Each of these goes through the beam in pieces, so that a call can be short.
+RESCORE, EXPAND, MOVE = range(3)
+# Why the kernel returned.
+PAUSED, ARRIVED, STUCK = range(3)
+
+EPOCH = 256  # levels between two commits of the best node's path. Two epochs of history are kept
+CELL_BITS = 14  # an entry of the history is (parent << CELL_BITS) | the blank's cell
+MAX_WIDTH = 2**17  # choosing a wider level's survivors would take more than a slice
+MAX_BINS = 2048
+UNRELATED = -1  # in place of a node, for a spare board that is not a recent one
+_PATH_LETTERS = 64 * EPOCH
+
+_NODE = np.dtype(
+    [
+        ("score", np.float32),  # without the terms that depend on the blank
+        ("key", np.uint32),  # equal for twins
+        ("board", np.uint32),
+        ("tag", np.uint32),
+        ("total", np.float32),
+        ("parent", np.uint32),
+        ("anchor", np.uint32),  # its ancestor at the start of this epoch
+        ("blank", np.uint16),
+        ("came", np.uint16),  # the blank's cell before the last move
+        ("moved", np.uint16),  # what that move left there
+        ("target", np.uint16),  # places, not cells
+        ("partner", np.uint16),
+        ("missing", np.int16),  # tiles up to the target that are not at home
+    ],
+    align=True,
+)
+_VISIT = np.dtype([("key", np.uint32), ("cost", np.float32)])
+_SPARE = np.dtype([("board", np.int32), ("node", np.int32)], align=True)
+_STATUS = np.dtype(
+    [
+        # Set by the driver.
+        ("width", np.int64),
+        ("hashed", np.int64),  # how many tiles, from the target on, tell twins apart
+        ("drifting", np.bool_),  # there is no target, and every tile counts alike
+        ("stop", np.int64),  # the rank to arrive at, or the level while drifting
+        ("patience", np.float32),
+        ("toll", np.float32),
+        ("mu", np.float32),
+        ("pull", np.float32),
+        ("margin", np.float32),
+        ("chase", np.float32),
+        ("lock", np.int64),
+        ("detour", np.float32),
+        ("overdue", np.int64),
+        ("late", np.float32),
+        ("late2", np.float32),
+        ("latel", np.float32),
+        ("tally", np.float32),
+        ("spent", np.float32),
+        ("salt", np.int64),
+        # Where the search stands.
+        ("job", np.int64),
+        ("cursor", np.int64),
+        ("rank", np.int64),  # the target's
+        ("level", np.int64),
+        ("due", np.int64),  # the level by which the target should be home
+        ("size", np.int64),
+        ("children", np.int64),
+        ("spares", np.int64),
+        ("leader", np.int64),  # the node that the search would go on from, if it had to choose
+        ("floor", np.float32),  # the best child's score
+        ("anchored", np.int64),  # the level at which this epoch began
+        ("committed", np.int64),  # the level up to which the path is fixed
+        # Read and reset by the driver.
+        ("letters", np.int64),
+        ("expanded", np.int64),
+        ("generated", np.int64),
+    ],
+    align=True,
+)
+
+
+class Beam(NamedTuple):
+    status: NDArray[np.void]  # one record
+    weights: NDArray[np.float32]
+    drift: NDArray[np.float32]  # [offset]: a tile's score while drifting
+    terrain: NDArray[np.float32]  # [cell]: added to the score of a board whose blank is there
+    boards: NDArray[np.uint16]  # [board, cell]
+    nodes: NDArray[np.void]
+    children: NDArray[np.void]
+    totals: NDArray[np.float32]  # [child]: its whole score
+    twins: NDArray[np.uint32]  # [hash of a key]: the latest child with that hash
+    visits: NDArray[np.void]  # [hash of a key]
+    bins: NDArray[np.int32]
+    kept: NDArray[np.uint32]  # [node]: the child that it was
+    spares: NDArray[np.void]  # a stack of the boards that no node owns
+    history: NDArray[np.uint32]  # [level modulo two epochs, node]
+    scratch: NDArray[np.uint16]  # a board
+    trail: NDArray[np.uint16]  # the cells in which two boards may differ
+    path: NDArray[np.uint8]  # letters that the driver has yet to collect
+
+
+def bytes_per_node(layout: Layout) -> int:
+    """At most this much memory is needed for each unit of width."""
+    return 2 * len(layout.places) + 4 * 2 * EPOCH + 512
+
+
+def allocate(layout: Layout, weights: NDArray[np.float32], capacity: int) -> Beam:
+    """A beam that may grow to a width of `capacity`."""
+    cells = len(layout.places)
+    return Beam(
+        status=np.zeros(1, _STATUS),
+        weights=weights,
+        drift=np.zeros(layout.offsets.shape[1], np.float32),
+        terrain=np.zeros(cells, np.float32),
+        boards=np.empty((capacity, cells), np.uint16),
+        nodes=np.zeros(capacity, _NODE),
+        children=np.empty(4 * capacity, _NODE),
+        totals=np.empty(4 * capacity, np.float32),
+        twins=np.zeros(32 * capacity, np.uint32),
+        visits=np.zeros(16 * capacity + 1024, _VISIT),
+        bins=np.empty(MAX_BINS + 1, np.int32),
+        kept=np.empty(capacity + 1, np.uint32),
+        spares=np.empty(capacity, _SPARE),
+        history=np.empty((2 * EPOCH, capacity), np.uint32),
+        scratch=np.empty(cells, np.uint16),
+        trail=np.empty(4 * EPOCH, np.uint16),
+        path=np.empty(_PATH_LETTERS, np.uint8),
+    )
+
+
+def restart(beam: Beam, board: NDArray[np.uint16], level: int) -> None:
+    """Make this the beam's only board."""
+    status, blank = beam.status[0], (board == BLANK).argmax()
+    beam.boards[0], beam.nodes[0] = board, np.zeros((), _NODE)
+    beam.history[level % len(beam.history), 0] = beam.nodes[0]["blank"] = blank
+    beam.spares["board"], beam.spares["node"] = np.arange(len(beam.spares))[::-1], UNRELATED
+    status["level"] = status["anchored"] = status["committed"] = level
+    status["job"], status["size"], status["leader"], status["spares"] = RESCORE, 1, 0, len(beam.spares) - 1
