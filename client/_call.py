@@ -7,16 +7,15 @@ from typing import Any, TypeAlias
 
 import msgpack
 
-from taquin.protocol import limits, wire
+from taquin.protocol import limits, names
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError, RequestCancelledError, TaquinError, describe
-from taquin.protocol.requests import HINT_SECONDS, SCRAMBLE_SECONDS, SOLVE_SECONDS
 
 Map: TypeAlias = dict[str, Any]
 Outcome: TypeAlias = Map | TaquinError
 
 MAX_UNREAD_UPDATES = 64
-_TIMED_BY_DEFAULT = {"solve": SOLVE_SECONDS, "hint": HINT_SECONDS, "scramble": SCRAMBLE_SECONDS}
+_TIMED_BY_DEFAULT = {"solve": names.SOLVE_SECONDS, "hint": names.HINT_SECONDS, "scramble": names.SCRAMBLE_SECONDS}
 
 
 class Call:
@@ -62,7 +61,7 @@ class Call:
             self.frame = msgpack.packb({"id": self.id, "method": self.method, "params": self.params}, default=_plain)
         except (TypeError, ValueError, OverflowError) as error:
             raise InvalidParamsError(f"the parameters of {self.method} cannot be sent: {error}") from None
-        wire.check_length(len(self.frame))
+        limits.check_length(len(self.frame))
 
     def result(self) -> Map:
         if isinstance(self.outcome, TaquinError):
@@ -87,15 +86,15 @@ class Call:
     def take_progress(self, progress: Map) -> None:
         if (bound := progress.get("lower_bound")) is not None:
             progress["lower_bound"] = self._bound = max(self._bound, bound)
-        if self.updates and self.updates[-1][0] == wire.PROGRESS:
+        if self.updates and self.updates[-1][0] == names.PROGRESS:
             self.updates.pop()
-        self._post(wire.PROGRESS, progress)
+        self._post(names.PROGRESS, progress)
 
     def take_solution(self, solution: Map) -> None:
         self._bound = max(self._bound, solution["lower_bound"])
         if self._best is None or solution["length"] < self._best["length"]:
             self._best = self._merged(solution) if self.interruptions else solution
-            self._post(wire.SOLUTION, dict(self._best))
+            self._post(names.SOLUTION, dict(self._best))
 
     def take_result(self, result: Map) -> None:
         if self.interruptions and self.method == "solve":

@@ -59,6 +59,7 @@ class Dealer:
         self.was_up = False  # the handshake succeeded
         self.is_lost = False
         self.was_rejected = False
+        self.was_hung_up_on = False  # somebody was listening
         try:
             if address.is_in_runtime_dir:
                 make_runtime_dir()
@@ -99,6 +100,7 @@ class Dealer:
             event = memoryview(self.monitor.recv_multipart()[0])[:2].cast("H")[0]
             self.was_up |= event == zmq.EVENT_HANDSHAKE_SUCCEEDED
             self.was_rejected |= bool(event & _REJECTIONS)
+            self.was_hung_up_on |= event == zmq.EVENT_DISCONNECTED
             self.is_lost |= event != zmq.EVENT_HANDSHAKE_SUCCEEDED
 
 

@@ -101,19 +101,19 @@ class Link:
     def _persist(self, dealer: Dealer, down_for: float) -> None:
         """Start a daemon if that may help, and raise if trying again will not."""
         address, endpoint = self._address, self._address.endpoint
-        if dealer.was_rejected:
-            advice = "it does not take this client's key" if address.curve_options else "it may need CURVE keys"
-            raise DaemonError(f"the daemon at {endpoint} refused the connection: {advice}")
-        if dealer.is_lost and address.starts_daemon:
+        is_late = down_for >= address.connect_timeout
+        is_vacant = dealer.is_lost and not dealer.was_hung_up_on
+        if is_vacant and address.starts_daemon and not dealer.was_rejected:
             if down_for > START_SECONDS:
                 raise DaemonError(f"the daemon for {endpoint} did not come up: see {locations.log_file(endpoint)}")
-            if not dealer.was_up:
-                self._start_daemon()
-        elif down_for >= address.connect_timeout:
-            if not dealer.is_lost:
-                raise DaemonError(f"the daemon at {endpoint} does not answer")
-            advice = "check the endpoint and both keys" if address.curve_options else "`taquin daemon start` starts one"
-            raise DaemonError(f"no daemon answers at {endpoint}: {advice}")
+            self._start_daemon()
+        elif dealer.was_rejected or (dealer.was_hung_up_on and not dealer.was_up and is_late):
+            advice = "check both keys, and that it allows yours" if address.curve_options else "it may need CURVE keys"
+            raise DaemonError(f"the daemon at {endpoint} refused the connection: {advice}")
+        elif is_late and not dealer.is_lost:
+            raise DaemonError(f"the daemon at {endpoint} does not answer")
+        elif is_late and is_vacant:
+            raise DaemonError(f"no daemon answers at {endpoint}: `taquin daemon start` starts one")
 
     def _start_daemon(self) -> None:
         from taquin.client._launch import auto_start

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from taquin.client._call import Call, Map, Outcome
-from taquin.protocol import wire
+from taquin.protocol import names
 from taquin.protocol.errors import TaquinError
 from taquin.protocol.results import Hint, Progress, Scramble, Solution, Verdict
 
@@ -40,7 +40,7 @@ class Request(Generic[T]):
         """The oldest unread solution, after reporting the progress that came before it."""
         while self.call.updates:
             method, update = self.call.updates.popleft()
-            if method == wire.SOLUTION:
+            if method == names.SOLUTION:
                 return update
             if self._on_progress:
                 self._on_progress(Progress.from_wire(update))

@@ -7,7 +7,7 @@ from typing import Any
 import msgpack
 
 from taquin.client._call import Call
-from taquin.protocol import limits, wire
+from taquin.protocol import limits, names
 from taquin.protocol.errors import BusyError, DaemonError, TaquinError
 
 TICK_SECONDS = 0.25  # while requests are open, `tick` is called at least this often
@@ -62,7 +62,7 @@ class Session:
             self.calls.pop(call.id).end_unanswered()
         else:
             call.due = self._listened + limits.SILENCE_SECONDS
-            self._cancels.append(wire.encode({"method": wire.CANCEL, "params": {"id": call.id}}))
+            self._cancels.append(msgpack.packb({"method": names.CANCEL, "params": {"id": call.id}}))
 
     def abandon(self, call: Call) -> None:
         """Cancel, and ignore the reply."""
@@ -137,8 +137,8 @@ class Session:
                 self._fail(call, DaemonError(f"the daemon is running, but its reply to {call.method} is long overdue"))
 
     def _take_notification(self, method: Any, params: Any) -> None:
-        if method in (wire.SOLUTION, wire.PROGRESS) and (call := self.calls.get(params.pop("id"))):
-            (call.take_solution if method == wire.SOLUTION else call.take_progress)(params)
+        if method in (names.SOLUTION, names.PROGRESS) and (call := self.calls.get(params.pop("id"))):
+            (call.take_solution if method == names.SOLUTION else call.take_progress)(params)
 
     def _take_reply(self, call: Call, reply: dict[str, Any], now: float) -> None:
         error = None if reply.get("error") is None else TaquinError.from_wire(reply["error"])
@@ -164,6 +164,8 @@ class Session:
 
     def _fail_unreadable(self) -> None:
         """The daemon could not read a request's id. Reading them as it does shows which."""
+        from taquin.protocol import wire
+
         for call in list(self.calls.values()):
             if isinstance(refusal := wire.read_message(call.frame), wire.Refusal) and refusal.id is None:
                 self._fail(call, refusal.error)

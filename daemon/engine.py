@@ -15,7 +15,7 @@ from taquin.daemon.orders import Loaded, News, Report, Stale
 from taquin.daemon.pool import Worker
 from taquin.daemon.scheduler import TURN_SECONDS, Desk, Placed, Scheduler, Ticket
 from taquin.protocol.errors import InternalError, TaquinError
-from taquin.protocol.wire import PROGRESS
+from taquin.protocol.names import PROGRESS
 from taquin.solvers.plans.prepare import PreparePlan
 from taquin.solvers.runner import Ended
 from taquin.solvers.search import Bound

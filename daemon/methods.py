@@ -11,9 +11,9 @@ from taquin.daemon.jobs import Job, Reply, Script, Work, perform
 from taquin.protocol import requests
 from taquin.protocol.errors import NotFoundError
 from taquin.protocol.limits import MAX_SEED
+from taquin.protocol.names import SOLUTION
 from taquin.protocol.scramble import uniform
 from taquin.protocol.verify import verify
-from taquin.protocol.wire import SOLUTION
 from taquin.solvers.chores import Chore
 from taquin.solvers.plans.plan import ChorePlan
 from taquin.solvers.plans.prepare import PreparePlan

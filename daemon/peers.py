@@ -12,7 +12,7 @@ from taquin.daemon.jobs import Job, Reply, perform
 from taquin.daemon.methods import Methods
 from taquin.daemon.router import Frames, Router
 from taquin.daemon.statistics import Statistics
-from taquin.protocol import limits, wire
+from taquin.protocol import limits, names, wire
 from taquin.protocol.errors import BusyError, InvalidRequestError, RequestCancelledError, TaquinError, TooLargeError
 from taquin.protocol.requests import Params
 from taquin.protocol.wire import Cancel, Incoming, Refusal, Request, RequestId
@@ -21,7 +21,7 @@ from taquin.solvers.chores import Chore
 _INLINE_BYTES = 6000  # a longer message could take milliseconds to read, so a worker reads it
 _MAX_UNREAD_BYTES = 8 * limits.MAX_MESSAGE_BYTES
 _MOVES_A_CELL = 256  # as a measure of what a request holds
-_ALIVE = wire.encode_notification(wire.ALIVE, {})
+_ALIVE = wire.encode_notification(names.ALIVE, {})
 
 
 class _Letter(NamedTuple):
@@ -71,7 +71,7 @@ class Peers:
     def send_signs_of_life(self) -> None:
         """This is also how a peer that has vanished is found."""
         for address in list(self._peers):
-            self._router.update(address, None, wire.ALIVE, _ALIVE)
+            self._router.update(address, None, names.ALIVE, _ALIVE)
 
     def drop(self, address: bytes) -> None:
         if (peer := self._peers.pop(address, None)) is None:
@@ -88,7 +88,7 @@ class Peers:
             self._act(peer, letter, wire.read_message(letter.frame))
             return
         try:
-            wire.check_length(size)
+            limits.check_length(size)
             if self._unread_bytes + size > _MAX_UNREAD_BYTES:
                 raise BusyError("the daemon has too many long messages to read", retry_after=1.0)
         except (TooLargeError, BusyError) as error:

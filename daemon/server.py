@@ -23,7 +23,8 @@ from taquin.daemon.router import Router
 from taquin.daemon.statistics import Statistics
 from taquin.protocol import limits, locations
 from taquin.protocol.errors import InvalidRequestError
-from taquin.protocol.requests import METHODS, SOLVERS
+from taquin.protocol.names import SOLVERS
+from taquin.protocol.requests import METHODS
 from taquin.protocol.version import PROTOCOL, VERSION
 from taquin.solvers.supplies import CACHE_CAP
 

@@ -1,5 +1,7 @@
 """The protocol's fixed limits. `initialize` reports them."""
 
+from taquin.protocol.errors import TooLargeError
+
 MAX_SIDE = 100
 MAX_MOVES = 8_000_000  # a constructive 100x100 solution has about 2.7 million
 MAX_MESSAGE_BYTES = 32 * 2**20  # admits MAX_MOVES in any notation
@@ -18,3 +20,8 @@ MAX_OPEN_CELLS = 1_000_000  # of all open requests' boards; one client may have 
 
 ALIVE_SECONDS = 1.0
 SILENCE_SECONDS = 5.0  # after this long without a word, a client gives the daemon up for dead
+
+
+def check_length(frame_bytes: int) -> None:
+    if frame_bytes > MAX_MESSAGE_BYTES:
+        raise TooLargeError(f"the message has {frame_bytes:,} bytes, but the limit is {MAX_MESSAGE_BYTES:,}")

@@ -11,24 +11,16 @@ from taquin.protocol.board import Board, check_size, read_goal, require_solvable
 from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnknownMethodError, describe
 from taquin.protocol.fields import Fields, is_whole
 from taquin.protocol.moves import NOTATIONS, Moves
-
-HEURISTICS = ("manhattan", "linear-conflict", "pattern-db")
-OPTIONS_BY_SOLVER = {
-    "auto": (),
-    "rows": (),
-    "fringe": (),
-    "astar": ("heuristic",),
-    "weighted-astar": ("heuristic", "weights"),
-    "beam": ("heuristic", "width"),
-    "idastar": ("heuristic",),
-}
-SOLVERS = tuple(OPTIONS_BY_SOLVER)
-PRIORITIES = ("interactive", "background")
-TIERS = ("standard", "best")
-
-SOLVE_SECONDS = 2.0
-HINT_SECONDS = 0.05
-SCRAMBLE_SECONDS = 10.0
+from taquin.protocol.names import (
+    HEURISTICS,
+    HINT_SECONDS,
+    OPTIONS_BY_SOLVER,
+    PRIORITIES,
+    SCRAMBLE_SECONDS,
+    SOLVE_SECONDS,
+    SOLVERS,
+    TIERS,
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,14 +9,10 @@ import msgpack
 from taquin.protocol import limits
 from taquin.protocol.errors import InvalidRequestError, ParseError, TaquinError, TooLargeError, describe
 from taquin.protocol.fields import is_whole
+from taquin.protocol.names import CANCEL
 from taquin.protocol.requests import Params, read_params
 
 RequestId: TypeAlias = int | str
-
-CANCEL = "$/cancelRequest"
-ALIVE = "$/alive"
-SOLUTION = "solve/solution"
-PROGRESS = "taquin/progress"
 
 _PEEKED_BYTES = 2048
 _MAX_MAP_ENTRIES = 256
@@ -71,11 +67,6 @@ def read_message(frame: bytes) -> Incoming:
         return Refusal(request_id, error)
 
 
-def check_length(frame_bytes: int) -> None:
-    if frame_bytes > limits.MAX_MESSAGE_BYTES:
-        raise TooLargeError(f"the message has {frame_bytes:,} bytes, but the limit is {limits.MAX_MESSAGE_BYTES:,}")
-
-
 def peek_id(frame: bytes) -> RequestId | None:
     """The id of a message that is refused unread, if it comes before the bulk."""
     unpacker = msgpack.Unpacker(max_buffer_size=_PEEKED_BYTES)
@@ -89,7 +80,7 @@ def peek_id(frame: bytes) -> RequestId | None:
 
 
 def _decode(frame: bytes) -> dict[Any, Any]:
-    check_length(len(frame))
+    limits.check_length(len(frame))
     # Each container takes a byte at least, so a short message needs no count.
     count = _container_counter() if len(frame) > _MAX_CONTAINERS else None
     try:

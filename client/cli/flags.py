@@ -12,7 +12,7 @@ from taquin.client.cli.naming import read_moves
 from taquin.client.cli.output import help_style
 from taquin.protocol import limits
 from taquin.protocol.moves import NOTATIONS
-from taquin.protocol.requests import HEURISTICS, PRIORITIES, SOLVERS
+from taquin.protocol.names import HEURISTICS, PRIORITIES, SOLVERS
 from taquin.protocol.text import Size, read_size
 
 

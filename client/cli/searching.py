@@ -4,7 +4,6 @@ import argparse
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from taquin.client import Client
@@ -15,7 +14,6 @@ from taquin.client.cli.report import Report
 from taquin.protocol.board import Board
 from taquin.protocol.errors import NotFoundError
 from taquin.protocol.locations import cache_dir
-from taquin.protocol.requests import read_solve
 from taquin.protocol.results import Progress
 
 _LONG_PROOF_SECONDS = 5
@@ -34,6 +32,8 @@ class Searcher:
         """The wire's result. Prints the improvements, if they were asked for."""
         if self._args.time is not None or puzzle.goal in self._prepared or self._args.solver in ("rows", "fringe"):
             return self._stream(puzzle, params, report, None)
+        from taquin.protocol.requests import read_solve
+
         read_solve(params)  # flags that do not go together are refused before any wait
         shared = ("board", "goal", "notation", "known", "target_length")
         with LiveLine("solving"):
@@ -109,6 +109,8 @@ def _as_improvement(reply: dict[str, Any]) -> dict[str, Any]:
 
 
 def _advice_on_tables(puzzle: Puzzle, args: argparse.Namespace) -> str | None:
+    from pathlib import Path
+
     from taquin.solvers.problem import Shape
     from taquin.solvers.tables.catalog import table_sets
     from taquin.solvers.tables.store import TableStore

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from taquin.client._call import Call, Map
 from taquin.client._channel import Channel
 from taquin.client.stdio._framing import frame, read_messages
-from taquin.protocol import limits, wire
+from taquin.protocol import limits, names, wire
 from taquin.protocol.errors import InvalidParamsError, InvalidRequestError, TaquinError, describe
 from taquin.protocol.fields import is_whole
 from taquin.protocol.version import VERSION
@@ -79,7 +79,7 @@ class Bridge:
             self._write_error(None, InvalidRequestError(f"method must be a string, not {describe(method)}"))
         elif method == "exit":
             self._exit_status = 0 if self._is_shut_down else 1
-        elif method == wire.CANCEL and isinstance(params, dict):
+        elif method == names.CANCEL and isinstance(params, dict):
             target = params.get("id")
             if _is_id(target) and target in self._open:
                 self._session.cancel(self._open[target])

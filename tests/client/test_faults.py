@@ -20,7 +20,7 @@ from taquin.client import (
     _session,
     _window,
 )
-from taquin.protocol import limits, wire
+from taquin.protocol import limits, names
 
 
 class Driven:
@@ -207,7 +207,7 @@ def test_closing_the_client_cancels_a_stream_that_is_still_held(serve, connect):
     stream = client.stream(BOARD)
     next(stream)
     client.close()
-    wait_until(lambda: daemon.received(wire.CANCEL))
+    wait_until(lambda: daemon.received(names.CANCEL))
     with pytest.raises(RequestCancelledError, match="closed"):
         next(stream)
     with pytest.raises(DaemonError, match="closed"):

@@ -5,9 +5,9 @@ import msgpack
 from support.faulty_daemon import BOARD, solution
 from taquin.client._call import MAX_UNREAD_UPDATES, Call
 from taquin.client._session import OVERDUE_SECONDS, TICK_SECONDS, Session
-from taquin.protocol import wire
+from taquin.protocol import names, wire
 
-ALIVE = msgpack.packb({"method": wire.ALIVE, "params": {}})
+ALIVE = msgpack.packb({"method": names.ALIVE, "params": {}})
 
 
 def sent(**params):
@@ -38,7 +38,7 @@ def test_a_live_daemon_cannot_withhold_a_timed_reply_for_ever():
     assert timed.outcome is None
     listen(session, OVERDUE_SECONDS + 9, 2, ALIVE)
     assert "overdue" in timed.outcome.message
-    assert [msgpack.unpackb(frame)["method"] for frame in session.frames_to_send(100)] == [wire.CANCEL]
+    assert [msgpack.unpackb(frame)["method"] for frame in session.frames_to_send(100)] == [names.CANCEL]
     listen(other_session, 0, 10 * OVERDUE_SECONDS, ALIVE)
     assert proof.outcome is None
 
@@ -46,8 +46,8 @@ def test_a_live_daemon_cannot_withhold_a_timed_reply_for_ever():
 def test_unread_updates_are_bounded_and_the_newest_are_kept():
     session, call = sent(stream=True)
     for length in range(2000, 2, -2):
-        session.receive(wire.encode_notification(wire.SOLUTION, {"id": call.id, **solution(length)}), 0)
-        session.receive(wire.encode_notification(wire.PROGRESS, {"id": call.id, "phase": "searching"}), 0)
+        session.receive(wire.encode_notification(names.SOLUTION, {"id": call.id, **solution(length)}), 0)
+        session.receive(wire.encode_notification(names.PROGRESS, {"id": call.id, "phase": "searching"}), 0)
     assert len(call.updates) == MAX_UNREAD_UPDATES
     assert call.updates[-2][1]["length"] == 4
 
@@ -63,7 +63,7 @@ def test_only_time_with_a_daemon_comes_off_the_limit():
 
 def test_one_daemons_bound_proves_the_next_ones_solution():
     session, call = sent(stream=True)
-    session.receive(wire.encode_notification(wire.PROGRESS, {"id": call.id, "phase": "proving", "lower_bound": 8}), 0)
+    session.receive(wire.encode_notification(names.PROGRESS, {"id": call.id, "phase": "proving", "lower_bound": 8}), 0)
     session.lose_connection(1, was_up=True)
     session.frames_to_send(1)
     session.receive(wire.encode_result(call.id, solution(8, 4, stop="time_limit")), 2)

@@ -4,7 +4,7 @@ import pytest
 
 from support.puzzles import run_task
 from support.tables import mapped
-from taquin.protocol.requests import HEURISTICS
+from taquin.protocol.names import HEURISTICS
 from taquin.solvers.tables.catalog import TableSet, table_sets
 
 every_heuristic = pytest.mark.parametrize("heuristic", HEURISTICS)

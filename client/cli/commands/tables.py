@@ -9,7 +9,7 @@ from taquin.client.cli.inputs import read_sized_goal
 from taquin.client.cli.searching import prepare
 from taquin.protocol.errors import DaemonError
 from taquin.protocol.locations import cache_dir
-from taquin.protocol.requests import TIERS
+from taquin.protocol.names import TIERS
 from taquin.solvers.tables.store import Entry, TableStore
 
 EXAMPLES = """

@@ -1,0 +1,24 @@
+"""The wire's names and defaults, apart from its validation, which clients need not spend time importing."""
+
+CANCEL = "$/cancelRequest"
+ALIVE = "$/alive"
+SOLUTION = "solve/solution"
+PROGRESS = "taquin/progress"
+
+HEURISTICS = ("manhattan", "linear-conflict", "pattern-db")
+OPTIONS_BY_SOLVER = {
+    "auto": (),
+    "rows": (),
+    "fringe": (),
+    "astar": ("heuristic",),
+    "weighted-astar": ("heuristic", "weights"),
+    "beam": ("heuristic", "width"),
+    "idastar": ("heuristic",),
+}
+SOLVERS = tuple(OPTIONS_BY_SOLVER)
+PRIORITIES = ("interactive", "background")
+TIERS = ("standard", "best")
+
+SOLVE_SECONDS = 2.0
+HINT_SECONDS = 0.05
+SCRAMBLE_SECONDS = 10.0
