@@ -1,6 +1,7 @@
 """The `taquin` command. Each subcommand is a module of `commands`, imported only when it runs."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -61,6 +62,7 @@ def _run(argv: list[str]) -> int:
         command.add_arguments(parser)
         parse = parser.parse_args if parser.get_default("has_actions") else parser.parse_intermixed_args
         args = parse(argv[1:])
+        gc.freeze()  # no collection need look at the imports again, not even the one at exit
         return int(command.run(args))
     except BrokenPipeError:
         raise

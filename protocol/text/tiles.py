@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
 
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidBoardError, describe
@@ -56,7 +55,7 @@ def _values(cells: list[Cell]) -> tuple[list[int | None], int | None]:
         if isinstance(cell, int):
             values.append(cell if cell >= 0 else None)
         elif first_letter and cell in letters:
-            value = ascii_uppercase.index(cell.upper()) + first_letter
+            value = ord(cell.upper()) - ord("A") + first_letter
             values.append(value if value <= len(cells) else None)
         else:
             values.append(None)
@@ -91,7 +90,7 @@ def _fault(
     cells: list[Cell], values: list[int | None], hole: int, wanted: list[int], cols: int, first_letter: int | None
 ) -> str:
     def written(value: int) -> Cell:
-        return ascii_uppercase[(value - first_letter) % 26] if first_letter and value >= first_letter else value
+        return chr(ord("A") + (value - first_letter) % 26) if first_letter and value >= first_letter else value
 
     missing = f"tile {written(min(set(wanted).difference(values), default=wanted[-1]))} is missing"
     seen: dict[int | None, int] = {}

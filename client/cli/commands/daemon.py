@@ -9,7 +9,7 @@ from taquin.client import Client
 from taquin.client.cli import flags, output
 from taquin.daemon import options
 from taquin.protocol.errors import DaemonError, InvalidParamsError
-from taquin.protocol.locations import default_endpoint
+from taquin.protocol.locations import default_endpoint, log_file
 
 EXAMPLES = """
 taquin daemon start --workers 4
@@ -79,6 +79,8 @@ def _start(endpoint: str, args: argparse.Namespace) -> int:
         output.note("taquin: a daemon is running already, and keeps its own settings: stop it to change them")
     if not args.key and not args.idle_exit:  # with --key, only those who hold a client's key can ask
         with Client(endpoint) as client:
+            if not _answers(client):
+                raise DaemonError(f"the daemon started, but does not answer: see {args.log or log_file(endpoint)}")
             client._request("daemon/keep")
     print(endpoint)
     return output.SOLVED

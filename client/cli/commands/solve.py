@@ -4,7 +4,7 @@ Ctrl-C prints the best so far.
 Exit status: 0 solved, 1 unsolvable, 2 bad input, 3 failure, 4 not proven with --optimal, or not found."""
 
 import argparse
-from pathlib import Path
+import os
 from typing import Any
 
 from taquin.client.cli import flags, output
@@ -32,12 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_format(group)
     group.add_argument("--stream", action="store_true", help="print each shorter solution as it is found")
     group.add_argument("--stats", action="store_true", help="print the solver, the time and the nodes searched")
-    group.add_argument("--svg", type=Path, metavar="FILE", help="write the solution as an animated picture")
+    group.add_argument("--svg", metavar="FILE", help="write the solution as an animated picture")
     flags.add_connection(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.svg and (args.svg.is_dir() or not args.svg.parent.is_dir()):
+    if args.svg and (os.path.isdir(args.svg) or not os.path.isdir(os.path.dirname(args.svg) or ".")):
         raise InvalidParamsError(f"--svg needs a file in a folder that exists, not {args.svg}")
     status = output.SOLVED
     with flags.connect(args) as client:
@@ -63,16 +63,17 @@ def _solve(searcher: Searcher, puzzle: Puzzle, report: Report, number: int, args
     result = searcher.search(puzzle, flags.solve_params(args, puzzle), report)
     report.print_result(result)
     if args.svg:
-        _write_svg(args.svg if number == 1 else args.svg.with_stem(f"{args.svg.stem}-{number}"), puzzle, result)
+        _write_svg(args.svg if number == 1 else f"-{number}".join(os.path.splitext(args.svg)), puzzle, result)
     is_cut_short = (args.optimal and not result["optimal"]) or (args.all and result.get("count") is None)
     return output.NOT_FOUND if is_cut_short else output.SOLVED
 
 
-def _write_svg(path: Path, puzzle: Puzzle, result: dict[str, Any]) -> None:
+def _write_svg(path: str, puzzle: Puzzle, result: dict[str, Any]) -> None:
     from taquin.client.cli.svg import animate
 
     moves = Replay(puzzle.board).read(result["moves"], result["notation"])
     try:
-        path.write_text(animate(puzzle, moves, summary(result)), encoding="utf-8")
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(animate(puzzle, moves, summary(result)))
     except OSError as error:
         raise InvalidParamsError(f"cannot write {path}: {error.strerror}") from None
