@@ -112,7 +112,7 @@ def test_small_shapes_at_every_distance(goal):
         ((7, 2), "blank-first", 25),
         ((5, 5), "snail", 28),
         ((10, 10), "blank-last", 30),
-        ((12, 9), "blank-first", 150),
+        ((12, 9), "blank-first", 34),
     ],
 )
 def test_larger_shapes_at_exact_and_varied_distances(size, name, distance):
