@@ -1,0 +1,131 @@
+"""The boards to measure on, and the replay of their solutions."""
+
+import csv
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from taquin.protocol.board import Board, standard_goal
+from taquin.protocol.moves import IllegalMoveError, Moves, Replay, after, opposite
+from taquin.protocol.scramble import uniform
+
+_LAST = "blank-last"
+_KINDS = {
+    "korf100": (4, "blank-first"),
+    "hardest15": (4, _LAST),
+    "korf50": (5, "blank-first"),
+    "deepcubea35": (6, _LAST),
+    "deepcubea48": (7, _LAST),
+}
+_BOARDS_A_SEED = 1_000_000
+
+
+class WrongAnswerError(Exception):
+    """No figure is worth printing after this."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """A board to solve, and what is known of it."""
+
+    board: Board
+    goal_name: str = _LAST
+    id: str = ""
+    optimal: int | None = None
+    published: int | None = None
+
+    @property
+    def goal(self) -> Board:
+        return standard_goal(self.goal_name, self.board.rows, self.board.cols)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {"board": self.board.to_rows(), "goal": self.goal_name}
+
+    @property
+    def manhattan(self) -> int:
+        homes, cols = self.goal.cells_by_tile(), self.board.cols
+        pairs = [(cell, homes[tile]) for cell, tile in enumerate(self.board.tiles) if tile]
+        return sum(abs(cell // cols - home // cols) + abs(cell % cols - home % cols) for cell, home in pairs)
+
+    def check(self, moves: Moves, lower_bound: int = 0) -> int:
+        """The length of moves that solve the board: the blank's letters, or tiles."""
+        replay = Replay(self.board)
+        replay.read(moves, "blank")
+        if replay.board != self.goal:
+            raise WrongAnswerError(f"{len(moves)} moves do not solve {self.params}")
+        if not lower_bound <= (self.optimal or len(moves)) <= len(moves):
+            raise WrongAnswerError(f"{len(moves)} moves and the bound {lower_bound} cannot be true of {self}")
+        return len(moves)
+
+
+@dataclass(frozen=True)
+class BoardSet:
+    name: str
+    cases: Sequence[Case]
+
+    def __str__(self) -> str:
+        return f"{self.name}, {len(self.cases)} board{'s' * (len(self.cases) != 1)}"
+
+    def reference(self) -> tuple[str, list[int]]:
+        """The best yardstick that every board has: its name, and the lengths."""
+        for name in ("optimal", "published"):
+            if None not in (lengths := [getattr(case, name) for case in self.cases]):
+                return name, lengths
+        return "Manhattan distance", [case.manhattan for case in self.cases]
+
+
+def read_file(path: Path, count: int | None = None) -> BoardSet:
+    """Tab-separated, with the columns id, rows, cols, tiles and goal, and where known optimal and published."""
+    with path.open(newline="") as file:
+        lines = list(csv.DictReader(file, delimiter="\t"))[:count]
+    return BoardSet(path.stem, [_read_case(line) for line in lines])
+
+
+def _read_case(line: dict[str, str]) -> Case:
+    board = Board(int(line["rows"]), int(line["cols"]), tuple(map(int, line["tiles"].split())))
+    optimal, published = (int(line[name]) if line.get(name) else None for name in ("optimal", "published"))
+    return Case(board, line["goal"], line["id"], optimal, published)
+
+
+@dataclass(frozen=True)
+class Boards:
+    """Gives sets of boards. `most` replaces the count that each measurement asks for."""
+
+    folder: Path | None
+    seed: int
+    most: int | None = None
+
+    def named(self, name: str, count: int) -> BoardSet:
+        """The start of a published set, or without a folder, shuffled boards of its size and goal."""
+        if self.folder:
+            return read_file(self.folder / f"{name}.tsv", self.most or count)
+        side, goal_name = _KINDS[name]
+        return self.shuffled(side, side, count, goal_name)
+
+    def shuffled(self, rows: int, cols: int, count: int, goal_name: str = _LAST) -> BoardSet:
+        goal, first = standard_goal(goal_name, rows, cols), self.seed * _BOARDS_A_SEED
+        cases = [Case(uniform(goal, first + number), goal_name, str(number)) for number in range(self.most or count)]
+        return BoardSet(f"shuffled {rows}x{cols}" + ", snail goal" * (goal_name == "snail"), cases)
+
+    def walked(self, side: int, moves: int, count: int) -> BoardSet:
+        """Ends of random walks from the goal that never take back their last move."""
+        rng, cases = random.Random(self.seed), []
+        for number in range(self.most or count):
+            board, last = standard_goal(_LAST, side, side), ""
+            for _ in range(moves):
+                board, last = random_move(board, rng, other_than=opposite(last))
+            cases.append(Case(board, id=str(number)))
+        return BoardSet(f"{side}x{side} after a {moves}-move random walk", cases)
+
+
+def random_move(board: Board, rng: random.Random, other_than: str) -> tuple[Board, str]:
+    """The board after a legal move, and that move."""
+    while True:
+        letter = rng.choice("UDLR".replace(other_than, ""))
+        try:
+            return after(board, letter), letter
+        except IllegalMoveError:
+            continue
