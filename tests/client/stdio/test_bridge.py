@@ -1,0 +1,95 @@
+"""`taquin stdio` on raw bytes. tests/examples drives it with real LSP clients."""
+
+import io
+import subprocess
+import sys
+
+import pytest
+
+from support.faulty_daemon import BOARD
+from support.programs import running
+from support.puzzles import shuffled_board
+from taquin.client.stdio import _framing
+from taquin.client.stdio._framing import frame, read_messages
+from taquin.protocol.board import standard_goal
+
+HARD = shuffled_board(standard_goal("blank-last", 6, 6), 1).to_rows()
+PROOF = {"id": "proof", "method": "solve", "params": {"board": HARD, "optimal": True, "stream": True}}
+
+
+class Editor:
+    def __init__(self, process):
+        self.process, self.messages = process, read_messages(process.stdout)
+
+    def send(self, message):
+        self.process.stdin.write(message if isinstance(message, bytes) else frame(message))
+        self.process.stdin.flush()
+
+    def reply(self):
+        return next(message for message in self.messages if "method" not in message)
+
+    def ask(self, message):
+        self.send(message)
+        return self.reply()
+
+
+@pytest.fixture
+def editor(daemon):
+    code = f"import sys, taquin.client.stdio as stdio; sys.exit(stdio.main({daemon.endpoint!r}))"
+    with running([sys.executable, "-P", "-c", code], daemon.env, stdin=subprocess.PIPE) as process:
+        yield Editor(process)
+
+
+def framed(body):
+    return b"content-length:%d\r\nContent-Type: application/vscode-jsonrpc\r\n\r\n%s" % (len(body), body)
+
+
+def test_bad_messages_get_errors_and_the_bridge_goes_on(editor):
+    editor.send(PROOF)
+    for message, request_id, kind in [
+        (framed(b"{"), None, "parse_error"),
+        (framed(b'"\xff"'), None, "parse_error"),
+        (framed(b"[]"), None, "invalid_request"),
+        (framed(b"[" * 100_000), None, "too_large"),
+        (b"hello\r\n\r\n", None, "parse_error"),
+        ({"id": [1], "method": "ping"}, None, "invalid_request"),
+        (PROOF, None, "invalid_request"),
+        ({"id": 1}, 1, "invalid_request"),
+        ({"id": 2, "method": "textDocument/hover", "params": {}}, 2, "unknown_method"),
+        ({"id": 3, "method": "solve", "params": [BOARD]}, 3, "invalid_params"),
+        ({"id": 4, "method": "solve", "params": {"board": [[10**30, 0]]}}, 4, "invalid_params"),
+        ({"id": 5, "method": "solve", "params": {"board": [[0]] * 5000}}, 5, "too_large"),
+        ({"id": 6, "method": "solve", "params": {"board": BOARD, "goal": "\ud800"}}, 6, "invalid_params"),
+    ]:
+        reply = editor.ask(message)
+        assert (reply["id"], reply["error"]["data"]["kind"]) == (request_id, kind)
+    editor.send({"method": "$/cancelRequest", "params": {"id": {}}})
+    assert editor.ask({"id": 0, "method": "solve", "params": {"board": BOARD}})["result"]["moves"] == "RR"
+
+
+def test_shutdown_answers_open_requests_first(editor):
+    editor.send(PROOF)
+    assert next(editor.messages)["params"]["id"] == "proof"
+    assert editor.ask({"id": 1, "method": "shutdown"})["id"] == "proof"
+    assert editor.reply() == {"jsonrpc": "2.0", "id": 1, "result": None}
+    assert editor.ask({"id": 2, "method": "ping"})["error"]["code"] == -32600
+    editor.send({"method": "exit"})
+    assert editor.process.wait() == 0
+
+
+def test_exit_without_shutdown_is_a_failure(editor):
+    editor.send({"method": "exit"})
+    assert editor.process.wait() == 1
+
+
+def test_the_end_of_the_input_cancels_what_is_open(editor):
+    editor.send(PROOF)
+    editor.process.stdin.close()
+    assert editor.reply()["result"]["stop"] == "cancelled"
+    assert editor.process.wait() == 0
+
+
+def test_an_oversize_body_is_skipped(monkeypatch):
+    monkeypatch.setattr(_framing, "MAX_BODY_BYTES", 10)
+    too_large, message = read_messages(io.BytesIO(framed(b" " * 200_000) + framed(b"{}")))
+    assert (too_large.kind, message) == ("too_large", {})

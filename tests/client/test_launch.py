@@ -1,0 +1,90 @@
+"""Starting the default daemon, and starting it again."""
+
+import os
+import signal
+import sys
+import tempfile
+from contextlib import ExitStack, suppress
+from itertools import pairwise
+from pathlib import Path
+
+import psutil
+import pytest
+
+from support.faulty_daemon import BOARD, wait_until
+from support.programs import running
+from support.puzzles import CACHE_DIR, shuffled_board
+from taquin.client import Client, DaemonError
+from taquin.protocol import locations
+from taquin.protocol.board import standard_goal
+from taquin.protocol.moves import after
+
+
+@pytest.fixture(autouse=True)
+def private_default(monkeypatch):
+    """A default endpoint of this test's own, whose daemon is stopped afterwards."""
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as directory:
+        monkeypatch.setenv("XDG_RUNTIME_DIR", directory)
+        monkeypatch.setenv("TAQUIN_CACHE_DIR", str(CACHE_DIR))
+        monkeypatch.delenv("TAQUIN_ENDPOINT", raising=False)
+        yield
+        with suppress(DaemonError), Client(locations.default_endpoint(), connect_timeout=0) as client:
+            process = psutil.Process(client.status()["pid"])
+            client._request("daemon/stop")
+            wait_until(lambda: has_ended(process))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_killed_daemon_is_replaced_and_the_stream_goes_on():
+    goal = standard_goal("blank-last", 6, 6)
+    board = shuffled_board(goal, 2)
+    with Client() as client:
+        pid = client.status()["pid"]
+        assert os.getsid(pid) == pid
+        assert psutil.Process(pid).cmdline()[-2:] == ["--idle-exit", "600"]
+        stream = client.stream(board, time_limit=1)
+        solutions = [next(stream)]
+        os.kill(pid, signal.SIGKILL)
+        solutions += stream
+        assert client.status()["pid"] != pid
+    assert solutions[-1].stop and after(board, solutions[-1].moves) == goal
+    assert all(a.length >= b.length and a.lower_bound <= b.lower_bound for a, b in pairwise(solutions))
+    wait_until(lambda: not psutil.pid_exists(pid))  # as it would for ever, as a zombie
+
+
+def test_clients_starting_at_once_get_one_daemon():
+    waits = "import asyncio, taquin.client as c; open(0).read(); "
+    ways = ["print(c.Client().ping())", "print(asyncio.run(c.AsyncClient().ping()))"]
+    start, signal_start = os.pipe()
+    with ExitStack() as stack:
+        commands = [[sys.executable, "-P", "-c", waits + way] for way in ways * 3]
+        clients = [stack.enter_context(running(command, None, stdin=start)) for command in commands]
+        os.close(start), os.close(signal_start)
+        [instance] = {client.communicate()[0] for client in clients}
+    assert b"instance" in instance
+
+
+def test_an_explicit_endpoint_is_never_started():
+    with pytest.raises(DaemonError, match="no daemon answers"):
+        Client(locations.default_endpoint(), connect_timeout=0).ping()
+    assert not os.listdir(locations.runtime_dir())
+
+
+def test_a_daemon_that_cannot_start_says_why():
+    os.mkdir(locations.runtime_dir(), 0o700)
+    Path(locations.default_endpoint().removeprefix("ipc://")).write_text("somebody's file")
+    with pytest.raises(DaemonError, match="is not a socket"):
+        Client().solve(BOARD)
+
+
+def test_a_directory_that_others_can_enter_is_not_trusted():
+    os.mkdir(locations.runtime_dir())
+    os.chmod(locations.runtime_dir(), 0o755)
+    with pytest.raises(DaemonError, match="only you can enter"):
+        Client().ping()

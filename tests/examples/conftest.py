@@ -1,0 +1,9 @@
+import pytest
+
+from support.programs import with_taquin_command
+
+
+@pytest.fixture
+def env(daemon, tmp_path):
+    """For a program that runs `taquin`, and should reach the tests' daemon."""
+    return with_taquin_command(daemon.env, tmp_path)
