@@ -99,6 +99,7 @@ class Builds:
                     else:
                         outcome = message
         writer.close()
+        await asyncio.to_thread(self._processes[item].join)
         del self._processes[item]
         return outcome
 

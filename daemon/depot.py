@@ -39,6 +39,7 @@ class Depot:
         self._coming: set[Shape] = set()
         self._failed_at: dict[str | Shape, float] = {}
         self._fruitless: Counter[str | Shape] = Counter()
+        self._unanswered: dict[Desk, Counter[str | Shape]] = {desk: Counter() for desk in desks}
         for desk in desks:
             desk.supplies.coming, desk.supplies.failures = self._coming, self.failures
 
@@ -61,7 +62,7 @@ class Depot:
 
     def is_settled(self, needs: Needs) -> bool:
         """Whether `prepare` would do nothing more for them."""
-        return self.meets(needs) or not self.failures.keys().isdisjoint((*needs.kernels, needs.shape))
+        return all(desk.supplies.is_settled(needs) for desk in self._desks)
 
     def meets(self, needs: Needs) -> bool:
         """Whether every worker has it all."""
@@ -69,6 +70,7 @@ class Depot:
 
     def stock(self, desk: Desk) -> None:
         """Bring a new worker up to date."""
+        self._unanswered[desk].clear()
         items: list[str | Shape] = [*self._kernels, *reversed(self._shapes)]
         for item in items:
             self._load(item, [desk])
@@ -83,6 +85,9 @@ class Depot:
 
     def loaded(self, desk: Desk, news: Loaded) -> None:
         item, result = news
+        self._unanswered[desk] -= Counter([item])
+        if self._unanswered[desk][item]:
+            return  # it was asked again, since the files have changed
         if isinstance(result, str):
             self._fail(item, result)
         elif isinstance(item, Shape) and isinstance(result, Survey):
@@ -121,7 +126,8 @@ class Depot:
             self._best_tier.add(shape)
         if checked is None:
             self._coming.add(shape)
-        if is_new or checked is None or now - checked > _RECHECK_SECONDS:
+        is_being_checked = any(asked[shape] for asked in self._unanswered.values())
+        if not checked or is_new or (now - checked > _RECHECK_SECONDS and not is_being_checked):
             checked = now
             self._load(shape, self._desks)
         self._shapes[shape] = checked
@@ -168,6 +174,7 @@ class Depot:
 
     def _load(self, item: str | Shape, desks: list[Desk]) -> None:
         for desk in desks:
+            self._unanswered[desk][item] += 1
             desk.orders.append(Load(item, self.builds.folders))
 
     def _build(self, item: Item) -> None:

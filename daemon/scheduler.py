@@ -221,15 +221,28 @@ class Scheduler:
             task, self._stopped[ticket] = None, fault
         if task is None:
             ticket._refused[desk] = room
-            refused_all = len(ticket._refused) == len(self.desks) and min(ticket._refused.values()) == math.inf
-            if refused_all and not ticket.runs and ticket._share is not None:
-                ticket._share.sleep()
+            if (
+                not ticket.runs
+                and len(ticket._refused) == len(self.desks)
+                and min(ticket._refused.values()) == math.inf
+            ):
+                self._rest(ticket)
             return None
         # Some memory is always left for the next search, and more when one is likely to come.
         free = (desk.memory - desk.granted) * (0.875 if len(self.tickets) <= len(self.desks) else 0.5)
         memory = int(max(min(free, _LEAST_MEMORY * 4 + task.seconds * _BYTES_A_SECOND), 2**20))
         desk.held[ticket] = self._start(task, ticket, desk, memory, rate)
         return desk.held[ticket]
+
+    def _rest(self, ticket: Ticket) -> None:
+        """The plan has nothing for any worker."""
+        if ticket._share is not None:
+            ticket._share.sleep()
+        # A time limit that counts only searching would now never run out.
+        if ticket.search_seconds < math.inf and all(desk.supplies.is_settled(ticket.plan.needs) for desk in self.desks):
+            ticket.plan.expire()
+            if ticket.plan.stop is not None:
+                self._stopped.setdefault(ticket)
 
     def _due(self, ticket: Ticket) -> tuple[int, float]:
         """How many workers the ticket's share comes to, and the part of each one's time."""

@@ -37,7 +37,7 @@ _TRIM_AFTER_SECONDS = 0.5
 
 
 def main(channel: socket.socket) -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")  # a worker has one core
     sys.setswitchinterval(0.0005)  # so that loading a kernel does not hold up the tasks
     with suppress(ConnectionError):
         _Worker(channel).serve()

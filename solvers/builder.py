@@ -1,6 +1,7 @@
 """Compiles a kernel or builds a set of tables into the cache, for others to load."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from taquin.solvers import kernels
@@ -8,7 +9,7 @@ from taquin.solvers.learned.task import LearnedBeam
 from taquin.solvers.staged.task import StagedBeam
 from taquin.solvers.supplies import CACHE_CAP
 from taquin.solvers.tables.catalog import TableSet
-from taquin.solvers.tables.store import TableStore
+from taquin.solvers.tables.store import DamagedTableError, TableStore
 
 TABLE_KERNEL = "taquin.solvers.tables.build"
 
@@ -34,7 +35,15 @@ def build_tables(
     store.sweep()
     store.trim(cap - sum(spec.size for spec in table_set.tables if not store.has(spec)), keep=table_set.tables)
     ensure = kernels.load(TABLE_KERNEL, folder).ensure
+    found = sum(map(store.has, table_set.tables))
     for spec in table_set.tables:
         ensure(spec, store, threads, lambda part, done=done, spec=spec: progress((done + part * spec.size) / total))
         done += spec.size
+    # Files that were there already may be damaged, and mapping deletes the first that is.
+    for _ in range(found):
+        with suppress(DamagedTableError):
+            store.map(table_set)
+            break
+        for spec in table_set.tables:
+            ensure(spec, store, threads, bool)
     store.trim(cap, keep=table_set.tables)

@@ -33,3 +33,8 @@ class Supplies:
 
     def meets(self, needs: Needs) -> bool:
         return self.kernels.issuperset(needs.kernels) and not (needs.shape and self.lacking(needs.shape, needs.tier))
+
+    def is_settled(self, needs: Needs) -> bool:
+        """Whether waiting would bring nothing more for them."""
+        kernels = all(kernel in self.kernels or kernel in self.failures for kernel in needs.kernels)
+        return kernels and (needs.shape in self.failures or not (needs.shape and self.lacking(needs.shape, needs.tier)))

@@ -154,7 +154,7 @@ def test_tables_past_the_caps_are_refused_and_solving_goes_on_without(start_daem
 def test_a_killed_daemon_leaves_no_process_and_no_half_built_table(start_daemon, own_cache):
     daemon = start_daemon(cache=own_cache)
     connection, before = daemon.connect(), set((own_cache / "tables").iterdir())
-    connection.send("solve", endless_proof(), options={"heuristic": "manhattan"}, solver="idastar")
+    connection.send("solve", endless_proof(), options={"heuristic": "manhattan"}, solver="idastar", max_workers=1)
     connection.send("prepare", rows=4, cols=4, tier="best")
     process = psutil.Process(daemon.pid)
 

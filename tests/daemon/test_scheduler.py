@@ -11,6 +11,7 @@ from taquin.daemon.orders import Start
 from taquin.daemon.scheduler import MAX_FIRST_ANSWERS, MAX_SEARCHES, Desk, Scheduler, Ticket
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Plan
 from taquin.solvers.search import Task
+from taquin.solvers.supplies import Needs
 
 MEMORY = 2**30
 STEP = 0.001
@@ -117,6 +118,15 @@ def test_a_background_time_limit_counts_only_searching():
     assert plan.stop is None
     world.run(1.5)
     assert plan.stop == "time_limit"
+
+
+def test_a_background_plan_with_nothing_left_to_try_ends_unless_it_waits_for_a_kernel():
+    world, idle, waiting = World(), Plan(), Plan()
+    waiting.needs = Needs(kernels=("not compiled",))
+    for plan in (idle, waiting):
+        world.add(plan, "a", background=True, search_seconds=1)
+    world.run(STEP)
+    assert (idle.stop, waiting.stop) == ("time_limit", None)
 
 
 def test_first_answers_come_first_and_clients_take_turns_at_them():
