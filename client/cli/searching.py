@@ -4,7 +4,7 @@ import argparse
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from taquin.client import Client
 from taquin.client.cli import output
@@ -16,35 +16,48 @@ from taquin.protocol.errors import NotFoundError
 from taquin.protocol.locations import cache_dir
 from taquin.protocol.results import Progress
 
+if TYPE_CHECKING:
+    from taquin.client import Stream
+    from taquin.daemon.cluster.connection import Cluster
+    from taquin.daemon.cluster.proofs import ProofStream
+
 _LONG_PROOF_SECONDS = 5
 
 
 class Searcher:
     """Searches boards one after another. `was_interrupted` is set once Ctrl-C has cut one short."""
 
-    def __init__(self, client: Client, args: argparse.Namespace) -> None:
+    def __init__(self, client: Client, args: argparse.Namespace, cluster: "Cluster | None" = None) -> None:
         self.was_interrupted = False
-        self._client, self._args = client, args
+        self._client, self._args, self._cluster = client, args, cluster
         self._prepared: set[Board] = set()
-        self._has_advised = args.endpoint is not None  # that daemon's cache may be anywhere
+        self._has_advised = args.endpoint is not None or args.cluster not in (None, "local")  # a cache elsewhere
 
     def search(self, puzzle: Puzzle, params: dict[str, Any], report: Report) -> dict[str, Any]:
         """The wire's result. Prints the improvements, if they were asked for."""
-        if self._args.time is not None or puzzle.goal in self._prepared or self._args.solver in ("rows", "fringe"):
+        is_ready = self._cluster is not None or puzzle.goal in self._prepared
+        if is_ready or self._args.time is not None or self._args.solver in ("rows", "fringe"):
             return self._stream(puzzle, params, report, None)
-        from taquin.protocol.requests import read_solve
 
-        read_solve(params)  # flags that do not go together are refused before any wait
-        shared = ("board", "goal", "notation", "known", "target_length")
+        is_auto = self._args.solver in (None, "auto")
+        shared = ["board", "goal", "notation", "known", "target_length", "priority", *["options"] * is_auto]
         with LiveLine("solving"):
             first = self._client._request("solve", {name: params[name] for name in shared} | {"time_limit": 0})
-        if first["stop"] in ("optimal", "target_length") and not self._args.all and self._args.solver in (None, "auto"):
+        if first["stop"] in ("optimal", "target_length") and is_auto and not self._args.all:
             if self._args.stream:
                 report.print_improvement(_as_improvement(first))
             return first
         self._prepared.add(puzzle.goal)
         if first.get("warm", True):
             return self._stream(puzzle, params, report, None)
+        return self._search_cold(puzzle, params, report, first)
+
+    def _search_cold(
+        self, puzzle: Puzzle, params: dict[str, Any], report: Report, first: dict[str, Any]
+    ) -> dict[str, Any]:
+        from taquin.protocol.requests import read_solve
+
+        read_solve(params)  # flags that do not go together are refused before the wait
         try:
             (report.print_improvement if self._args.stream else report.note_first_answer)(_as_improvement(first))
             self._prepare(puzzle)
@@ -70,7 +83,7 @@ class Searcher:
                     with line.set_aside():
                         output.note(advice)
 
-        stream = self._client._stream(params, on_progress)
+        stream = self._open(params, on_progress)
         with LiveLine("solving") as line, stream, self._cancelling(stream.cancel):
             while "stop" not in (solution := next(stream)):
                 line.show_solution(solution)
@@ -78,6 +91,15 @@ class Searcher:
                     with line.set_aside():
                         report.print_improvement(solution)
         return solution
+
+    def _open(
+        self, params: dict[str, Any], on_progress: Callable[[Progress], None]
+    ) -> "Stream[dict[str, Any]] | ProofStream":
+        if self._cluster is None:
+            return self._client._stream(params, on_progress)
+        from taquin.daemon.cluster.proofs import ProofStream
+
+        return ProofStream(self._cluster, params, on_progress, self._args.checkpoint)
 
     @contextmanager
     def _cancelling(self, cancel: Callable[[], None]) -> Iterator[None]:

@@ -159,7 +159,8 @@ class Layout:
         first = self._ahead[start]
         assert isinstance(first, Row)
         rows = self._extent(start)
-        if len(rows) == 1 and len(first.filled) == 1 and (self._results or self._peek(start + 1) or start):
+        is_lone_cell = len(rows) == len(first.filled) == 1 and (1, 1) not in (self._size, self._settings.likely_size)
+        if is_lone_cell and (self._results or self._peek(start + 1) or start):
             plain = _Reading(1, InvalidBoardError("this line is no board, and stands above none", line=first.line))
         else:
             plain = self._read(rows)
