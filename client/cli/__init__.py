@@ -15,6 +15,7 @@ from taquin.protocol.version import VERSION
 # Each module has EXAMPLES, `add_arguments(parser)` and `run(args) -> int`; or else `forward(argv) -> int`.
 COMMANDS = {
     "solve": "find short or shortest solutions",
+    "batch": "solve a file of boards into a file of results",
     "hint": "give the next move",
     "scramble": "make a random board",
     "verify": "check whether moves solve a board",

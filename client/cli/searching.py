@@ -68,7 +68,7 @@ class Searcher:
 
     def _prepare(self, puzzle: Puzzle) -> None:
         size = f"{puzzle.goal.rows}x{puzzle.goal.cols}"
-        output.note(f"Preparing for {size} boards, which is needed only once. Ctrl-C keeps the first answer.")
+        output.note(f"Preparing for {size} boards, which is slow only the first time. Ctrl-C keeps the first answer.")
         try:
             prepare(self._client, puzzle, "standard")
         except NotFoundError as error:

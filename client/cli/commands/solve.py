@@ -7,7 +7,7 @@ import argparse
 import os
 from typing import Any
 
-from taquin.client.cli import flags, output
+from taquin.client.cli import clustering, flags, output
 from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
 from taquin.client.cli.report import Report, summary
 from taquin.client.cli.searching import Searcher
@@ -33,15 +33,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--stream", action="store_true", help="print each shorter solution as it is found")
     group.add_argument("--stats", action="store_true", help="print the solver, the time and the nodes searched")
     group.add_argument("--svg", metavar="FILE", help="write the solution as an animated picture")
+    clustering.add_arguments(parser).add_argument(
+        "--checkpoint", metavar="FILE", help="keep the proof here, and go on from it (implies --cluster local)"
+    )
     flags.add_connection(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.svg and (os.path.isdir(args.svg) or not os.path.isdir(os.path.dirname(args.svg) or ".")):
         raise InvalidParamsError(f"--svg needs a file in a folder that exists, not {args.svg}")
+    address = "local" if args.checkpoint and args.cluster is None else args.cluster
+    if args.tier and address is None:
+        raise InvalidParamsError("--tier is for a cluster: the daemon gets its tables from `taquin tables build`")
     status = output.SOLVED
-    with flags.connect(args) as client:
-        searcher = Searcher(client, args)
+    with flags.connect(args) as client, clustering.connect(address, args) as cluster:
+        searcher = Searcher(client, args, cluster)
         for number, (subject, puzzle) in enumerate(with_subjects(read_puzzles(args.source, args)), 1):
             if searcher.was_interrupted:
                 output.note(f"taquin: interrupted before {subject}")

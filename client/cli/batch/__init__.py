@@ -1,0 +1,1 @@
+"""The files that `taquin batch` reads and writes, and its summary."""

@@ -1,0 +1,169 @@
+"""Solve a file of boards into a file of results, one row a board. Run again after any interruption, it does only what
+is missing.
+
+Exit status, the highest of all rows: 0 solved, 1 unsolvable, 2 bad input, 3 failure, 4 not proven with --optimal,
+or not found."""
+
+import argparse
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from taquin.client import Client
+from taquin.client.cli import clustering, flags, output
+from taquin.client.cli.batch import results, source
+from taquin.client.cli.batch.formats import Row, verdict_of
+from taquin.client.cli.batch.tally import Tally
+from taquin.client.cli.inputs import Puzzle, read_puzzles, read_sized_goal
+from taquin.client.cli.live import LiveLine
+from taquin.client.cli.naming import renamed
+from taquin.protocol.errors import DaemonError, InvalidBoardError, NotFoundError, TaquinError
+from taquin.protocol.requests import read_solve
+from taquin.protocol.results import Progress
+
+if TYPE_CHECKING:
+    from taquin.daemon.cluster.connection import Cluster
+
+EXAMPLES = """
+taquin batch boards.txt --out results.csv --time 0.1
+taquin batch boards.txt --out results.jsonl --optimal --tier best
+taquin batch boards.txt --out results.jsonl --optimal --cluster tcp://scheduler:8786
+"""
+
+Item: TypeAlias = dict[str, Any] | TaquinError  # a solve's parameters or its reply; or an error in their place
+
+_ERRORS_SHOWN = 5
+_PROGRESS_SECONDS = 0.1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the boards, or - for standard input")
+    parser.add_argument("--out", type=Path, required=True, metavar="RESULTS", help="a .jsonl or .csv file")
+    flags.add_board(parser)
+    flags.add_search(parser)
+    flags.add_notation(parser.add_argument_group("output"))
+    clustering.add_arguments(parser)
+    flags.add_connection(parser)
+    parser.set_defaults(priority="background")
+
+
+def run(args: argparse.Namespace) -> int:
+    _check_flags(args)
+    began, tally = time.monotonic(), Tally(args)
+    with (
+        clustering.connect(args.cluster, args) as cluster,
+        source.opened(args.file) as boards,
+        results.opened(args.out, boards.sha256, source.settings_of(args)) as rows,
+    ):
+        try:
+            with LiveLine("batch") as line:
+                for verdict in rows.existing():
+                    tally.add(verdict)
+                earlier = tally.rows
+                _Run(args, rows, tally, line, boards.lines).solve(read_puzzles([boards.path], args), cluster)
+        except (KeyboardInterrupt, DaemonError):
+            output.note(f"taquin: {args.out} keeps the rows so far: the same command goes on from there")
+            raise
+    resumed = f"; {earlier:,} were there already" if earlier else ""
+    print(f"{tally.summary()}{resumed}; {output.duration(time.monotonic() - began)}")
+    return tally.status
+
+
+def _check_flags(args: argparse.Namespace) -> None:
+    """Refuse once what would be wrong with every board."""
+    with suppress(InvalidBoardError):  # that may depend on the board's size
+        read_sized_goal(args.goal, args.size)
+    without_known = argparse.Namespace(**vars(args) | {"known": None})
+    read_solve(flags.solve_params(without_known, read_sized_goal(None, (2, 2))))
+
+
+class _Run:
+    """Solves the boards that have no row yet."""
+
+    def __init__(self, args: argparse.Namespace, rows: results.Results, tally: Tally, line: LiveLine, lines: int):
+        self._args, self._rows, self._tally, self._line, self._lines = args, rows, tally, line, max(lines, 1)
+        self._sent: deque[Puzzle | None] = deque()
+        self._progress = Progress(phase="starting")
+        self._first: tuple[float, float] | None = None  # the time and the fraction of this run's first row
+        self._shown_at = 0.0
+        self._errors = 0
+        self._notes: set[str] = set()
+
+    def solve(self, puzzles: Iterator[Puzzle | TaquinError], cluster: "Cluster | None") -> None:
+        missing = islice(puzzles, self._tally.rows, None)
+        if (first := next(missing, None)) is None:
+            return
+        items = map(self._item, chain([first], missing))
+        if cluster:
+            from taquin.daemon.cluster.batches import solve_many
+
+            self._write(solve_many(cluster, items, self._show_hindrance))
+        else:
+            with flags.connect(self._args) as client:
+                self._write(client._solve_many(self._prepared(client, items)))
+
+    def _item(self, puzzle: Puzzle | TaquinError) -> Item:
+        self._sent.append(puzzle if isinstance(puzzle, Puzzle) else None)
+        try:
+            return puzzle if isinstance(puzzle, TaquinError) else flags.solve_params(self._args, puzzle)
+        except TaquinError as error:
+            return error
+
+    def _prepared(self, client: Client, items: Iterator[Item]) -> Iterator[Item]:
+        """Waits for each shape's kernels and tables, so that the first rows are as good as the last."""
+        args, ready = self._args, set()
+        is_needed = args.time != 0 and args.solver not in ("rows", "fringe")
+        for item in items:
+            puzzle = self._sent[-1]
+            if is_needed and puzzle and (shape := (puzzle.goal.rows, puzzle.goal.cols)) not in ready:
+                ready.add(shape)
+                params = {"rows": shape[0], "cols": shape[1], "goal": puzzle.goal_param, "tier": args.tier}
+                try:
+                    client._request("prepare", params, self._line.show_progress)
+                except NotFoundError as error:
+                    self._note_once(f"warning: {error.message}")
+            yield item
+
+    def _write(self, outcomes: Iterator[Item]) -> None:
+        for outcome in outcomes:
+            puzzle = self._sent.popleft()
+            row: Row = {"index": self._tally.rows + 1}
+            if puzzle and puzzle.title:
+                row["title"] = puzzle.title
+            if isinstance(outcome, TaquinError):
+                row["error"] = outcome.to_wire()
+                self._note_error(row["index"], outcome)
+            else:
+                row |= renamed(outcome, puzzle) if puzzle else outcome
+            self._rows.append(row)
+            self._tally.add(verdict_of(row))
+            if puzzle and time.monotonic() - self._shown_at > _PROGRESS_SECONDS:
+                self._show_progress(min(puzzle.line / self._lines, 1.0))
+
+    def _show_progress(self, fraction: float) -> None:
+        """It goes by the input's lines: counting the boards beforehand would take as long as solving small ones."""
+        now = self._shown_at = time.monotonic()
+        began, done_then = self._first = self._first or (now, fraction)
+        eta = (now - began) * (1 - fraction) / (fraction - done_then) if fraction > done_then else None
+        self._progress = Progress(phase=f"{self._tally.rows:,} done", fraction=fraction, eta=eta)
+        self._line.show_progress(self._progress)
+
+    def _show_hindrance(self, hindrance: Progress | None) -> None:
+        self._line.show_progress(hindrance or self._progress)
+
+    def _note_error(self, index: int, error: TaquinError) -> None:
+        self._errors += 1
+        if self._errors <= _ERRORS_SHOWN:
+            self._note_once(f"board {index}: {error.message}")
+        else:
+            self._note_once(f"further errors are only in {self._args.out}")
+
+    def _note_once(self, text: str) -> None:
+        if text not in self._notes:
+            self._notes.add(text)
+            with self._line.set_aside():
+                output.note(f"taquin: {text}")

@@ -1,0 +1,97 @@
+"""What a proof has shown so far, and the file that keeps it."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from taquin.daemon.cluster.durable import accessing, replace_text
+from taquin.daemon.cluster.plans import proving_of, run_here
+from taquin.protocol.errors import InvalidParamsError, describe
+from taquin.protocol.requests import SolveParams
+from taquin.solvers.chores import Chore
+from taquin.solvers.plans.solve import SolvePlan
+from taquin.solvers.puzzle import Puzzle
+from taquin.solvers.search import Bound
+
+FORMAT = "taquin-checkpoint"
+VERSION = 1
+_MOST_BYTES = 2**26
+
+
+@dataclass
+class Saved:
+    """These are the file's fields too: one that is added needs a default."""
+
+    board: list[list[int]]
+    goal: list[list[int]]
+    moves: str | None  # the best solution, as the blank's
+    solver: str | None
+    lower_bound: int
+    proof: dict[str, Any] | None  # a `Proof.snapshot`
+    elapsed: float  # this and the counts are of all runs together
+    expanded: int
+    generated: int
+
+
+def save(plan: SolvePlan, elapsed: float) -> Saved:
+    best, proving = plan.standing.best, proving_of(plan)
+    return Saved(
+        plan.puzzle.board.to_rows(),
+        plan.puzzle.goal.to_rows(),
+        best.moves if best else None,
+        best.solver if best else None,
+        plan.standing.lower_bound,
+        proving.proof.snapshot() if proving else None,
+        elapsed,
+        plan.expanded,
+        plan.generated,
+    )
+
+
+def resume(plan: SolvePlan, saved: Saved) -> None:
+    """Bring a new plan to where the saved one was. The solution is replayed like any other."""
+    if saved.proof and (proving := proving_of(plan)):
+        proving.proof.restore(saved.proof)
+    if saved.moves is not None:
+        replay = Chore(function=Puzzle.check, arguments=(plan.puzzle, saved.moves, saved.solver))
+        plan.record(run_here(replay, plan).outcome)
+    plan.record(Bound(saved.lower_bound))
+    plan.count(saved.expanded, saved.generated)
+
+
+def write(path: Path, saved: Saved) -> None:
+    state = asdict(saved)
+    content = {"format": FORMAT, "version": VERSION, "sha256": _checksum(state), "state": state}
+    replace_text(path, json.dumps(content) + "\n")
+
+
+def read(path: Path, params: SolveParams) -> Saved | None:
+    """None if there is nothing to go on from. Raises for anything but a sound checkpoint of this board and goal."""
+    with accessing(path, "read"):
+        if not path.exists() or (path.is_file() and not path.stat().st_size):
+            return None
+        text = path.read_bytes() if path.is_file() and path.stat().st_size <= _MOST_BYTES else b""
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InvalidParamsError(f"{path} is not a checkpoint: name another file")
+    if content.get("version") != VERSION:
+        raise InvalidParamsError(
+            f"{path} is a checkpoint of version {describe(content.get('version'))}, and this taquin reads {VERSION}"
+        )
+    # A changed digit would pass for a proven bound.
+    if content.get("sha256") != _checksum(content.get("state")):
+        raise InvalidParamsError(f"{path} is damaged: delete it to begin again")
+    saved = Saved(**{name: value for name, value in content["state"].items() if name in Saved.__dataclass_fields__})
+    for name, kept, given in ("board", saved.board, params.board), ("goal", saved.goal, params.goal):
+        if kept != given.to_rows():
+            raise InvalidParamsError(f"{path} is the checkpoint of another {name}: name another file")
+    return saved
+
+
+def _checksum(state: object) -> str:
+    return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()

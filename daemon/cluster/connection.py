@@ -1,0 +1,160 @@
+"""The link to a Dask scheduler: it sends errands out, and hands their reports back in the caller's thread."""
+
+import logging
+import math
+import pickle
+import signal
+import time
+import uuid
+from collections.abc import Callable, Hashable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+import dask
+from distributed import Client, KilledWorker, LocalCluster, as_completed
+
+from taquin.daemon import machine
+from taquin.daemon.cluster.errands import Errand, Report, perform
+from taquin.protocol.errors import DaemonError
+from taquin.protocol.results import Progress
+from taquin.protocol.version import VERSION
+
+LOCAL = "local"
+
+OnReport: TypeAlias = Callable[[Report | None], None]  # None: the errand killed each worker that it was given to
+
+_LOOPBACK = "127.0.0.1"
+_CONNECT_SECONDS = 10
+_CENSUS_SECONDS = 0.5
+_POLL_SECONDS = 0.004
+_WAIT_SECONDS = 0.1
+_TASKS_A_SECOND = 200  # that a scheduler and one client handle with ease
+_LOCAL_SETTINGS = {
+    "distributed.worker.profile.enabled": False,  # the profiler takes the GIL a hundred times a second
+    "distributed.admin.tick.limit": "1h",  # compiling holds the GIL, which is no cause for a warning
+}
+
+
+class Cluster:
+    """A scheduler's address, or LOCAL for one of its own. It connects, or starts, on first use."""
+
+    def __init__(self, address: str, tier: str = "standard", on_no_workers: Callable[[], object] = bool) -> None:
+        self.address, self.tier, self._on_no_workers = address, tier, on_no_workers
+        self._command = uuid.uuid4().hex
+        self._out: dict[Hashable, tuple[Any, OnReport]] = {}
+        self._slots, self._counted_at = 0, -math.inf
+        self._busy: Progress | None = None
+        self._closing = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._closing.close()
+
+    @property
+    def slots(self) -> int:
+        """The threads of all workers, which may come and go."""
+        if time.monotonic() - self._counted_at > _CENSUS_SECONDS:
+            client, had_none = self._client, self._slots == 0 and self._counted_at > -math.inf
+            try:
+                self._slots = sum(client.nthreads().values())
+            except Exception as error:  # Dask has a different one for each stage of losing a scheduler
+                raise self._lost() from error
+            self._counted_at = time.monotonic()
+            if not self._slots and not had_none:
+                self._on_no_workers()
+        return self._slots
+
+    @property
+    def out(self) -> int:
+        """The errands that have not reported."""
+        return len(self._out)
+
+    @property
+    def hindrance(self) -> Progress | None:
+        """Why no work is being done, if none is."""
+        return self._busy if self.slots else Progress(phase="waiting for workers")
+
+    def task_seconds(self, least: float) -> float:
+        """More workers get longer tasks, so that the scheduler keeps up."""
+        return max(least, self.slots / _TASKS_A_SECOND)
+
+    def send(self, errand: Errand, on_report: OnReport) -> Hashable:
+        """Dask itself sends it again if its worker dies. Returns its key."""
+        if self._client.status != "running":
+            raise self._lost()
+        future = self._client.submit(perform, VERSION, self._command, pickle.dumps(errand), pure=False)
+        self._out[future.key] = future, on_report
+        self._finished.add(future)
+        key: Hashable = future.key
+        return key
+
+    def recall(self, keys: set[Hashable]) -> None:
+        """Stop errands. They will not report."""
+        if keys and self._client.status == "running":
+            self._client.cancel([self._out.pop(key)[0] for key in keys])
+
+    def wait(self) -> None:
+        """Pass on the reports that come within a moment."""
+        give_up = time.monotonic() + _WAIT_SECONDS
+        while not self._finished.has_ready() and time.monotonic() < give_up:
+            time.sleep(_POLL_SECONDS)
+        for future, result in self._finished.next_batch(block=False):
+            if waiting := self._out.pop(future.key, None):
+                waiting[1](self._report(result))
+
+    def _report(self, result: Any) -> Report | None:
+        if isinstance(result, bytes):
+            report: Report = pickle.loads(result)
+            self._busy = None if report.results else report.busy
+            return report
+        if not isinstance(result, tuple):
+            raise self._lost()
+        _, error, _ = result
+        if isinstance(error, KilledWorker):
+            return None
+        if isinstance(error, DaemonError):
+            raise error
+        raise DaemonError(
+            f"a task failed with {type(error).__name__}: {error}"
+            f" (the scheduler and every worker need taquin {VERSION} installed)"
+        )
+
+    def _lost(self) -> DaemonError:
+        return DaemonError(f"lost the Dask scheduler at {self.address}")
+
+    @cached_property
+    def _finished(self) -> Any:
+        return as_completed(loop=self._client.loop, with_results=True, raise_errors=False)
+
+    @cached_property
+    def _client(self) -> Any:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure comes as an exception too
+        try:
+            scheduler = self._start_local() if self.address == LOCAL else self.address
+            client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:
+            raise DaemonError(f"cannot reach a Dask scheduler at {self.address}: {error}") from None
+        self._closing.callback(client.close)
+        return client
+
+    def _start_local(self) -> Any:
+        self._closing.enter_context(dask.config.set(_LOCAL_SETTINGS))
+        # Ctrl-C reaches the whole group and is this command's to handle, so the workers inherit ignoring it.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            cluster = LocalCluster(
+                n_workers=machine.cores(),
+                threads_per_worker=1,
+                host=_LOOPBACK,
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},  # its health page, by default on port 8787
+                memory_limit=0,  # it would count the mapped tables once for each worker
+                silence_logs=logging.CRITICAL,
+            )
+        finally:
+            signal.signal(signal.SIGINT, on_interrupt)
+        self._closing.callback(cluster.close)
+        return cluster

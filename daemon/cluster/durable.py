@@ -1,0 +1,51 @@
+"""Files that must survive a kill, and that only one command may write."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from taquin.protocol.errors import InvalidParamsError
+
+
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+@contextmanager
+def accessing(path: Path, verb: str) -> Iterator[None]:
+    """Puts the system's refusal in the user's terms."""
+    try:
+        yield
+    except OSError as error:
+        raise InvalidParamsError(f"cannot {verb} {path}: {error.strerror}") from None
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """The lock ends with the process, however that ends."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InvalidParamsError(f"{path} must be a file in a folder that exists")
+    lock = FileLock(beside(path.resolve(), ".lock"), blocking=False)
+    with accessing(path, "write"):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InvalidParamsError(f"another command is writing {path}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def replace_text(path: Path, text: str) -> None:
+    """After any crash the file holds its old text or the new. The caller has it `exclusive`."""
+    draft = beside(path.resolve(), ".draft")
+    with accessing(path, "write"):
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path.resolve())

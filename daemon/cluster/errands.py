@@ -1,0 +1,141 @@
+"""What a Dask worker is sent: a chunk of boards to solve whole, or one task of a plan that runs elsewhere."""
+
+import math
+import pickle
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
+
+from taquin.daemon.cluster.checkpoint import Saved, save
+from taquin.daemon.cluster.plans import Map, can_spread, needs_of, reply
+from taquin.daemon.cluster.workshop import WORKSHOP
+from taquin.protocol.errors import DaemonError, InternalError, TaquinError
+from taquin.protocol.requests import SolveParams, read_solve
+from taquin.protocol.results import Progress
+from taquin.protocol.version import VERSION
+from taquin.solvers.local import drive
+from taquin.solvers.plans.solve import SolvePlan
+from taquin.solvers.puzzle import Puzzle
+from taquin.solvers.runner import Ended, Event, Run
+from taquin.solvers.search import Task
+from taquin.solvers.supplies import Needs
+from taquin.solvers.toolbox import StaleTablesError
+
+HARD_SECONDS = 2.0  # a proof that takes a worker longer is sent back, to be spread over the cluster
+
+
+class Visit(NamedTuple):
+    """What an errand knows of the command that sent it."""
+
+    command: str
+    is_wanted: Callable[[], bool]  # Dask cannot stop a task, so a task stops itself
+
+
+@dataclass
+class Report:
+    """What came of an errand. `busy` says why it was left undone, in whole or in part."""
+
+    results: list[Any] = field(default_factory=list)
+    busy: Progress | None = None
+    seconds: float = 0.0
+    expanded: int = 0
+    generated: int = 0
+
+
+class Hard(NamedTuple):
+    """A board whose proof was broken off."""
+
+    params: SolveParams
+    saved: Saved
+
+
+@dataclass
+class Chunk:
+    """Its results are the replies, errors and `Hard` boards of as many of the first items as it had time for."""
+
+    items: Sequence[Map | TaquinError]
+    tier: str
+    seconds: float
+
+    def run(self, visit: Visit) -> Report:
+        report, began = Report(), time.monotonic()
+        for item in self.items:
+            result = item if isinstance(item, TaquinError) else self._attempt(item, visit)
+            if isinstance(result, Progress):
+                report.busy = result
+                break
+            report.results.append(result)
+            report.seconds = time.monotonic() - began
+            if report.seconds > self.seconds:
+                break
+        return report
+
+    def _attempt(self, item: Map, visit: Visit) -> Map | TaquinError | Hard | Progress:
+        try:
+            return self._solve(read_solve(item), visit)
+        except DaemonError:
+            raise
+        except TaquinError as error:
+            return error
+        except Exception as fault:  # one board's bug must not stop the others
+            return InternalError(f"unexpected {type(fault).__name__}: {fault}")
+
+    def _solve(self, params: SolveParams, visit: Visit) -> Map | Hard | Progress:
+        plan, toolbox = SolvePlan(params), WORKSHOP.toolbox
+        needs = needs_of(plan, self.tier)
+        if busy := WORKSHOP.provide(needs, visit.command):
+            return busy
+        patience = HARD_SECONDS if can_spread(params) and params.time_limit == math.inf else math.inf
+        began, had_tables = time.monotonic(), needs.shape in toolbox.supplies.tables
+        for _ in drive(plan, toolbox, params.time_limit, WORKSHOP.memory):
+            if had_tables and needs.shape not in toolbox.supplies.tables:
+                return Progress(phase="building")
+            if not visit.is_wanted():
+                return Progress(phase="searching")
+            if plan.stop is None and (elapsed := time.monotonic() - began) > patience:
+                return Hard(params, save(plan, elapsed))
+        return reply(plan, time.monotonic() - began)
+
+
+@dataclass
+class Piece:
+    """Its results are the task's events. Without a task, it only has the worker get ready."""
+
+    needs: Needs
+    task: Task | None
+    puzzle: Puzzle
+    best_length: int
+
+    def run(self, visit: Visit) -> Report:
+        report, task, toolbox = Report(busy=WORKSHOP.provide(self.needs, visit.command)), self.task, WORKSHOP.toolbox
+        if task is None or report.busy:
+            return report
+        if task.tables:  # this machine's may be stronger, and a span means the same under any
+            task = replace(task, tables=toolbox.supplies.tables.get(task.tables.shape, task.tables))
+        run = Run(task, self.puzzle, toolbox, WORKSHOP.memory, self.best_length)
+        event: Event | None = None
+        try:
+            while not isinstance(event, Ended) and visit.is_wanted():
+                if (event := run.step()) is not None:
+                    report.results.append(event)
+            report.expanded, report.generated = run.take_counts()
+        except StaleTablesError:
+            toolbox.forget(self.puzzle.shape)
+        finally:
+            run.close()
+        return report
+
+
+Errand: TypeAlias = Chunk | Piece
+
+
+def perform(version: str, command: str, errand: bytes) -> bytes:
+    """The function of every Dask task. It takes and gives bytes, which Dask does not search for nested tasks."""
+    from distributed import get_worker
+
+    if version != VERSION:
+        raise DaemonError(f"a worker has taquin {VERSION}, but this command is of {version}")
+    worker = get_worker()
+    state = worker.state.tasks[worker.get_current_task()]
+    return pickle.dumps(pickle.loads(errand).run(Visit(command, lambda: state.state != "cancelled")))

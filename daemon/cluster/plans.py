@@ -1,0 +1,52 @@
+"""What a cluster reads from a solve's plan, on a worker or in the command."""
+
+from typing import Any, TypeAlias
+
+import msgpack
+
+from taquin.protocol.requests import SolveParams
+from taquin.solvers.plans.auto import Auto
+from taquin.solvers.plans.proving import Proving
+from taquin.solvers.plans.solve import SolvePlan
+from taquin.solvers.runner import Ended, Run
+from taquin.solvers.search import Task
+from taquin.solvers.supplies import Needs
+from taquin.solvers.toolbox import Toolbox
+
+Map: TypeAlias = dict[str, Any]
+
+
+def can_spread(params: SolveParams) -> bool:
+    """Whether it asks for a proof that splits into subtrees."""
+    return params.solver == "idastar" or (params.solver == "auto" and params.optimal)
+
+
+def needs_of(plan: SolvePlan, tier: str) -> Needs:
+    return plan.needs._replace(tier=tier) if plan.standing.params.time_limit else Needs()
+
+
+def proving_of(plan: SolvePlan) -> Proving | None:
+    strategy = plan.strategy.proving if isinstance(plan.strategy, Auto) else plan.strategy
+    return strategy if isinstance(strategy, Proving) else None
+
+
+def run_here(task: Task, plan: SolvePlan) -> Ended:
+    """Run a task that needs no kernel or table, and tell the plan what it finds."""
+    run = Run(task, plan.puzzle, Toolbox(), memory=0, best_length=plan.best_length)
+    while not isinstance(event := run.step(), Ended):
+        if event is not None:
+            plan.record(event)
+    return event
+
+
+def improvement(plan: SolvePlan, elapsed: float) -> Map:
+    """The wire's `solve/solution`."""
+    fields = plan.solution()
+    assert plan.standing.best is not None
+    return {"moves": msgpack.unpackb(plan.standing.best.encoded), **fields, "elapsed": elapsed}
+
+
+def reply(plan: SolvePlan, elapsed: float) -> Map:
+    """The wire's result of a plan that has stopped. Raises if it has no solution."""
+    result = improvement(plan, elapsed) | plan.result() | {"warm": True}
+    return result | run_here(plan.listing(), plan).outcome if plan.standing.params.all_solutions else result

@@ -1,0 +1,86 @@
+"""One proof across the cluster, streamed as the daemon would stream it, and kept in a checkpoint."""
+
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing, nullcontext
+from pathlib import Path
+from typing import Self
+
+from taquin.daemon.cluster import checkpoint
+from taquin.daemon.cluster.connection import Cluster
+from taquin.daemon.cluster.durable import exclusive
+from taquin.daemon.cluster.plans import Map, can_spread, improvement
+from taquin.daemon.cluster.spread import Spread
+from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.requests import read_solve
+from taquin.protocol.results import Progress
+from taquin.solvers.search import NO_SOLUTION
+
+_SAVE_SECONDS = 0.5
+_PROGRESS_SECONDS = 0.1
+
+
+class ProofStream:
+    """Gives each shorter solution as the wire's map, and last the reply."""
+
+    def __init__(
+        self, cluster: Cluster, params: Map, on_progress: Callable[[Progress], object], path: str | None = None
+    ) -> None:
+        self._params = read_solve(params)
+        if not can_spread(self._params):
+            raise InvalidParamsError("a cluster runs proofs: pass --optimal, with the solver auto or idastar")
+        self._cluster, self._on_progress, self._path = cluster, on_progress, Path(path) if path else None
+        self._wants_cancel = False
+        self._saved_at = self._shown_at = 0.0
+        self._solutions = self._run()
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Map:
+        return next(self._solutions)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._solutions.close()
+
+    def cancel(self) -> None:
+        """End the search. The reply still comes. Safe in a signal handler."""
+        self._wants_cancel = True
+
+    def _run(self) -> Generator[Map, None, None]:
+        with exclusive(self._path) if self._path else nullcontext():
+            saved = checkpoint.read(self._path, self._params) if self._path else None
+            with closing(Spread(self._params, self._cluster, saved)) as spread:
+                yield from self._improvements(spread)
+                self._save(spread)
+        yield spread.reply()
+
+    def _improvements(self, spread: Spread) -> Generator[Map, None, None]:
+        plan, shortest = spread.plan, NO_SOLUTION
+        while True:
+            if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+                self._save(spread)
+            if plan.best_length < shortest:
+                shortest = plan.best_length
+                yield improvement(plan, spread.elapsed)
+            if plan.stop is not None:
+                return
+            spread.hand_out()
+            if self._wants_cancel:
+                plan.halt("cancelled")
+            if plan.stop is None:
+                self._show_progress(spread)
+                self._cluster.wait()
+
+    def _save(self, spread: Spread) -> None:
+        if self._path:
+            checkpoint.write(self._path, spread.save())
+        self._saved_at = time.monotonic()
+
+    def _show_progress(self, spread: Spread) -> None:
+        if time.monotonic() - self._shown_at > _PROGRESS_SECONDS:
+            self._on_progress(spread.progress())
+            self._shown_at = time.monotonic()
