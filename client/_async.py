@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from taquin.client import _methods
+from taquin.client._address import Address, BaseClient
 from taquin.client._call import Call
-from taquin.client._dealer import CONNECT_SECONDS, Address, KeyPath
 from taquin.client._link import Link
 from taquin.client._methods import Batch, Request
 from taquin.client._window import Window
@@ -149,8 +149,7 @@ def _replying(template: Callable[P, Request[T]]) -> Callable[Concatenate["AsyncC
         try:
             while call.outcome is None:
                 await _news_of(call)
-                while request.next_solution():
-                    pass
+                request.report_progress()
         finally:
             link.abandon(call)
         return request.read(call.result())
@@ -174,19 +173,11 @@ def _batching(
     return _methods.dressed(method, template)
 
 
-class AsyncClient:
+class AsyncClient(BaseClient):
     """`Client` for asyncio, with the same arguments and methods. Cancelling a task cancels its request."""
 
-    def __init__(
-        self,
-        endpoint: str | None = None,
-        *,
-        server_key: KeyPath | None = None,
-        client_key: KeyPath | None = None,
-        connect_timeout: float = CONNECT_SECONDS,
-    ) -> None:
-        self._address = Address(endpoint, server_key, client_key, connect_timeout)
-        self.endpoint = self._address.endpoint
+    def _set_up(self, address: Address) -> None:
+        self._address = address
         self._links: dict[asyncio.AbstractEventLoop, _LoopLink] = {}
         self._is_closed = False
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from taquin.client import _methods
+from taquin.client._address import Address, BaseClient
 from taquin.client._call import Map, Outcome
 from taquin.client._channel import Channel, Pool
-from taquin.client._dealer import CONNECT_SECONDS, Address, KeyPath
 from taquin.client._methods import Batch, OnProgress, Request
 from taquin.client._window import Window
 from taquin.protocol.errors import TaquinError
@@ -107,23 +107,10 @@ def _batching(template: Callable[P, Batch]) -> Callable[Concatenate["Client", P]
     return _methods.dressed(method, template)
 
 
-class Client:
-    """A connection to a daemon, safe across threads and after a fork.
+class Client(BaseClient):
+    """A connection to a daemon, safe across threads and after a fork."""
 
-    Without `endpoint` it uses the default daemon, and starts it if none runs. Any other daemon is tried for
-    `connect_timeout` seconds. CURVE takes the daemon's public key file and this client's secret one.
-    """
-
-    def __init__(
-        self,
-        endpoint: str | None = None,
-        *,
-        server_key: KeyPath | None = None,
-        client_key: KeyPath | None = None,
-        connect_timeout: float = CONNECT_SECONDS,
-    ) -> None:
-        address = Address(endpoint, server_key, client_key, connect_timeout)
-        self.endpoint = address.endpoint
+    def _set_up(self, address: Address) -> None:
         self._pool = Pool(address)
 
     solve = _replying(_methods.solve)
@@ -182,10 +169,11 @@ class Client:
         try:
             with channel.lock:
                 channel.session.submit(call)
+                channel.try_for_quick_reply()
                 while call.outcome is None:
+                    request.report_progress()
                     channel.wait()
-                    while request.next_solution():
-                        pass
+                request.report_progress()
         finally:
             self._pool.give_back(channel)
         return request.read(call.result())

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import zmq
 
-from taquin.client._dealer import Address
+from taquin.client._address import Address
 from taquin.client._link import Link
 from taquin.protocol.errors import DaemonError
 
@@ -34,6 +34,12 @@ class Channel(Link):
     def require_same_process(self) -> None:
         if self.pid != os.getpid():
             raise DaemonError("results cannot be read on after a fork: ask again")
+
+    def try_for_quick_reply(self) -> None:
+        """Most replies come at once, and a plain `recv` takes them with half the system calls of `wait`."""
+        self.flush()
+        if self.session.calls and self.dealer and self.dealer.was_up and (frame := self.dealer.receive_if_quick()):
+            self.session.receive(frame, time.monotonic())
 
     def wait(self, *, even_if_idle: bool = False) -> None:
         """Send, block until something happens or a timer is due, and take it in."""

@@ -1,4 +1,4 @@
-"""Where a daemon is, and a socket that makes one connection to it."""
+"""A socket that makes one connection to a daemon, and notices its end."""
 
 import os
 import weakref
@@ -7,49 +7,19 @@ from typing import TypeAlias
 
 import zmq
 
+from taquin.client._address import Address
 from taquin.protocol import locations
-from taquin.protocol.errors import DaemonError, InvalidParamsError
+from taquin.protocol.errors import DaemonError
 
-KeyPath: TypeAlias = str | os.PathLike[str]
 Socket: TypeAlias = zmq.Socket[bytes]
-
-CONNECT_SECONDS = 5.0
 
 _REJECTIONS = zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_AUTH
 _LOSSES = zmq.EVENT_DISCONNECTED | zmq.EVENT_CONNECT_RETRIED
 _NEVER_MS = 2**30
+_QUICK_MS = 5
 _MAX_UNREAD_MESSAGES = 256
-_LOCAL = ("ipc://", "tcp://127.0.0.1:", "tcp://localhost:")
 # Plain integers, since pyzmq's enumerations take microseconds to combine.
 _EVENTS, _POLLIN, _NOBLOCK = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.NOBLOCK)
-
-
-class Address:
-    """A daemon's endpoint, the keys to it, and what to do when nobody is there."""
-
-    def __init__(
-        self,
-        endpoint: str | None,
-        server_key: KeyPath | None = None,
-        client_key: KeyPath | None = None,
-        connect_timeout: float = CONNECT_SECONDS,
-    ) -> None:
-        self.endpoint = endpoint or locations.default_endpoint()
-        self.connect_timeout = connect_timeout
-        self.is_in_runtime_dir = self.endpoint.startswith(f"ipc://{locations.runtime_dir()}/")
-        if not self.is_in_runtime_dir:  # keys in the environment are not meant for the user's own daemon
-            server_key = server_key or os.environ.get("TAQUIN_SERVER_KEY")
-            client_key = client_key or os.environ.get("TAQUIN_CLIENT_KEY")
-        self.curve_options: dict[int, bytes] = {}
-        if server_key and client_key:
-            from taquin.client._keys import curve_options
-
-            self.curve_options = curve_options(server_key, client_key)
-        elif server_key or client_key:
-            raise InvalidParamsError(
-                "CURVE needs both server_key and client_key (or TAQUIN_SERVER_KEY and TAQUIN_CLIENT_KEY)"
-            )
-        self.starts_daemon = not endpoint and not self.curve_options and self.endpoint.startswith(_LOCAL)
 
 
 class Dealer:
@@ -80,6 +50,7 @@ class Dealer:
         self.socket.set(zmq.RECONNECT_IVL, _NEVER_MS)
         self.socket.set(zmq.SNDHWM, 0)
         self.socket.set(zmq.RCVHWM, _MAX_UNREAD_MESSAGES)
+        self.socket.set(zmq.RCVTIMEO, _QUICK_MS)
         self.socket.set(zmq.LINGER, 0)
         self.socket.set(zmq.IPV6, address.endpoint.startswith("tcp://["))
         for option, key in address.curve_options.items():
@@ -91,6 +62,12 @@ class Dealer:
             self.socket.send(frame, _NOBLOCK)
         except zmq.Again:  # a failed handshake has closed the queue
             self.is_lost = True
+
+    def receive_if_quick(self) -> bytes | None:
+        try:
+            return self.socket.recv()
+        except zmq.Again:
+            return None
 
     def has_message(self) -> bool:
         return _is_readable(self.socket)

@@ -7,7 +7,7 @@ from pathlib import Path
 import zmq
 from zmq.auth.certs import load_certificate
 
-from taquin.client._dealer import KeyPath
+from taquin.client._address import KeyPath
 from taquin.protocol.errors import InvalidParamsError
 
 _FORMAT = "taquin-key 1"

@@ -5,7 +5,8 @@ import os
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from taquin.client._dealer import Address, Dealer
+from taquin.client._address import Address
+from taquin.client._dealer import Dealer
 from taquin.client._session import Session
 from taquin.protocol import limits, locations
 from taquin.protocol.errors import DaemonError, RequestCancelledError

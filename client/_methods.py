@@ -46,6 +46,11 @@ class Request(Generic[T]):
                 self._on_progress(Progress.from_wire(update))
         return None
 
+    def report_progress(self) -> None:
+        """For a caller that wants no solution but the last."""
+        while self.next_solution():
+            pass
+
 
 class Batch:
     """Boards to solve, and the parameters that they share."""

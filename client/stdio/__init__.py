@@ -2,8 +2,8 @@
 
 import sys
 
+from taquin.client._address import Address
 from taquin.client._channel import Channel
-from taquin.client._dealer import Address
 from taquin.client.stdio._bridge import Bridge
 
 

@@ -82,7 +82,10 @@ async def report_errors(request: web.Request, handler: Handler) -> web.StreamRes
 def make_app(endpoint: str | None) -> web.Application:
     async def keep_client(app: web.Application) -> AsyncIterator[None]:
         async with AsyncClient(endpoint) as app[CLIENT]:
+            # On a cold cache the first searches are weak, so start building before the first visitor comes.
+            warming = asyncio.gather(*(app[CLIENT].prepare(side, side) for side in (4, 5)), return_exceptions=True)
             yield
+        await warming
 
     app = web.Application(middlewares=[report_errors], client_max_size=2**16)
     app.cleanup_ctx.append(keep_client)

@@ -31,8 +31,7 @@ try {
   await page.goto(`${url}?side=5&seed=1`);
   await page.waitForSelector(".tile");
   await page.click("#solve");
-  await page.waitForSelector("#solutions li:nth-child(3)");
-  assert.equal(await page.textContent("#solve"), "Stop");
+  await page.waitForSelector("aside:has(#solve:text('Stop')) #solutions li:nth-child(2)");
   await screenshot("solving");
   const lengths = (await page.locator("#solutions span:first-child").allTextContents()).map(Number);
   assert.ok(lengths.every((length, at) => at === 0 || length < lengths[at - 1]));

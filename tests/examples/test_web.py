@@ -25,11 +25,8 @@ def post(url, route, body, content_type="application/json"):
     return closing(connection.getresponse())
 
 
-def test_the_page_plays_hints_and_streams(url, daemon, tmp_path):
+def test_the_page_plays_hints_and_streams(url, tmp_path):
     node, chromium = node_with("tests/examples", "playwright-core"), program("chromium")
-    with Client(daemon.endpoint) as client:
-        client.prepare(3, 3)
-        client.prepare(5, 5)
     output_of([node, ROOT / "tests/examples/play_in_browser.js", chromium, url, tmp_path], None)
     assert len(list(tmp_path.glob("*.png"))) == 3
 

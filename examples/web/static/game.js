@@ -86,7 +86,7 @@ async function hint(signal) {
   const found = await api.hint({ board: rows(), known: line.length ? line : null }, signal);
   line = found.moves;
   $("bound").textContent = found.lower_bound;
-  say(found.tile ? `Slide ${found.tile}. ${found.remaining} to go.` : "It is solved.");
+  say(found.tile ? `Slide tile ${found.tile} (${found.remaining} to go).` : "It is solved.");
   draw(found.tile);
 }
 
