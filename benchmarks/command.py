@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from benchmarks.boards import Boards, BoardSet
-from benchmarks.daemons import Daemon, best_cache, main_cache, running
+from benchmarks.daemons import Daemon, Tier, best_cache, main_cache, running
 
 Figures: TypeAlias = Iterator[tuple[str, str]]  # what was measured, and the result
 
@@ -26,7 +26,7 @@ class Bench(ExitStack):
         self.boards = Boards(args.boards, args.seed, args.count)
         self._daemons: dict[str, Daemon] = {}
 
-    def warm(self, boards: BoardSet, tier: str = "standard") -> Daemon:
+    def warm(self, boards: BoardSet, tier: Tier = "standard") -> Daemon:
         """An idle daemon that is prepared for these boards."""
         if tier not in self._daemons:
             self._daemons[tier] = self.enter_context(running(best_cache() if tier == "best" else main_cache()))

@@ -9,17 +9,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import psutil
 
 from benchmarks.boards import Case
-from taquin.client import Client, Solution
+from taquin.client import Client, NotFoundError, Solution
 from taquin.protocol.board import Board
 from taquin.protocol.locations import cache_dir
 from taquin.solvers.problem import Shape
 from taquin.solvers.tables.catalog import TableSpec, table_sets
 from taquin.solvers.tables.store import TableStore
+
+Tier: TypeAlias = Literal["standard", "best"]
 
 WORKERS = 2
 _IDLE_PATIENCE = 30
@@ -51,13 +53,13 @@ class Daemon:
     def __init__(self, place: Place, pid: int, client: Client) -> None:
         self.place, self.process, self.client = place, psutil.Process(pid), client
 
-    def prepare(self, goal: Board, tier: str = "standard") -> float:
+    def prepare(self, goal: Board, tier: Tier = "standard") -> float:
         """Returns the seconds that it took."""
         store, beyond = TableStore(self.place.cache), tables_of(goal, "best") - tables_of(goal, tier)
         if beyond and all(map(store.has, beyond)):
             sys.exit(f"{self.place.cache} has the best {goal.rows}x{goal.cols} tables: set TAQUIN_CACHE_DIR elsewhere")
         began = time.perf_counter()
-        self.client.prepare(goal.rows, goal.cols, goal=goal.to_rows(), tier="best" if tier == "best" else "standard")
+        self.client.prepare(goal.rows, goal.cols, goal=goal.to_rows(), tier=tier)
         return time.perf_counter() - began
 
     def solve(self, case: Case, **params: Any) -> Timed:
@@ -68,6 +70,13 @@ class Daemon:
         seconds = time.perf_counter() - began
         case.check(solution.moves, solution.lower_bound)
         return Timed(solution, seconds)
+
+    def try_to_solve(self, case: Case, **params: Any) -> Timed | None:
+        """None if the solver found nothing in time."""
+        try:
+            return self.solve(case, **params)
+        except NotFoundError:
+            return None
 
     def first_solution_seconds(self, case: Case) -> float:
         """From the request to the first streamed solution. The search is then cancelled."""
@@ -119,7 +128,7 @@ def running(cache: Path | None, workers: int = WORKERS) -> Iterator[Daemon]:
                     print(text, file=sys.stderr)
 
 
-def tables_of(goal: Board, tier: str) -> set[TableSpec]:
+def tables_of(goal: Board, tier: Tier) -> set[TableSpec]:
     return {spec for table_set in table_sets(Shape.of(goal), tier) for spec in table_set.tables}
 
 

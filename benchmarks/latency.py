@@ -38,14 +38,20 @@ def _after_time_limit(bench: Bench) -> Figures:
     rng = random.Random(bench.args.seed)
     for side, solver in _SEARCHES:
         boards = bench.boards.shuffled(side, side, 50)
-        daemon, limits = bench.warm(boards), [rng.uniform(0.01, 0.1) for _ in boards.cases]
-        pairs = zip(boards.cases, limits, strict=True)
-        late = [daemon.solve(case, solver=solver, time_limit=limit).seconds - limit for case, limit in pairs]
+        daemon = bench.warm(boards)
+        late = [_lateness(daemon, case, solver, rng.uniform(0.01, 0.1)) for case in boards.cases]
         yield f"reply after a `time_limit` of 10 to 100 ms, `{solver}`, {side}x{side}", spread(late)
     boards = bench.boards.shuffled(100, 100, 2)
     daemon = bench.warm(boards)
-    late = [daemon.solve(case, time_limit=2).seconds - 2 for case in boards.cases]
+    late = [_lateness(daemon, case, "auto", 2) for case in boards.cases]
     yield "reply after a `time_limit` of 2 s, `auto`, 100x100", spread(late)
+
+
+def _lateness(daemon: Daemon, case: Case, solver: str, limit: float) -> float:
+    """Negative for an early reply."""
+    began = time.perf_counter()
+    result = daemon.try_to_solve(case, solver=solver, time_limit=limit)
+    return (result.seconds if result else time.perf_counter() - began) - limit
 
 
 def _after_cancel(bench: Bench) -> Figures:

@@ -8,26 +8,18 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from benchmarks.boards import Boards, BoardSet, Case
+from benchmarks.boards import Boards, BoardSet
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows, solver_params
 from benchmarks.daemons import WORKERS, Timed
-from taquin.client import NotFoundError
 
 _LADDER = "weighted-astar"
 _QUICK_SECONDS, _LONG_SECONDS = 0.1, 15
 _ODD_BOARDS = 4
 
 
-def solve_all(bench: Bench, boards: BoardSet, solver: str, seconds: float, at_once: int = 1) -> list[Timed | None]:
+def _solve_all(bench: Bench, boards: BoardSet, solver: str, seconds: float, at_once: int = 1) -> list[Timed | None]:
     """None for a board on which the solver found nothing."""
-    daemon = bench.warm(boards)
-
-    def solve(case: Case) -> Timed | None:
-        try:
-            return daemon.solve(case, time_limit=seconds, **solver_params(solver))
-        except NotFoundError:
-            return None
-
+    solve = partial(bench.warm(boards).try_to_solve, time_limit=seconds, **solver_params(solver))
     with ThreadPoolExecutor(at_once) as pool:
         return list(pool.map(solve, boards.cases))
 
@@ -53,21 +45,21 @@ def _summary(results: Sequence[Timed | None], reference: str, lengths: Sequence[
 def _against_reference(pick: Callable[[Boards], BoardSet], seconds: float, bench: Bench) -> Figures:
     boards = pick(bench.boards)
     for solver in bench.args.solver:
-        results = solve_all(bench, boards, solver, seconds)
+        results = _solve_all(bench, boards, solver, seconds)
         yield f"`{solver}`, {boards}, {duration(seconds)}", _summary(results, *boards.reference())
 
 
 def _ladder(count: int, seconds: float, bench: Bench) -> Figures:
     boards, together = bench.boards.named("korf50", count), bench.args.together
-    results = solve_all(bench, boards, _LADDER, seconds, WORKERS if together else 1)
+    results = _solve_all(bench, boards, _LADDER, seconds, WORKERS if together else 1)
     what = f"`{_LADDER}`, {boards}, {duration(seconds)}" + ", two at a time" * together
     yield what, _summary(results, *boards.reference())
 
 
 def _against_long_search(rows: int, cols: int, goal: str, bench: Bench) -> Figures:
     boards = bench.boards.shuffled(rows, cols, _ODD_BOARDS, goal)
-    quick = {solver: solve_all(bench, boards, solver, _QUICK_SECONDS) for solver in bench.args.solver}
-    long = [solve_all(bench, boards, rival, _LONG_SECONDS) for rival in dict.fromkeys(["auto", *bench.args.rivals])]
+    quick = {solver: _solve_all(bench, boards, solver, _QUICK_SECONDS) for solver in bench.args.solver}
+    long = [_solve_all(bench, boards, rival, _LONG_SECONDS) for rival in dict.fromkeys(["auto", *bench.args.rivals])]
     by_board = zip(*long, *quick.values(), strict=True)
     best = [min(result.solution.length for result in results if result) for results in by_board]
     reference = f"the best of {', '.join(['auto', *bench.args.rivals])} in {duration(_LONG_SECONDS)}"
