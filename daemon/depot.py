@@ -37,6 +37,7 @@ class Depot:
         self._shapes: OrderedDict[Shape, float] = OrderedDict()  # when each was last checked, the most recent use last
         self._best_tier: set[Shape] = set()
         self._coming: set[Shape] = set()
+        self._settled: dict[Needs, bool] = {}  # until anything changes
         self._failed_at: dict[str | Shape, float] = {}
         self._fruitless: Counter[str | Shape] = Counter()
         self._unanswered: dict[Desk, Counter[str | Shape]] = {desk: Counter() for desk in desks}
@@ -62,7 +63,9 @@ class Depot:
 
     def is_settled(self, needs: Needs) -> bool:
         """Whether `prepare` would do nothing more for them."""
-        return all(desk.supplies.is_settled(needs) for desk in self._desks)
+        if needs not in self._settled:
+            self._settled[needs] = all(desk.supplies.is_settled(needs) for desk in self._desks)
+        return self._settled[needs]
 
     def meets(self, needs: Needs) -> bool:
         """Whether every worker has it all."""
@@ -85,6 +88,7 @@ class Depot:
 
     def loaded(self, desk: Desk, news: Loaded) -> None:
         item, result = news
+        self._settled.clear()
         self._unanswered[desk] -= Counter([item])
         if self._unanswered[desk][item]:
             return  # it was asked again, since the files have changed
@@ -173,6 +177,7 @@ class Depot:
         return before != (survey.mapped, shape in self._coming)
 
     def _load(self, item: str | Shape, desks: list[Desk]) -> None:
+        self._settled.clear()
         for desk in desks:
             self._unanswered[desk][item] += 1
             desk.orders.append(Load(item, self.builds.folders))
@@ -198,6 +203,7 @@ class Depot:
         self._kernels.pop(item, None)
 
     def _fail(self, subject: str | Shape, cause: str) -> None:
+        self._settled.clear()
         if isinstance(subject, Shape):
             self._coming.discard(subject)
             self._best_tier.discard(subject)

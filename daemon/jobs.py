@@ -49,10 +49,10 @@ class Job:
     last_lost_run: int = -1
 
 
-def perform(chore: Chore, what: str, *, is_small: bool, is_quick: bool = False) -> Script[Any]:
+def perform(chore: Chore, what: str, *, is_small: bool) -> Script[Any]:
     """A small chore is done on the spot, and any other by a worker."""
     if not is_small:
-        yield Work(plan := ChorePlan(chore, quick=is_quick))
+        yield Work(plan := ChorePlan(chore))
         return plan.result(what)
     steps = chore.function(*chore.arguments)
     while isinstance(steps, Generator):

@@ -7,7 +7,14 @@ from typing import Any, TypeAlias
 import msgpack
 
 from taquin.protocol import limits
-from taquin.protocol.errors import InvalidRequestError, ParseError, TaquinError, TooLargeError, describe
+from taquin.protocol.errors import (
+    InvalidParamsError,
+    InvalidRequestError,
+    ParseError,
+    TaquinError,
+    TooLargeError,
+    describe,
+)
 from taquin.protocol.fields import is_whole
 from taquin.protocol.names import CANCEL
 from taquin.protocol.requests import Params, read_params
@@ -59,12 +66,23 @@ def read_message(frame: bytes) -> Incoming:
         if request_id is None:
             target = _read_id(params.get("id")) if method == CANCEL and isinstance(params, dict) else None
             return None if target is None else Cancel(target)
-        _check_nesting(params)
-        return Request(request_id, method, read_params(method, params))
+        return Request(request_id, method, _read_params(method, params))
     except TooLargeError as error:
         return Refusal(peek_id(frame) if request_id is None else request_id, error)
     except TaquinError as error:
         return Refusal(request_id, error)
+
+
+def _read_params(method: str, params: Any) -> Params:
+    """Parameters that pass are shallow, except for those of `initialize`, which are ignored."""
+    try:
+        typed = read_params(method, params)
+    except InvalidParamsError:
+        _check_nesting(params)
+        raise
+    if method == "initialize":
+        _check_nesting(params)
+    return typed
 
 
 def peek_id(frame: bytes) -> RequestId | None:

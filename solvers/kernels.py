@@ -13,6 +13,7 @@ import re
 import shutil
 import sys
 import threading
+import time
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -24,6 +25,7 @@ _PACKAGE = "taquin.solvers"
 _ROOT = Path(__file__).parent
 _IMPORT = re.compile(r"^from (taquin\.solvers[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _MARK = "compiled"
+_KEEP_OTHERS_SECONDS = 30 * 86_400  # another install may share the cache, but most are left by older versions
 _one_import = threading.RLock()  # Numba's cache folder is a global setting
 
 
@@ -66,7 +68,9 @@ def _compile(module: str, cache_dir: Path) -> ModuleType:
     with FileLock(folder.parent / f"{module}.lock"):
         if is_compiled(module, cache_dir):
             return _import(module, folder)
-        shutil.rmtree(folder, ignore_errors=True)
+        for other in folder.parent.glob(f"{folder.name.rpartition('-')[0]}-*"):
+            if other == folder or time.time() - other.stat().st_mtime > _KEEP_OTHERS_SECONDS:
+                shutil.rmtree(other, ignore_errors=True)
         folder.mkdir()
         gc.disable()  # the compiler makes millions of objects, and collecting them takes a third of its time
         try:

@@ -93,22 +93,14 @@ class Plan:
 class ChorePlan(Plan):
     """One chore. With `needs` it is a search, which waits for its kernels and takes its turn."""
 
-    def __init__(
-        self, chore: Chore, *, quick: bool = False, needs: Needs | None = None, phase: str | None = None
-    ) -> None:
-        self._chore, self._quick, self._is_out, self._phase = chore, quick, False, phase
+    def __init__(self, chore: Chore, *, needs: Needs | None = None, phase: str | None = None) -> None:
+        self._chore, self._phase, self._is_out = chore, phase, False
         self._outcome: Ended | None = None
-        self.has_quick_task = quick
         self.owes_answer = needs is None
         self.needs = needs or Needs()
 
-    def quick_task(self, supplies: Supplies) -> Task:
-        self.has_quick_task = False
-        return self._chore
-
     def next_task(self, offer: Offer) -> Task | None:
-        ready = offer.supplies.kernels.issuperset(self.needs.kernels)
-        if self._quick or self._is_out or not ready or offer.longest <= BRIEF_SECONDS:
+        if self._is_out or offer.longest <= BRIEF_SECONDS or not offer.supplies.kernels.issuperset(self.needs.kernels):
             return None
         self._is_out = True
         return self._chore
@@ -122,7 +114,7 @@ class ChorePlan(Plan):
             super().expire()
 
     def lose(self, task: Task) -> None:
-        self.has_quick_task, self._is_out = self._quick, False
+        self._is_out = False
 
     def progress(self) -> dict[str, Any] | None:
         return {"phase": self._phase} if self._phase else None

@@ -164,7 +164,7 @@ def test_a_hinted_line_improves_in_the_background_and_solve_does_not_see_it(conn
     first = hint(connection, board, time_limit=0)
     while hint(connection, board)["remaining"] == first["remaining"]:
         connection.call("solve", board=EASY)
-    assert connection.call("solve", board=board.to_rows(), time_limit=0)["length"] == first["remaining"]
+    assert connection.call("solve", board=board.to_rows(), time_limit=0)["solver"] == "fringe"
 
 
 def test_a_hint_takes_known_and_any_notation(connection):

@@ -1,0 +1,98 @@
+"""Plans with real searches, and workers that come, go and lose tasks at random."""
+
+import math
+import random
+
+import pytest
+
+from support.puzzles import CACHE_DIR, shuffled_board
+from taquin.protocol.board import standard_goal
+from taquin.protocol.moves import after
+from taquin.protocol.requests import read_solve
+from taquin.solvers.builder import build_tables, compile_kernel
+from taquin.solvers.local import drive
+from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
+from taquin.solvers.plans.prepare import everything_for
+from taquin.solvers.plans.solve import SolvePlan
+from taquin.solvers.problem import Shape
+from taquin.solvers.runner import Ended, Run
+from taquin.solvers.supplies import Supplies
+from taquin.solvers.tables.catalog import table_sets
+from taquin.solvers.toolbox import Toolbox
+
+
+@pytest.fixture(scope="module")
+def toolbox():
+    toolbox, shape = Toolbox(), Shape(4, 4)
+    for kernel in everything_for(shape, "standard").kernels:
+        compile_kernel(kernel, CACHE_DIR)
+        assert toolbox.load_kernel(kernel, [CACHE_DIR])
+    build_tables(table_sets(shape, "standard")[-1], CACHE_DIR, threads=2)
+    assert toolbox.survey(shape, [CACHE_DIR]).mapped
+    return toolbox
+
+
+def plan_for(side, seed, **params):
+    board = shuffled_board(standard_goal("blank-last", side, side), seed)
+    return SolvePlan(read_solve({"board": board.to_rows(), **params}))
+
+
+def run_roughly(plan, toolbox, rng):
+    runs = []
+    while plan.stop is None:
+        if len(runs) < 3:
+            task = plan.quick_task(toolbox.supplies) if plan.has_quick_task else None
+            offer = Offer(toolbox.supplies, longest=rng.choice([BRIEF_SECONDS, math.inf]), turn=0.002, workers=3)
+            if task := task or plan.next_task(offer):
+                runs.append((task, Run(task, plan.puzzle, toolbox, 2**28, plan.best_length)))
+        if not runs:
+            continue
+        task, run = entry = rng.choice(runs)
+        run.tell(plan.best_length)
+        if rng.random() < 0.02:
+            runs.remove(entry)
+            plan.lose(task)
+        elif isinstance(event := run.step(), Ended):
+            runs.remove(entry)
+            plan.finish(task, event)
+        elif event is not None:
+            plan.record(event)
+        yield plan.standing.lower_bound
+
+
+@pytest.mark.parametrize("params", [{}, {"stream": True}, {"solver": "idastar"}, {"all_solutions": 3}])
+def test_lost_and_interleaved_tasks_prove_what_one_worker_does(toolbox, params):
+    for seed in range(6):
+        calm, rough = (plan_for(4, seed, optimal=True, **params) for _ in range(2))
+        list(drive(calm, toolbox))
+        bounds = list(run_roughly(rough, toolbox, random.Random(seed)))
+        assert (rough.stop, rough.best_length) == (calm.stop, calm.best_length) == ("optimal", bounds[-1])
+        assert after(rough.puzzle.board, rough.standing.best.moves) == rough.puzzle.goal
+        assert bounds == sorted(bounds)
+        if "all_solutions" in params:
+            assert rough.listing().arguments[1:] == calm.listing().arguments[1:]
+
+
+@pytest.mark.parametrize(("solver", "has_answer"), [("auto", True), ("rows", True), ("beam", False), ("astar", False)])
+def test_with_no_time_and_no_kernels_only_constructive_solvers_answer(solver, has_answer):
+    plan = plan_for(9, 0, solver=solver)
+    list(drive(plan, Toolbox(), seconds=0))
+    assert (plan.standing.best is not None) == has_answer
+
+
+def test_a_plan_does_not_wait_for_a_kernel_that_failed():
+    plan = plan_for(5, 0, optimal=True)
+    list(zip(range(5), drive(plan, Toolbox()), strict=False))
+    assert plan.stop is None and plan.standing.best is not None
+    plan.notice_failures(Supplies(failures=dict.fromkeys(plan.needs.kernels, "no room")))
+    assert plan.stop == "finished"
+
+
+def test_beams_grow_and_the_last_ends_before_the_deadline():
+    plan, left, lengths = plan_for(5, 0, solver="beam"), 10.0, []
+    supplies = Supplies(kernels=set(plan.needs.kernels))
+    while task := plan.next_task(Offer(supplies, left)):
+        lengths.append(task.seconds)
+        left -= task.seconds
+        plan.finish(task, Ended(None, task.seconds))
+    assert lengths == sorted(lengths) and lengths[0] < 0.01 and lengths[-1] > 8 and 0 < left < 0.5
