@@ -3,7 +3,7 @@
 A search keeps one word for each group, and a total for each view. Every total is admissible, and is 0 only at the goal.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from taquin.solvers.tables.entry import (
     region_around,
     rephased,
     rises,
+    set_of,
     tiles_before,
 )
 from taquin.solvers.tables.grid import Grid
@@ -25,9 +26,18 @@ from taquin.solvers.tables.intrinsics import count_ones, lowest_one
 from taquin.solvers.tables.layout import CELLS_MASK, ORDER_SHIFT, PHASE_SHIFT
 from taquin.solvers.tables.patterns import NO_PATTERNS, Patterns
 
-__all__ = ["NO_PATTERNS", "PATTERNS", "Patterns", "encode", "evaluate", "locate", "slide"]
+__all__ = ["NO_PATTERNS", "PATTERNS", "Patterns", "Probe", "aim", "encode", "evaluate", "follow", "locate", "slide"]
 
 PATTERNS = numba.typeof(NO_PATTERNS)
+
+
+class Probe(NamedTuple):
+    """A lookup that is half done."""
+
+    cell_set: int  # the address that it reads next
+    index_plus_blank: int
+    column: int  # the address in bits that the entry would have in the first row
+    row_bits: int
 
 
 @step
@@ -41,10 +51,23 @@ def slide(patterns: Patterns, group: int, word: int, source: int, target: int) -
 @step
 def locate(patterns: Patterns, group: int, word: int, source: int, target: int) -> tuple[int, int]:
     """The first half of `slide`, for a search that overlaps many reads: the word, and its entry's address in bits."""
+    word, probe = aim(patterns, group, word, source, target)
+    return word, follow(probe)
+
+
+@step
+def aim(patterns: Patterns, group: int, word: int, source: int, target: int) -> tuple[int, Probe]:
+    """The first half of `locate`, which reads only what is small enough to stay in the CPU's cache."""
     record = patterns.groups[group]
     source, target = numba.int64(record.frame[source]), numba.int64(record.frame[target])
     word = moved(word, source, target)
-    return word, _bit_address(patterns.grid, record, word, source)
+    return word, _probe(patterns.grid, record, word, source)
+
+
+@step
+def follow(probe: Probe) -> int:
+    """The entry's address in bits."""
+    return probe.column + node_of(probe.cell_set, probe.index_plus_blank) * probe.row_bits
 
 
 @step
@@ -68,7 +91,7 @@ def encode(patterns: Patterns, tiles: NDArray[Any], words: NDArray[Any]) -> int:
             words[group] |= numba.int64(patterns.label_of[view, tiles[cell]]) << ORDER_SHIFT + 3 * place
     for group in range(len(patterns.groups)):
         record, word = patterns.groups[group], words[group]
-        bit = read_bit(_bit_address(patterns.grid, record, word, numba.int64(record.frame[blank])))
+        bit = read_bit(follow(_probe(patterns.grid, record, word, numba.int64(record.frame[blank]))))
         # Each move takes one tile to the other colour, which gives bit 0 of the entry.
         parity = (count_ones(word & patterns.grid.dark) ^ record.home_parity) & 1
         words[group] = word | (2 * bit + parity) << PHASE_SHIFT
@@ -93,9 +116,9 @@ def evaluate(patterns: Patterns, tiles: NDArray[Any], words: NDArray[Any], total
 
 
 @step
-def _bit_address(grid: Grid, record: Any, word: int, blank: int) -> int:
-    row: int = record.rows + node_of(grid, record.index, word, blank) * record.row_bits
-    return row + rank_of(record.index, word)
+def _probe(grid: Grid, record: Any, word: int, blank: int) -> Probe:
+    index = record.index
+    return Probe(set_of(grid, index, word), index + blank, record.rows + rank_of(index, word), record.row_bits)
 
 
 @step
@@ -120,6 +143,6 @@ def _step_down(grid: Grid, record: Any, word: int, blank: int) -> tuple[int, int
         while targets:
             after = moved(word, source, lowest_one(targets))
             targets &= targets - 1
-            if not rises(after, read_bit(_bit_address(grid, record, after, source))):
+            if not rises(after, read_bit(follow(_probe(grid, record, after, source)))):
                 return rephased(after, 0), source
     return word, -1

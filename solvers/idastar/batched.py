@@ -9,7 +9,7 @@ from numba import uint64
 from numpy.typing import NDArray
 
 from taquin.solvers.heuristics.geometry import geometry_of
-from taquin.solvers.heuristics.pattern_db import NO_PATTERNS, PATTERNS, Patterns, evaluate, locate
+from taquin.solvers.heuristics.pattern_db import NO_PATTERNS, PATTERNS, Patterns, Probe, aim, evaluate, follow
 from taquin.solvers.idastar.driver import Walker, deepen
 from taquin.solvers.idastar.machine import machine_for
 from taquin.solvers.idastar.tasks import Deepened, DeepenWithTables
@@ -30,14 +30,14 @@ from taquin.solvers.jit import kernel, step
 from taquin.solvers.search import Context, Search
 from taquin.solvers.tables.entry import read_bit, rephased, rises
 from taquin.solvers.tables.intrinsics import copy32, prefetch, read8, write8
+from taquin.solvers.tables.layout import MOST_VIEWS
 
 # After its link, a node has a byte for each view, the words of the groups, and last the board at a byte a cell.
 # A view's byte is its slack: how many more moves may raise its estimate before that exceeds the bound.
 _SLACK, _GROUPS = 1, 2
-_MOST_VIEWS = 8
 
-_MOST_WIDTH = 64
-_ROOM = 3 * _MOST_WIDTH + 4  # for the children of one batch
+_WIDTH = 96  # nodes that are expanded together
+_ROOM = 3 * _WIDTH + 4  # for the children of one batch
 _MANY_NODES = 50_000  # in a bound, from which on all views are worth their time
 
 # The children of the nodes that are expanded together. As one record, it takes up one register.
@@ -45,13 +45,13 @@ _BATCH = np.dtype(
     [
         ("links", np.int64, _ROOM),
         ("slacks", np.int64, _ROOM),
-        ("words", np.int64, (_MOST_VIEWS, _ROOM)),
+        ("words", np.int64, (MOST_VIEWS, _ROOM)),
+        ("probes", np.int64, (_ROOM, len(Probe._fields))),
         ("bit_addresses", np.int64, _ROOM),
         ("tiles", np.uint8, _ROOM),  # the one that each child moves,
         ("sources", np.uint8, _ROOM),  # from here
         ("targets", np.uint8, _ROOM),  # to here
         ("alive", np.uint32, _ROOM),  # the children that no view has pruned yet
-        ("width", np.int64),
     ],
     align=True,
 )
@@ -79,9 +79,7 @@ class _BatchWalker(Walker):
             self._make_root(patterns, bound + 24)  # the next few bounds can use the same tree
         if (estimate := max(self._totals)) <= bound:
             slacks = bytes([(bound - total) // 2 for total in self._totals])
-            self.tree.nodes[0, _SLACK] = int.from_bytes(slacks, "little", signed=len(slacks) == _MOST_VIEWS)
-            # A wide batch runs past the solution by that many nodes a level.
-            self._batch["width"] = min(8 + nodes // 256, _MOST_WIDTH)
+            self.tree.nodes[0, _SLACK] = int.from_bytes(slacks, "little", signed=len(slacks) == MOST_VIEWS)
         return estimate
 
     def walk(self, depth: int, bound: int, budget: int) -> tuple[int, int, int]:
@@ -130,8 +128,13 @@ def _prune_by(tree: Tree, patterns: Patterns, batch: Any, view: int, count: int)
         child = batch.alive[place]
         group = group_of[batch.tiles[child]]
         word = tree.nodes[uint64(parent_of(batch.links[child])), uint64(_GROUPS + group)]
-        words[child], bit_address = locate(patterns, group, word, batch.sources[child], batch.targets[child])
-        batch.bit_addresses[place] = bit_address
+        words[child], probe = aim(patterns, group, word, batch.sources[child], batch.targets[child])
+        saved = batch.probes[place]
+        saved[0], saved[1], saved[2], saved[3] = probe
+        prefetch(probe.cell_set)
+    for place in range(uint64(count)):
+        saved = batch.probes[place]
+        batch.bit_addresses[place] = bit_address = follow(Probe(saved[0], saved[1], saved[2], saved[3]))
         prefetch(bit_address >> 3)
     kept = 0
     for place in range(uint64(count)):
@@ -181,7 +184,7 @@ def _walk(
             continue
         if depth == bound or expanded >= budget:
             break
-        parents = min(level.end - level.next, batch.width)
+        parents = min(level.end - level.next, _WIDTH)
         count = _list_children(tree, batch, level.next, level.next + parents, 8 * (_GROUPS + len(patterns.groups)))
         expanded, generated = expanded + parents, generated + count
         for view in range(len(patterns.group_of)):

@@ -44,7 +44,8 @@ def forbidden_sequences(longest: int) -> list[tuple[str, str]]:
         allowed = twins < 0
         pairs += zip(level.codes[~allowed].tolist(), codes[twins[~allowed]].tolist(), strict=True)
         level = _Sequences(*(part[allowed] for part in level[:3]), level.cells[:, allowed], level.tiles[:, allowed])
-    return [(_path(code), _path(twin)) for code, twin in pairs]
+    paths = [(_path(code), _path(twin)) for code, twin in pairs]
+    return [(path, twin) for path, twin in paths if _effect(path) == _effect(twin)]  # equal hashes prove nothing
 
 
 def _extended(level: _Sequences, keys: NDArray[np.uint64]) -> _Sequences:
@@ -81,6 +82,16 @@ def _path(code: int) -> str:
     return np.base_repr(code, 4)[1:]
 
 
+def _effect(path: str) -> dict[int, int]:
+    """The tile in each cell that the path has changed. Tiles are named after the cells that they start in."""
+    tiles: dict[int, int] = {}
+    blank = _START
+    for step in _STEPS[list(map(int, path))].tolist():
+        tiles[blank], tiles[blank + step] = tiles.get(blank + step, blank + step), _START
+        blank += step
+    return {cell: tile for cell, tile in tiles.items() if tile != cell}
+
+
 def machine_of(forbidden: set[str]) -> NDArray[np.int32]:
     """`machine[state, direction]` is the next state, or FORBIDDEN. It matches as in Aho-Corasick, from state 0."""
     prefixes = {path[:length] for path in forbidden for length in range(len(path))}
@@ -100,10 +111,12 @@ def machine_of(forbidden: set[str]) -> NDArray[np.int32]:
     return np.array(rows, np.int32)
 
 
-_PAIRS = forbidden_sequences(10)
+# Longer sequences take ten times as long to find for each two moves, and a larger machine leaves the CPU's cache.
+_PAIRS = forbidden_sequences(longest=10)
 _ONE_SOLUTION = machine_of({path for path, _ in _PAIRS})
 _ALL_SOLUTIONS = machine_of({path for path, twin in _PAIRS if len(twin) < len(path)})
 
 
 def machine_for(task: Deepen) -> NDArray[np.int32]:
+    """A task that counts solutions may skip only what has a shorter twin."""
     return _ALL_SOLUTIONS if task.listing else _ONE_SOLUTION

@@ -1,6 +1,7 @@
 """Which tables each shape gets."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -8,10 +9,19 @@ from typing import NamedTuple, TypeAlias
 from taquin.solvers.problem import SYMMETRIES, Shape
 from taquin.solvers.tables.grid import beside, grid_of
 from taquin.solvers.tables.layout import FORMAT, LOW_AT, MOST_CELLS, MOST_TILES, low_cells, row_words
-from taquin.solvers.tables.partitions import Partition, groups_of, partitions_by_tier, reflection
+from taquin.solvers.tables.partitions import (
+    Collection,
+    chosen_partitions,
+    compact_partitions,
+    groups_of,
+    pinwheels,
+    reflection,
+)
 
-TIERS = ("standard", "best")
 SUFFIX = ".table"
+
+_QUICK_PLACEMENTS = 3e7  # of tiles, over all tables of the set that comes first: about a second's work
+_BUDGETS = {"standard": 100e6, "best": 2e9}  # bytes for a shape, with the tiers before
 
 
 @dataclass(frozen=True, order=True)
@@ -30,10 +40,7 @@ class TableSpec:
     @property
     def size(self) -> int:
         """In bytes, roughly."""
-        cells, tiles = self.rows * self.cols, len(self.homes)
-        row_bytes = 8 * row_words(tiles) * _mean_regions(self.rows, self.cols, tiles)
-        halves = (1 << low_cells(cells)) + (1 << cells - low_cells(cells))
-        return LOW_AT + 4 * halves + int(math.comb(cells, tiles) * (8 + row_bytes))
+        return _table_bytes(self.rows, self.cols, len(self.homes))
 
 
 class Group(NamedTuple):
@@ -52,7 +59,7 @@ class TableSet:
 
     shape: Shape
     tier: str
-    partitions: tuple[Partition, ...]
+    partitions: Collection
 
     @property
     def name(self) -> str:
@@ -81,9 +88,51 @@ def table_sets(shape: Shape, tier: str) -> tuple[TableSet, ...]:
     """The shape's sets up to that tier, weakest first."""
     if min(shape.rows, shape.cols) < 2 or shape.cells > MOST_CELLS:
         return ()
-    by_tier = partitions_by_tier(shape, MOST_TILES)
-    tiers = TIERS[: TIERS.index(tier) + 1]
-    return tuple(TableSet(shape, name, partitions) for name in tiers for partitions in by_tier[name])
+    sets = table_sets(shape, "standard") if tier == "best" else ()
+    if chosen := chosen_partitions(shape, tier):
+        return sets + tuple(TableSet(shape, tier, partitions) for partitions in chosen)
+    sets = sets or (_quick_set(shape),)
+    stronger = None if sets[0].exact else _strongest_set(shape, tier, sets)
+    return (*sets, stronger) if stronger else sets
+
+
+def _quick_set(shape: Shape) -> TableSet:
+    """On a small shape its one group holds every tile, which makes it exact."""
+    size = max(
+        size
+        for size in range(1, MOST_TILES + 1)
+        if sum(math.perm(shape.cells, tiles) for tiles in _group_sizes(shape, size)) <= _QUICK_PLACEMENTS
+    )
+    return TableSet(shape, "standard", compact_partitions(shape, size, 1))
+
+
+def _strongest_set(shape: Shape, tier: str, earlier: tuple[TableSet, ...]) -> TableSet | None:
+    """The largest groups that fit the budget in two views, and for the best tier with one partition more.
+
+    A second view saves more nodes than one more tile a group does. It is free on a shape that has a reflection.
+    """
+    for partitions in _options(shape, tier):
+        option = TableSet(shape, tier, partitions)
+        tables = {spec for table_set in (*earlier, option) for spec in table_set.tables}
+        if sum(spec.size for spec in tables) <= _BUDGETS[tier]:
+            return option if partitions != earlier[-1].partitions else None
+    return None
+
+
+def _options(shape: Shape, tier: str) -> Iterator[Collection]:
+    """Strongest first, leaving out those that are plainly too large."""
+    fewest = 1 if len(shape.symmetries) > 1 else 2
+    if shape.rows == shape.cols == 5:
+        yield pinwheels(shape.home)[:fewest] + compact_partitions(shape, 6, 1 if tier == "best" else 0)
+    for size in range(MOST_TILES, 1, -1):
+        one = sum(_table_bytes(shape.rows, shape.cols, tiles) for tiles in _group_sizes(shape, size))
+        for count in (fewest + 1, fewest) if tier == "best" else (fewest,):
+            if count * one <= 1.5 * _BUDGETS[tier]:  # some groups may share a table
+                yield compact_partitions(shape, size, count)
+
+
+def _group_sizes(shape: Shape, size: int) -> list[int]:
+    return [min(size, left) for left in range(shape.cells - 1, 0, -size)]
 
 
 @lru_cache(maxsize=256)
@@ -109,6 +158,14 @@ def _group(shape: Shape, homes: tuple[int, ...]) -> Group:
     images = [(sorted(map(frame.__getitem__, homes)), min(map(frame.__getitem__, blanks)), frame) for frame in frames]
     image, blank, frame = min(images)
     return Group(TableSpec(rows, cols, tuple(image), blank), frame)
+
+
+@lru_cache(maxsize=256)
+def _table_bytes(rows: int, cols: int, tiles: int) -> int:
+    cells = rows * cols
+    halves = (1 << low_cells(cells)) + (1 << cells - low_cells(cells))
+    bytes_a_set = 8 + 8 * row_words(tiles) * _mean_regions(rows, cols, tiles)
+    return LOW_AT + 4 * halves + int(math.comb(cells, tiles) * bytes_a_set)
 
 
 def _mean_regions(rows: int, cols: int, tiles: int) -> float:

@@ -36,11 +36,16 @@ def moved(word: int, source: int, target: int) -> int:
 
 
 @step
-def node_of(grid: Grid, index: int, word: int, blank: int) -> int:
+def set_of(grid: Grid, index: int, word: int) -> int:
+    """The address of the record of the word's set of cells."""
     halves = 1 << grid.low_cells
     low, high = word & halves - 1, (word & CELLS_MASK) >> grid.low_cells
-    record = index + read32(index + LOW_AT + 4 * low) + read32(index + LOW_AT + 4 * (halves + high))
-    return read32(record) + read8(index + read32(record + 4) + blank)
+    return index + read32(index + LOW_AT + 4 * low) + read32(index + LOW_AT + 4 * (halves + high))
+
+
+@step
+def node_of(cell_set: int, index_plus_blank: int) -> int:
+    return read32(cell_set) + read8(read32(cell_set + 4) + index_plus_blank)
 
 
 @step

@@ -8,7 +8,7 @@ from numba import uint64
 from numpy.typing import NDArray
 
 from taquin.solvers.jit import kernel, step
-from taquin.solvers.tables.entry import beside, node_of, region_around, tiles_before
+from taquin.solvers.tables.entry import beside, node_of, region_around, set_of, tiles_before
 from taquin.solvers.tables.grid import Grid, grid_of
 from taquin.solvers.tables.intrinsics import count_ones, lowest_one, take_flags
 
@@ -84,7 +84,7 @@ def link_nodes(grid: Grid, masks: NDArray[np.int64], regions: NDArray[np.uint8],
                     sources &= sources - 1
                     after = mask ^ 1 << source ^ 1 << target
                     places = tiles_before(after, target) << 3 | tiles_before(mask, source)
-                    graph.edges[count] = node_of(grid, index, after, source) << 6 | places
+                    graph.edges[count] = node_of(set_of(grid, index, after), index + source) << 6 | places
                     count += 1
             graph.side[node], graph.first[node + 1] = count_ones(mask & grid.dark) & 1, count
             node, region = node + 1, region + 1

@@ -21,7 +21,8 @@ import struct
 
 FORMAT = 1
 MOST_CELLS = 36
-MOST_TILES = 8
+MOST_TILES = 8  # in a group
+MOST_VIEWS = 8  # in a set of tables
 
 HEADER = struct.Struct("<32sQ24x")  # the checksum, and where the rows start
 CHECKSUM_BYTES = 32

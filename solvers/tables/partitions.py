@@ -3,7 +3,6 @@
 A partition is a picture of the goal: a letter for each tile's group, and a dot for the blank.
 """
 
-import math
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from string import ascii_lowercase
@@ -16,22 +15,27 @@ Partition: TypeAlias = str
 Collection: TypeAlias = tuple[Partition, ...]
 
 _BLANK = "."
+_BANDS = {2: [(2,)], 3: [(3,), (1, 2)], 4: [(2, 2), (4,)], 5: [(2, 3)], 6: [(3, 3), (2, 2, 2)]}
 
-# By tier, the sets of the most used shapes. The first 6-6-6-6 is from Korf and Felner (2002).
+# By shape and tier: the partitions of each set, weakest first. Those of the 4x4 and 5x5 were compared on random boards.
+# The first 6-6-6-6 is from Korf and Felner (2002), and the other two are from Robert Clausecker's 24puzzle.
 _CHOSEN = {
     Shape(4, 4): {
-        "standard": [[".aaa baaa bbcc bbbc"], [".aaa aaaa bbbb cbbb"]],
-        "best": [[".aaa aaaa bbbb bbbb"]],
+        "standard": [[".aaa aaab cccb cccb"], [".aaa aaaa bbbb cbbb"]],
+        # The second partition is for boards whose tiles must cross a diagonal, where the first sees few conflicts.
+        "best": [[".aaa aaaa bbbb bbbb", ".aab aaab aabb bbbb"]],
     },
     Shape(5, 5): {
-        "standard": [[".aabb aaabb ccdbe ccdde cddee"], [".aabb aaabb ccabb ccddd ccddd"]],
-        "best": [[".aabb aaabb ccabb ccddd ccddd", ".aabb aabbb aabcc dddcc dddcc"]],
+        "standard": [[".aabb aaabb cddeb cddee ccdee"], [".aabb aaabb ccabb ccddd ccddd"]],
+        "best": [[".aabb aabbb aabcc dddcc dddcc", ".abbb aabbb accdd accdd accdd"]],
+    },
+    Shape(6, 6): {
+        "standard": [[".abbcc aabbcc ddeeff ddeeff gghhii gghhii"], [".aabbb aaabbc deeecc ddeecc dfffgg dffggg"]],
     },
 }
 
-# The most placements of tiles, over all of a partition's tables, for the first, the standard and the best set.
-_QUICK, _STANDARD, _BEST = 3e7, 3.3e8, 1e10
-_BANDS = {2: [(2,)], 3: [(3,), (1, 2)], 4: [(2, 2), (4,)], 5: [(2, 3)], 6: [(3, 3), (2, 2, 2)]}
+# Four blocks round the centre of a 5x5, turning either way. All of them share one table.
+_PINWHEELS = "aaabb aaabb cc.bb ccddd ccddd", "aabbb aabbb aa.cc dddcc dddcc"
 
 
 def groups_of(partition: Partition) -> list[tuple[int, ...]]:
@@ -42,50 +46,45 @@ def groups_of(partition: Partition) -> list[tuple[int, ...]]:
 
 def reflection(shape: Shape, partition: Partition) -> Partition:
     """Its most different image under a symmetry that keeps the blank's home, which may be itself."""
-    images = [_turned(partition, symmetry.cells(shape.rows, shape.cols)) for symmetry in shape.symmetries]
-    return max(images, key=lambda image: len(set(zip(partition, image, strict=True))))
+    images = [_turned(partition, symmetry.cells(shape.rows, shape.cols)) for symmetry in shape.symmetries[1:]]
+    return max([partition, *images], key=lambda image: len(set(zip(partition, image, strict=True))))
 
 
-def partitions_by_tier(shape: Shape, most_tiles: int) -> dict[str, list[Collection]]:
-    """For each tier, the partitions of each of its sets, weakest first."""
-    if shape in _CHOSEN:
-        return {
-            tier: [tuple(_lettered(picture.replace(" ", "")) for picture in pictures) for pictures in sets]
-            for tier, sets in _CHOSEN[shape].items()
-        }
-    tiles = shape.cells - 1
-    if tiles <= most_tiles:
-        return {"standard": [(_lettered("a" * shape.home + _BLANK + "a" * (tiles - shape.home)),)], "best": []}
-    quick, standard, best = (_group_size(shape, budget, most_tiles) for budget in (_QUICK, _STANDARD, _BEST))
-    compact = {size: _compact_partitions(shape, size) for size in {quick, standard, best}}
-    return {
-        "standard": [compact[size][:1] for size in sorted({quick, standard})],
-        "best": [compact[best][:2]] if best > standard or len(compact[best]) > 1 else [],
-    }
+def chosen_partitions(shape: Shape, tier: str) -> list[Collection]:
+    """The tier's sets, if this shape has its own."""
+    return [tuple(map(_lettered, pictures)) for pictures in _CHOSEN.get(shape, {}).get(tier, [])]
 
 
-def _group_size(shape: Shape, budget: float, most_tiles: int) -> int:
-    def placements(size: int) -> int:
-        whole, rest = divmod(shape.cells - 1, size)
-        return whole * math.perm(shape.cells, size) + math.perm(shape.cells, rest)
+def pinwheels(home: int) -> Collection:
+    """6-6-6-6 partitions of the 5x5. The block that holds the blank's home takes the centre instead."""
+    wheels = [list(_lettered(picture)) for picture in _PINWHEELS]
+    for marks in wheels:
+        centre = marks.index(_BLANK)
+        marks[home], marks[centre] = marks[centre], marks[home]
+    return tuple(_lettered("".join(marks)) for marks in wheels)
 
-    return max(size for size in range(1, most_tiles + 1) if placements(size) <= budget)
 
+def compact_partitions(shape: Shape, size: int, count: int) -> Collection:
+    """Up to `count` partitions with up to `size` tiles a group.
 
-def _compact_partitions(shape: Shape, size: int) -> Collection:
-    """Partitions with up to `size` tiles a group, the most compact first. None is another's reflection."""
-    partitions = set()
-    for walk in _walks(shape):
-        marks = [_BLANK] * shape.cells
-        for place, cell in enumerate(cell for cell in walk if cell != shape.home):
-            marks[cell] = ascii_lowercase[place // size]
-        partitions.add(_lettered("".join(marks)))
-    first, *others = sorted(partitions, key=lambda partition: (-_closeness(shape, partition), partition))
-    return first, *(other for other in others if other != reflection(shape, first))
+    Tiles get in each other's way most if their homes touch. So each partition keeps as many such pairs together as it
+    can, and those that the ones before it have parted count double.
+    """
+    candidates = sorted({_cut(shape, walk, size) for walk in _walks(shape)})
+    pairs = {partition: _pairs_together(shape, partition) for partition in candidates}
+    in_either_view = {each: pairs[each] | _pairs_together(shape, reflection(shape, each)) for each in candidates}
+    chosen: list[Partition] = []
+    covered = 0
+    while candidates and len(chosen) < count:
+        merits = {each: pairs[each].bit_count() + (in_either_view[each] & ~covered).bit_count() for each in candidates}
+        chosen.append(best := max(candidates, key=merits.__getitem__))
+        covered |= in_either_view[best]
+        candidates = [each for each in candidates if in_either_view[each] & ~covered]
+    return tuple(chosen)
 
 
 def _walks(shape: Shape) -> Iterator[list[int]]:
-    """Ways to snake through all cells, along bands of two or three rows."""
+    """Ways to snake through all cells, along bands of rows."""
     rows, cols = sorted((shape.rows, shape.cols))
     for heights in _BANDS[rows]:
         walk = []
@@ -97,14 +96,22 @@ def _walks(shape: Shape) -> Iterator[list[int]]:
                 yield list(map(symmetry.cells(rows, cols).__getitem__, walk))
 
 
-def _closeness(shape: Shape, partition: Partition) -> int:
-    """Tiles get in each other's way most if their homes touch, or both touch the blank's."""
+def _cut(shape: Shape, walk: list[int], size: int) -> Partition:
+    marks = [_BLANK] * shape.cells
+    for place, cell in enumerate(cell for cell in walk if cell != shape.home):
+        marks[cell] = ascii_lowercase[place // size]
+    return _lettered("".join(marks))
+
+
+def _pairs_together(shape: Shape, partition: Partition) -> int:
+    """A bit for each two tiles of a group that are side by side, and one if a group has all that touch the blank."""
     grid, masks = grid_of(shape.rows, shape.cols), dict.fromkeys(partition, 0)
     for cell, letter in enumerate(partition):
         masks[letter] |= 1 << cell
-    touching = sum((mask & mask >> 1 & grid.with_right).bit_count() for mask in masks.values())
-    touching += sum((mask & mask >> grid.cols).bit_count() for mask in masks.values())
-    return touching - sum(bool(mask & beside(grid, 1 << shape.home)) for mask in masks.values())
+    across = sum(mask & mask >> 1 & grid.with_right for mask in masks.values())
+    down = sum(mask & mask >> grid.cols for mask in masks.values())
+    round_the_blank = any(not beside(grid, 1 << shape.home) & ~mask for mask in masks.values())
+    return (across << shape.cells | down) << 1 | round_the_blank
 
 
 def _turned(partition: Partition, images: tuple[int, ...]) -> Partition:
@@ -112,6 +119,6 @@ def _turned(partition: Partition, images: tuple[int, ...]) -> Partition:
 
 
 def _lettered(picture: str) -> Partition:
-    """With the groups named in the order they appear, so that equal partitions are equal strings."""
-    letters = "".join(dict.fromkeys(picture.replace(_BLANK, "")))
-    return picture.translate(str.maketrans(letters, ascii_lowercase[: len(letters)]))
+    """Without spaces, and with the groups named in order, so that equal partitions are equal strings."""
+    letters = "".join(dict.fromkeys(picture.replace(_BLANK, "").replace(" ", "")))
+    return picture.translate(str.maketrans(letters, ascii_lowercase[: len(letters)], " "))

@@ -65,6 +65,8 @@ class MappedTables:
         except ValueError:  # an empty file cannot be mapped
             pass
         else:
+            with suppress(AttributeError, OSError):  # only Linux knows this advice, which saves misses of the TLB
+                mapped.madvise(mmap.MADV_HUGEPAGE)
             # Reading it all also brings in every page, so that no search waits for one.
             if mapped[:CHECKSUM_BYTES] == _checksum(path.name, [memoryview(mapped)[CHECKSUM_BYTES:]]):
                 return mapped

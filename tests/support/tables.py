@@ -1,8 +1,9 @@
-"""Real tables for tests, built once into the test cache."""
+"""Real tables for tests, built once into the test cache, and the truth about their entries."""
 
+from collections import deque
 from functools import cache
 
-from support.puzzles import CACHE_DIR
+from support.puzzles import CACHE_DIR, neighbours
 from taquin.solvers import kernels
 from taquin.solvers.tables.store import TableStore
 
@@ -17,3 +18,21 @@ def mapped(table_set):
     store = TableStore(CACHE_DIR)
     build(table_set, store)
     return store.map(table_set)
+
+
+@cache
+def group_distances(shape, homes):
+    """By (the tiles' cells, the blank's): the fewest moves of those tiles, by plain 0-1 breadth-first search."""
+    near = [tuple(neighbours(shape, cell).values()) for cell in range(shape.cells)]
+    found, queue = {}, deque([(homes, shape.home, 0)])
+    while queue:
+        cells, blank, distance = queue.popleft()
+        if (cells, blank) in found:
+            continue
+        found[cells, blank] = distance
+        for cell in near[blank]:
+            if cell in cells:
+                queue.append((tuple(blank if other == cell else other for other in cells), cell, distance + 1))
+            else:
+                queue.appendleft((cells, cell, distance))
+    return found
