@@ -10,13 +10,12 @@ from taquin.solvers.astar.graph import F_LEVELS, Graph, parent_of_root, workspac
 from taquin.solvers.astar.packing import packed
 from taquin.solvers.astar.storage import Storage
 from taquin.solvers.astar.task import AStar, Ladder
+from taquin.solvers.heuristics.directions import to_letters
 from taquin.solvers.heuristics.estimator import MOST_VIEWS, estimator_for, totals_buffer
-from taquin.solvers.problem import LETTERS
 from taquin.solvers.search import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Pace, Search
 
 _KEYS_A_MOVE = 24  # buckets for one unit of h
 _WORKSPACE_BYTES = 2**16
-_TO_LETTERS = bytes.maketrans(bytes(range(4)), LETTERS.encode())
 
 
 def run(task: AStar | Ladder, context: Context) -> Search[tuple[float, ...]]:
@@ -99,4 +98,4 @@ class _Climber:
             return None
         directions = np.empty(graph.nodes["g"][goal], np.uint8)
         trace(graph.nodes, goal, directions)
-        return Found(directions.tobytes().translate(_TO_LETTERS).decode(), weight if self._names_weights else None)
+        return Found(to_letters(directions), weight if self._names_weights else None)

@@ -1,0 +1,15 @@
+"""The task of shortening a solution."""
+
+from dataclasses import dataclass
+
+from taquin.solvers.search import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shorten(Task):
+    """Cut the loops out of a solution, then solve ever longer stretches of it again until the time is up."""
+
+    module = "taquin.solvers.shorten.search"
+    solver = "shorten"
+
+    moves: str
