@@ -35,7 +35,7 @@ def animate(puzzle: Puzzle, moves: str, caption: str) -> str:
             f'<defs><g id="tile"><rect y="3" width="{_CELL - _GAP}" height="{_CELL - _GAP - 3}" rx="10" opacity=".55"/>'
             f'<rect width="{_CELL - _GAP}" height="{_CELL - _GAP - 3}" rx="10"/></g></defs>',
             f'<rect width="{width}" height="{height}" rx="18" fill="#1c2030"/>',
-            f'<g transform="translate({(width - inner_width) / 2:g} {_MARGIN})" font-size="{min(26, 78 // longest)}"'
+            f'<g transform="translate({(width - inner_width) / 2:g} {_MARGIN})" font-size="{min(26, 68 // longest)}"'
             ' font-weight="700" fill="#1c2030">',
             *_tiles(puzzle, steps, times, seconds),
             "</g>",

@@ -14,7 +14,7 @@ _CELL = r"(?:-?[0-9][0-9.eE+]*+|[\w.*?-]|None|null|nan)"
 _OPENING = re.compile(
     rf"""[\[({{]\s*+(?:$|[\[({{"']|np\.|{_CELL}[\s,;]++{_CELL}(?!\w)|\w*+ *\] ?\[)|\{{\s*\w++\s*[:=]"""
 )
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _STRINGS = re.compile(_STRING)
 _TOKEN = re.compile(
     rf"""(?P<key>{_STRING}|\w++)\ *+[:=]
@@ -30,6 +30,7 @@ _RESHAPE = re.compile(r"\.reshape\(\(?([0-9]{1,9}), ?([0-9]{1,9})\)?\)")
 _SEVERAL_CELLS = re.compile(r"\S[\s,;/|]++\S|^\w{9,}+$")
 _BOARD_KEYS = ("board", "boards", "tiles", "grid", "puzzle", "puzzles", "state", "start", "initial", "scramble")
 _TITLE_KEYS = ("id", "name", "title")
+_MAX_VALUES = 100_000
 
 _Value: TypeAlias = "str | _Group"
 
@@ -94,6 +95,8 @@ def _parse(line: int, text: str) -> _Group:
                 group.named[key], key = value, None
             if isinstance(value, _Group):
                 nest.append(value)
+            if len(group.values) > _MAX_VALUES:
+                raise TooLargeError(f"brackets hold more than {_MAX_VALUES:,} values: write one board a line instead")
             if len(nest) > MAX_NESTING + 1:
                 raise TooLargeError(f"brackets are nested more than {MAX_NESTING} deep")
     return nest[0]

@@ -8,18 +8,18 @@ from taquin.protocol.errors import TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
 
 MAX_TEXT_CHARACTERS = 4_000_000  # of one line, or of one value in brackets
+MAX_CELLS = 2 * MAX_SIDE**2  # with room for empty columns, and to name the size of a board a little too large
 
 Cell: TypeAlias = int | str  # a number, a letter or a word as written; "" for an empty cell
 Size: TypeAlias = tuple[int, int]
 
 SIZE = re.compile(r"(?<![0-9.])([0-9]{1,9}) ?[x\N{MULTIPLICATION SIGN}] ?([0-9]{1,9})(?![0-9])", re.IGNORECASE)
 
-_MAX_CELLS = 2 * MAX_SIDE**2  # with room for a spreadsheet's empty columns
 _WHOLE = re.compile(r"[-+]?[0-9]{1,15}(?:[.,]0*)?|[-+]?[0-9](?:\.[0-9]{1,30})?[eE]\+?0?[0-9]")
 _BLANK_MARK = re.compile(r"[^\w\s]{1,5}|_+|x+|blank|empty|gap|hole|space|null|none|nil|nan?|<na>", re.IGNORECASE)
 _DELIMITERS = "/|;\t,"  # those that more often end a row come first
 _QUOTED_NOTHING = re.compile(r"\" *\"|' *'")
-_DASHED = re.compile(r"\w+(?:-\w+){3,}")
+_DASHED = re.compile(r"\w++(?:-\w++){3,10000}+")
 
 
 @dataclass(slots=True)
@@ -81,7 +81,7 @@ def repeats(cells: list[Cell], seen: set[Cell], seen_cells: int) -> bool:
 
 
 def split_row(line: int, text: str) -> Row:
-    if sum(map(text.count, _DELIMITERS)) > _MAX_CELLS or len(text.split(None, 3 * _MAX_CELLS)) > 3 * _MAX_CELLS:
+    if sum(map(text.count, _DELIMITERS)) > MAX_CELLS or len(text.split(None, 3 * MAX_CELLS)) > 3 * MAX_CELLS:
         raise TooLargeError(f"the line has more cells than the largest board, {MAX_SIDE}x{MAX_SIDE}")
     rows = _split(text, _DELIMITERS)
     return Row(line, text, [cell for row in rows for cell in row], tuple(map(len, rows)) if len(rows) > 1 else ())

@@ -38,7 +38,7 @@ def may_be_header(row: Row) -> bool:
 
 
 def read_header(rows: list[Row]) -> Header:
-    sizes = [size for row in rows if (size := SIZE.search(row.text))]
+    sizes = [match for row in rows if (match := SIZE.search(row.text))]
     numbers = [number for row in rows for number in _numbers(row)]
     size = (int(sizes[-1][1]), int(sizes[-1][2])) if sizes else None
     return Header(numbers, size, len(_numbers(rows[-1])) == 2)
@@ -60,10 +60,20 @@ def header_mismatch(headers: list[Row], board: Board, unexplained: list[int]) ->
     )
 
 
-def is_aside(row: Row, ends_file: bool) -> bool:
-    """A title after all, or the zeros that end a contest's input."""
-    if ends_file and set(row.filled) == {0}:
-        return True
+def is_too_short_for_row(row: Row, below: Row | None) -> bool:
+    """Two cells above three may be a row that lacks one."""
+    return below is not None and len(below.filled) > len(row.filled) + (len(row.filled) > 1)
+
+
+def is_numbered_like(below: Row | None, row: Row) -> bool:
+    """Line 9 of a list of 3x3 boards has each of 0 to 9 once. The line below it shows that the 9 is an id."""
+    if below is None or len(below.filled) != len(row.filled):
+        return False
+    return below.filled[0] in (*below.filled[1:], len(below.filled))
+
+
+def is_aside(row: Row) -> bool:
+    """Whether a row that makes no board is a title, and no mistyped board."""
     words = sum(map(is_word, row.filled))
     return words > 0 and len(row.filled) - words < 4 and not is_mistyped_spelling([spelled(row) or row])
 
@@ -80,7 +90,12 @@ def is_title(row: Row) -> bool:
         return False
     words = sum(map(is_word, row.filled))
     is_names = all(isinstance(cell, str) for cell in row.filled) and not (len(row.filled) >= 9 and words == 0)
-    return is_names or (words > 0 and len(row.filled) - words < 7) or (row.label is not None and len(row.filled) < 4)
+    return (
+        is_names
+        or row.filled[0] == "#"
+        or (words > 0 and len(row.filled) - words < 7)
+        or (row.label is not None and len(row.filled) < 4)
+    )
 
 
 def may_be_spelled(row: Row) -> bool:
@@ -111,7 +126,8 @@ def is_mistyped_spelling(rows: list[Row]) -> bool:
 
 def without_row_numbers(header: Row, below: Row) -> Callable[[Row], Row | None] | None:
     """How to read the rows under a header of column numbers or names, as pandas and spreadsheets write them."""
-    names = header.filled[header.cells[0] != "" and isinstance(header.filled[0], str) and len(header.filled) > 2 :]
+    has_corner = header.cells[0] != "" and isinstance(header.filled[0], str) and len(header.filled) > 2
+    names = header.filled[1:] if has_corner else header.filled
     is_counted = names in (list(range(len(names))), list(range(1, len(names) + 1)))
     if len(header.filled) < 2 or not (is_counted or all(isinstance(name, str) for name in header.filled)):
         return None

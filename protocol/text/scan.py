@@ -15,10 +15,11 @@ _ONLY_NUMBERS = re.compile(
 _BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|[^#/]|/(?!/)|(?<=\w )\#(?=[0-9]))*+""")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]{3,6}[!?]|(?<![\w/.])#?(?:N/A|n/a)(?![\w/.])")  # no comment, and no two rows
-_LABEL = re.compile(r"\s*+(?:([^:=]++(?:[:=][^:=]++)*)[:=]|\(?([0-9]++)\)(?=\s))")
+_LABEL = re.compile(r"\s*+(?:([^:=]++(?:[:=][^:=]++)*)[:=]|\(?([0-9]++)(?:\)(?=\s)|\.(?=\s++\w++(?:[\s,]|$))))")
 _ROW_LABEL = re.compile(r"(?:row|line|r)? ?[0-9]+", re.IGNORECASE)
 _RULE = re.compile(r"""[\W_]{3,}+|[,;|+"']*+|(?:```|~~~)\w*+|sep=.?""")
 _SPELLED = re.compile(r"[0-9A-Z._*?-]++ [0-9A-Z._*?-]++|[0-9a-z._*?-]++ [0-9a-z._*?-]++|[\w.*?-]{2,36}+")
+_NAME_AND_NUMBER = re.compile(r"[A-Za-z]{3,}+ [0-9]++")
 _OPENERS = re.compile(r"[\[({]*+")
 _NO_BRACKETS = str.maketrans("[](){}", "      ")
 _LOOKALIKES = {
@@ -36,7 +37,7 @@ def scan(lines: Iterable[str], blank: str | None) -> Iterator[Item]:
     pieces = (piece for line in lines for piece in line.splitlines() or [""])
     for line, text in enumerate(pieces, 1):
         if not scanner.is_busy and _ONLY_NUMBERS.fullmatch(text):  # a million such lines should read quickly
-            yield Row(line, text, list(map(int, text.replace(",", " ").split())), after_gap=scanner.take_gap())
+            yield scanner.placed(Row(line, text, list(map(int, text.replace(",", " ").split()))))
             continue
         try:
             yield from scanner.read(line, text)
@@ -50,6 +51,7 @@ class _Scanner:
     def __init__(self, has_comments: bool) -> None:
         self._has_comments = has_comments
         self._after_gap = False
+        self._width: int | None = None  # of the last row
         self._table: Table | None = None
         self._table_is_certain = False
         self._open_lines: list[str] = []  # since a bracket opened
@@ -59,9 +61,12 @@ class _Scanner:
     def is_busy(self) -> bool:
         return bool(self._open_lines or self._table)
 
-    def take_gap(self) -> bool:
-        after_gap, self._after_gap = self._after_gap, False
-        return after_gap
+    def placed(self, item: Row | Heading) -> Row | Heading:
+        """Notes what came before the item, and what it is to those that follow."""
+        item.after_gap, self._after_gap = self._after_gap, False
+        if isinstance(item, Row) and len(item.filled) > 2:
+            self._width = len(item.filled)
+        return item
 
     def read(self, line: int, raw: str) -> Iterator[Item]:
         if len(raw) > MAX_TEXT_CHARACTERS:
@@ -70,7 +75,7 @@ class _Scanner:
         text = self._uncommented(whole)
         if self._open_lines and self._begins_afresh(text):
             yield from self.give_up_brackets()
-        if self._open_lines or (not self._table_is_certain and not self._table and opens_brackets(text)):
+        if self._open_lines or (not self._table and opens_brackets(text)):
             yield from self._gather(line, text)
         elif not text.strip() and whole.strip():
             return  # a comment parts nothing
@@ -84,9 +89,7 @@ class _Scanner:
             yield from self.read(line, raw)
         else:
             self._table = Table.from_header(text)
-            item = Heading(line) if self._table else _row_or_title(line, text)
-            item.after_gap = self.take_gap()
-            yield item
+            yield self.placed(Heading(line) if self._table else _row_or_title(line, text))
 
     def give_up_brackets(self) -> Iterator[Item]:
         if self._open_lines:
@@ -94,9 +97,14 @@ class _Scanner:
             yield InvalidBoardError("a bracket is never closed", line=self._opened_on)
 
     def _uncommented(self, text: str) -> str:
-        if self._has_comments and ("#" in text or "//" in text) and (before := _BEFORE_COMMENT.match(text)):
-            return before[0]
-        return text
+        if not self._has_comments or ("#" not in text and "//" not in text) or self._has_hash_for_blank(text):
+            return text
+        return before[0] if (before := _BEFORE_COMMENT.match(text)) else text
+
+    def _has_hash_for_blank(self, text: str) -> bool:
+        cells = re.findall(r"[^\s,;|/]+", text)
+        numbers = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 6} - {0}
+        return "#" in cells and len(cells) == len(numbers) + 1 == (self._width or max(len(cells), 3))
 
     def _begins_afresh(self, text: str) -> bool:
         """In a file with a value on each line, one that lacks a bracket must not swallow the rest."""
@@ -124,8 +132,8 @@ class _Scanner:
             label = _LABEL.match(re.split(r"[\[({]", gathered[0], maxsplit=1)[0])
             for item in read_brackets(self._opened_on, "\n".join(gathered)):
                 if isinstance(item, Row):
-                    item.after_gap = self.take_gap()
                     item.label = label and (label[1] or label[2]).strip()
+                    self.placed(item)
                 yield item
 
 
@@ -147,7 +155,8 @@ def _row_or_title(line: int, text: str) -> Row | Heading:
     cells = row.filled
     words = sum(map(is_word, cells))
     if name and not _ROW_LABEL.fullmatch(name):
-        is_row = len(cells) - words > max(words, 2) or (len(cells) == 1 and len(rest.strip()) >= 9 > words * 9)
+        is_spelled_board = len(cells) == 1 and len(set(rest.strip())) == len(rest.strip()) in (9, 16)
+        is_row = len(cells) - words > max(words, 2) or is_spelled_board
     else:
         is_row = len(cells) > 2 * words or _is_spelled(row)
     if is_row:
@@ -158,6 +167,8 @@ def _row_or_title(line: int, text: str) -> Row | Heading:
 
 def _is_spelled(row: Row) -> bool:
     """Whether it may have a cell to each character, as in `ABCD`, `12_/345` or `7 1234_5678`."""
+    if _NAME_AND_NUMBER.fullmatch(row.text.strip()):
+        return False
     tokens = [str(cell) for cell in row.filled]
     same_lengths = len({len(token) for token in row.text.replace("/", " ").replace(",", " ").split()}) == 1
     return bool(_SPELLED.fullmatch(row.text.strip())) or (same_lengths and all(map(_SPELLED.fullmatch, tokens)))

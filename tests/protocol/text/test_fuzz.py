@@ -45,7 +45,20 @@ def some_style(rng, rows, cols):
     layouts = ["grid", "grid", "grid", "spaced", "slashes", "python", "numpy", "json"]
     layout = rng.choice(layouts + ["line", "column", "numbered"] * (rows == cols))
     bare_size = f"{rows} {cols}\n" * (cols > 2)  # above two columns, it could be a row
-    header = rng.choice(["", "", "", f"{rows}x{cols}\n", "Puzzle {}\n", "# a remark\n", bare_size])
+    header = rng.choice(
+        [
+            "",
+            "",
+            "",
+            f"{rows}x{cols}\n",
+            "Puzzle {}\n",
+            "level {}\n",
+            "BOARD\n",
+            "Case #{}:\n",
+            "# a remark\n",
+            bare_size,
+        ]
+    )
     header = "" if layout in ("numbered", "json") else header
     after = rng.choice(["\n", "\n\n", "\r\n"])
 
