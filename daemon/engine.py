@@ -161,7 +161,8 @@ class Engine:
         if isinstance(event, TaquinError):
             if trace := event.data.pop("trace", None):
                 _log.error("a search failed\n%s", trace)
-            self._advance(job, event)
+            self.scheduler.release(placed, time.monotonic())
+            self._review(job) if plan.survives(placed.task, event) else self._advance(job, event)
             return
         if isinstance(event, Ended):
             self.scheduler.release(placed, time.monotonic())

@@ -48,7 +48,7 @@ class Methods:
         plan = SolvePlan(params)
         on_better = partial(_send_solution, job, plan) if job.notify else None
         yield Work(plan, params.time_limit, params.max_workers, params.priority == "background", on_better)
-        warnings = self._depot.warnings(plan.needs)
+        warnings = self._depot.warnings(plan.needs) + plan.warnings
         if plan.standing.best is None:
             error = plan.missing("a solution")
             error.message = "; ".join([error.message, *warnings])

@@ -21,7 +21,9 @@ from taquin.solvers.chores import Chore
 _INLINE_BYTES = 6000  # a longer message could take milliseconds to read, so a worker reads it
 _MAX_UNREAD_BYTES = 8 * limits.MAX_MESSAGE_BYTES
 _MOVES_A_CELL = 256  # as a measure of what a request holds
-_ALIVE = wire.encode_notification(names.ALIVE, {})
+_ALIVE = (wire.encode_notification(names.ALIVE, {}),)
+# A REQ socket hangs up on a bare frame. It quietly discards what looks like the reply to some other request.
+_ALIVE_FOR_REQ = (bytes(4), b"", *_ALIVE)
 
 
 class _Letter(NamedTuple):
@@ -37,6 +39,7 @@ class _Peer:
     address: bytes
     jobs: dict[Hashable, Job] = field(default_factory=dict)
     cells: int = 0
+    is_req: bool = False
     unread: deque[_Letter] = field(default_factory=deque)  # the first is with a worker, and the rest keep their order
     reader: Job | None = None
 
@@ -64,14 +67,15 @@ class Peers:
                 error = InvalidRequestError("a message must be a single frame, or follow an empty one")
                 self._reply(peer, _Letter((), b"", now), None, error)
             else:
+                peer.is_req = bool(envelope)
                 self._take(peer, _Letter(tuple(envelope), frame, now))
             self._forget_if_idle(peer)
         self._engine.dispatch()
 
     def send_signs_of_life(self) -> None:
         """This is also how a peer that has vanished is found."""
-        for address in list(self._peers):
-            self._router.update(address, None, names.ALIVE, _ALIVE)
+        for address, peer in list(self._peers.items()):
+            self._router.update(address, None, names.ALIVE, _ALIVE_FOR_REQ if peer.is_req else _ALIVE)
 
     def drop(self, address: bytes) -> None:
         if (peer := self._peers.pop(address, None)) is None:
@@ -180,7 +184,7 @@ class Peers:
         self, address: bytes, request_id: RequestId, method: str, params: dict[str, Any], moves: bytes | None
     ) -> None:
         message = wire.encode_notification(method, {"id": request_id, **params}, moves)
-        self._router.update(address, request_id, method, message)
+        self._router.update(address, request_id, method, (message,))
 
     def _reply(self, peer: _Peer, letter: _Letter, request_id: Any, outcome: Reply | TaquinError) -> None:
         if isinstance(outcome, TaquinError):

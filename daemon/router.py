@@ -36,7 +36,7 @@ class Router:
         self._socket, self._patience = socket, patience
         self._loop = asyncio.get_running_loop()
         self._outboxes: dict[bytes, _Outbox] = {}
-        self._drain_is_due = False
+        self._drain_is_due = self._is_closed = False
         self._retry: asyncio.TimerHandle | None = None
 
     def open(self, on_messages: Callable[[list[list[bytes]]], None], on_gone: Callable[[bytes], None]) -> None:
@@ -49,7 +49,7 @@ class Router:
         self._flush_all(0)
         if self._retry:
             self._retry.cancel()
-        self._drain_is_due = True
+        self._is_closed = True
 
     @property
     def is_flushed(self) -> bool:
@@ -67,12 +67,12 @@ class Router:
             if outbox.bytes > DROP_BYTES:
                 self._drop(peer)
 
-    def update(self, peer: bytes, request: Hashable, method: str, message: bytes) -> None:
+    def update(self, peer: bytes, request: Hashable, method: str, frames: Frames) -> None:
         """Send a notification that the next of its request and method may replace."""
-        if outbox := self._send_or_hold(peer, (message,)):
+        if outbox := self._send_or_hold(peer, frames):
             unsent = outbox.updates.setdefault(request, {})
             unsent.pop(method, None)  # keeps them in the order in which they were made
-            unsent[method] = (message,)
+            unsent[method] = frames
 
     def check_readers(self) -> None:
         """Called each second: drops the peers that have read nothing for too long."""
@@ -91,7 +91,7 @@ class Router:
         self._drain_is_due = False
         socket = self._socket
         messages: list[list[bytes]] = []
-        while not socket.closed and socket.get(zmq.EVENTS) & _POLLIN:  # type: ignore[operator]
+        while not self._is_closed and socket.get(zmq.EVENTS) & _POLLIN:  # type: ignore[operator]
             if len(messages) == _MESSAGES_A_TURN:
                 self._drain_soon()
                 break

@@ -80,7 +80,9 @@ class _Server:
         timers = asyncio.create_task(self._keep_time())
         try:
             await self._stopping.wait()
-            await self._say_farewell()
+            # A request that just misses an idle exit is better left unread: its client starts a new daemon for it.
+            if not self._is_idle_too_long():
+                await self._say_farewell()
         finally:
             timers.cancel()
             self._router.close()
@@ -103,8 +105,12 @@ class _Server:
         replies = self._statistics.counters["replies"]
         is_idle = replies == self._replies and not self._engine.jobs
         self._replies, self._idle_seconds = replies, self._idle_seconds + 1 if is_idle else 0
-        if self._idle_exit is not None and self._idle_seconds >= self._idle_exit:
+        if self._is_idle_too_long():
+            self._router.close()
             self._stopping.set()
+
+    def _is_idle_too_long(self) -> bool:
+        return self._idle_exit is not None and self._idle_seconds >= self._idle_exit
 
     async def _say_farewell(self) -> None:
         """Answer every open request with its best so far."""

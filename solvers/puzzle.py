@@ -8,7 +8,7 @@ from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.moves import IllegalMoveError, Moves, Replay
 from taquin.protocol.wire import encode, encode_array
-from taquin.solvers.problem import Problem, Shape, Symmetry
+from taquin.solvers.problem import Problem, Shape, Symmetry, _canonical
 
 _MOVES_A_SLICE = 8000
 
@@ -33,17 +33,13 @@ class Puzzle:
         return _unpickle, (self.board.rows, self.board.cols, self.board.tiles, self.goal.tiles, self.notation)
 
     @cached_property
-    def _canonical(self) -> tuple[Problem, Symmetry]:
-        return Problem.of(self.board, self.goal)
-
-    @property
     def problem(self) -> Problem:
-        return self._canonical[0]
+        return Problem.of(self.board, self.goal)[0]
 
     @property
     def symmetry(self) -> Symmetry:
         """Leads from the caller's board to `problem`."""
-        return self._canonical[1]
+        return _canonical(self.goal.rows, self.goal.cols, self.goal.blank)[1]
 
     @property
     def shape(self) -> Shape:

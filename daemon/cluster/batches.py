@@ -15,6 +15,7 @@ from taquin.protocol.results import Progress
 Item: TypeAlias = Map | TaquinError  # a solve's parameters or its reply; or an error in their place
 
 _CHUNK_SECONDS = 0.25
+_HARD_SECONDS = 2.0
 _CHUNKS_A_SLOT = 2  # one runs while the next is on its way
 _MOST_BOARDS_A_CHUNK = 2000
 _MOST_CELLS_HELD = 500_000  # of the boards that are read and not yet given back, which bounds the memory
@@ -54,7 +55,7 @@ class _Batch:
         most_out = cluster.slots * (1 if self._hard else _CHUNKS_A_SLOT)
         while cluster.out < most_out and (places := self._next_chunk()):
             seconds = 2 * cluster.task_seconds(_CHUNK_SECONDS)
-            chunk = Chunk([self._held[place] for place in places], cluster.tier, seconds)
+            chunk = Chunk([self._held[place] for place in places], cluster.tier, seconds, _HARD_SECONDS)
             cluster.send(chunk, partial(self._take, places))
         return bool(self._held) or not self._is_all_read
 

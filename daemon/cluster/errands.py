@@ -22,8 +22,6 @@ from taquin.solvers.search import Task
 from taquin.solvers.supplies import Needs
 from taquin.solvers.toolbox import StaleTablesError
 
-HARD_SECONDS = 2.0  # a proof that takes a worker longer is sent back, to be spread over the cluster
-
 
 class Visit(NamedTuple):
     """What an errand knows of the command that sent it."""
@@ -57,6 +55,7 @@ class Chunk:
     items: Sequence[Map | TaquinError]
     tier: str
     seconds: float
+    hard_seconds: float  # a proof that takes longer is sent back, to be spread over the cluster
 
     def run(self, visit: Visit) -> Report:
         report, began = Report(), time.monotonic()
@@ -86,7 +85,7 @@ class Chunk:
         needs = needs_of(plan, self.tier)
         if busy := WORKSHOP.provide(needs, visit.command):
             return busy
-        patience = HARD_SECONDS if can_spread(params) and params.time_limit == math.inf else math.inf
+        patience = self.hard_seconds if can_spread(params) and params.time_limit == math.inf else math.inf
         began, had_tables = time.monotonic(), needs.shape in toolbox.supplies.tables
         for _ in drive(plan, toolbox, params.time_limit, WORKSHOP.memory):
             if had_tables and needs.shape not in toolbox.supplies.tables:

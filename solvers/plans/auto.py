@@ -8,10 +8,12 @@ from taquin.solvers.plans.beams import Beams
 from taquin.solvers.plans.ladder import Climbing
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.proving import Proving
+from taquin.solvers.plans.shortening import Shortening
 from taquin.solvers.plans.strategy import Standing, Strategy
 from taquin.solvers.problem import Shape
 from taquin.solvers.runner import Ended
 from taquin.solvers.search import Task
+from taquin.solvers.shorten.task import Shorten
 from taquin.solvers.supplies import Supplies
 from taquin.solvers.tables.catalog import table_sets
 from taquin.solvers.tables.exact import Descend
@@ -57,13 +59,12 @@ class Lookup(Strategy):
 class Auto(Strategy):
     def __init__(self, standing: Standing) -> None:
         super().__init__(standing)
-        self.proving, self._beams, self._ladder = Proving(standing), Beams(standing), Climbing(standing)
-        self._lookup = Lookup(standing)
+        self.proving, self._ladder, self._lookup = Proving(standing), Climbing(standing), Lookup(standing)
+        self._shortening = Shortening(standing)
+        self._beams = Beams(standing, kept_back=self._shortening.share)
         self.uses_tables = self.proving.uses_tables
-        searches = (self._beams, self._ladder, self.proving)
-        self.kernels = tuple(
-            kernel for part in searches[:: -1 if standing.params.optimal else 1] for kernel in part.kernels
-        )
+        fast = self._beams.kernels + self._ladder.kernels + self._shortening.kernels
+        self.kernels = self.proving.kernels + fast if standing.params.optimal else fast + self.proving.kernels
         if is_enumerated(standing.shape, "best"):
             self.kernels += self._lookup.kernels
         self._ladder_seconds = 0.0  # of its last task
@@ -84,6 +85,9 @@ class Auto(Strategy):
     def lose(self, task: Task) -> None:
         self._part(task).lose(task)
 
+    def can_do_without(self, task: Task) -> bool:
+        return self._part(task) not in (self.proving, self._lookup)
+
     def is_stuck(self, supplies: Supplies) -> bool:
         return self.standing.params.optimal and self.proving.is_stuck(supplies)
 
@@ -97,7 +101,7 @@ class Auto(Strategy):
                 seconds = max(_OPENING_SECONDS, _PROOF_SHARE * self._beam_seconds - self.proving.seconds)
                 if seconds * 8 < offer.seconds and (task := self.proving.next_task(offer, min(seconds, offer.turn))):
                     return task
-        return self._beam(offer)
+        return self._beam(offer) or (self._shortening.next_task(offer) if self._beams.has_finished_one else None)
 
     def _lead_with_proof(self, offer: Offer) -> Task | None:
         """A shorter solution saves the proof its last bound, so the beams keep a part of the time."""
@@ -138,6 +142,5 @@ class Auto(Strategy):
         return task
 
     def _part(self, task: Task) -> Strategy:
-        if isinstance(task, Descend):
-            return self._lookup
-        return self.proving if isinstance(task, Deepen) else self._ladder if isinstance(task, Ladder) else self._beams
+        parts = {Deepen.solver: self.proving, Ladder.solver: self._ladder, Shorten.solver: self._shortening}
+        return self._lookup if isinstance(task, Descend) else parts.get(task.solver, self._beams)

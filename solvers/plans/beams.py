@@ -25,8 +25,10 @@ def learned_kernels(shape: Shape) -> tuple[str, ...]:
 
 
 class Beams(Strategy):
-    def __init__(self, standing: Standing) -> None:
+    def __init__(self, standing: Standing, kept_back: float = 0.0) -> None:
+        """`kept_back` is the part of the time that the last beams leave for other work."""
         super().__init__(standing)
+        self._usable_fraction = 1 - _SPARE_FRACTION - kept_back
         shape, options = standing.shape, standing.params.options
         self._is_learned = options.heuristic in (None, "learned")
         self.kernels = learned_kernels(shape) if self._is_learned else (HeuristicBeam.module,)
@@ -54,7 +56,7 @@ class Beams(Strategy):
             task = self._beam(offer, math.inf, width) if offer.longest > BRIEF_SECONDS else None
             self._is_closing = task is not None
             return task
-        usable = offer.seconds * (1 - _SPARE_FRACTION) - _SPARE_SECONDS - self._replay_seconds
+        usable = offer.seconds * self._usable_fraction - _SPARE_SECONDS - self._replay_seconds
         seconds = self.next_seconds(growth)
         if is_last := seconds * 3 > usable:
             seconds = usable if self._handed_out else max(usable, offer.seconds / 2)

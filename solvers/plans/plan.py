@@ -57,6 +57,10 @@ class Plan:
     def lose(self, task: Task) -> None:
         """The task will never end, and may be handed out again."""
 
+    def survives(self, task: Task, error: TaquinError) -> bool:
+        """The task has failed. False makes that the request's error."""
+        return False
+
     def expire(self) -> None:
         """The time is up."""
         self.halt("time_limit")

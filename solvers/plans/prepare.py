@@ -7,6 +7,7 @@ from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
 from taquin.solvers.plans.auto import is_enumerated
 from taquin.solvers.plans.beams import learned_kernels
 from taquin.solvers.plans.plan import Plan
+from taquin.solvers.plans.shortening import shortening_kernels
 from taquin.solvers.problem import Shape
 from taquin.solvers.supplies import Needs, Supplies
 from taquin.solvers.tables.catalog import table_sets
@@ -20,6 +21,7 @@ def everything_for(shape: Shape, tier: str) -> Needs:
     has_tables = bool(table_sets(shape, tier))
     kernels = [Descend.module] * is_enumerated(shape, "best")
     kernels += [*learned_kernels(shape), Ladder.module, DeepenWithoutTables.module, HeuristicBeam.module]
+    kernels += shortening_kernels(shape)
     kernels += [DeepenWithTables.module] * has_tables
     return Needs(tuple(kernels), shape if has_tables else None, tier)
 

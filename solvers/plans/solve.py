@@ -5,6 +5,7 @@ from collections.abc import Generator
 from functools import cached_property
 from typing import Any
 
+from taquin.protocol.errors import TaquinError
 from taquin.protocol.moves import Replay
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.chores import Chore
@@ -39,6 +40,7 @@ class SolvePlan(Plan):
     def __init__(self, params: SolveParams) -> None:
         self.standing = standing = Standing(params)
         self.puzzle: Puzzle = standing.puzzle
+        self.warnings: list[str] = []
         self._params = params
         # Such a board has one sensible solution, which the constructive solver finds and Manhattan distance proves.
         self._is_trivial = standing.shape.rows == 1 or params.board == params.goal
@@ -105,6 +107,13 @@ class SolvePlan(Plan):
             self._to_begin.insert(0, Fringe() if isinstance(task, Descend) else task)
             self._beginning = None
         self._refresh()
+
+    def survives(self, task: Task, error: TaquinError) -> bool:
+        if task is self._beginning or not self._owner(task).can_do_without(task):
+            return False
+        self.warnings = [f"the answer may be longer than it should be, since {error.message}"]
+        self.finish(task, Ended(None, 0.0, out_of_memory=True))  # its kind of search is not tried again
+        return True
 
     def expire(self) -> None:
         self._is_expired = True

@@ -50,6 +50,10 @@ class Strategy:
     def lose(self, task: Task) -> None:
         """One of its tasks will never end."""
 
+    def can_do_without(self, task: Task) -> bool:
+        """Whether the request is still worth answering if this task fails."""
+        return False
+
     def is_stuck(self, supplies: Supplies) -> bool:
         """Whether it waits for something that has failed to build."""
         needs_tables = self.standing.params.options.heuristic == "pattern-db"

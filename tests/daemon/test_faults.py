@@ -129,6 +129,18 @@ def test_tables_that_are_damaged_on_disk_or_while_mapped_are_rebuilt(daemon, sta
             damage(table)
 
 
+def test_auto_goes_on_without_a_search_that_fails(daemon, start_daemon, tmp_path):
+    (tmp_path / "5x5.weights").write_text("not weights")
+    broken = start_daemon(env={"TAQUIN_WEIGHTS_DIR": str(tmp_path)})
+    connection, board = broken.connect(), shuffled_rows(5, 5)
+    connection.call("prepare", rows=5, cols=5)
+    assert "5x5.weights" in connection.error("solve", board=board, solver="beam")["message"]
+    result = connection.call("solve", board=board, time_limit=0.5)
+    check_solution(board, result)
+    assert "5x5.weights" in result["warnings"][0]
+    broken.log.unlink()  # it holds the failure's trace
+
+
 def test_a_damaged_kernel_is_compiled_afresh(start_daemon, own_cache):
     for compiled in (own_cache / "kernels").glob("tables.descend-*/*/*.nbc"):
         truncate(compiled)

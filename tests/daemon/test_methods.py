@@ -71,9 +71,10 @@ def test_an_open_id_cannot_be_used_again_and_only_its_owner_can_cancel_it(daemon
     assert connection.result(request)["stop"] == "cancelled"
 
 
-def test_a_req_socket_gets_only_the_reply(daemon):
-    connection = daemon.connect(zmq.REQ)
-    assert connection.call("solve", board=shuffled_rows(5, 5), stream=True, time_limit=0.05)["stop"]
+@pytest.mark.parametrize("correlate", [False, True])
+def test_a_req_socket_gets_only_the_reply_even_past_a_sign_of_life(daemon, correlate):
+    connection = daemon.connect(zmq.REQ, req_correlate=correlate, rcvtimeo=20_000)
+    assert connection.call("solve", endless_proof(), time_limit=1.2 * limits.ALIVE_SECONDS)["stop"]
     assert connection.call("solve", board=EASY)["moves"] == "RR" and not connection.notifications
 
 
