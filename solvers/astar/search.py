@@ -68,7 +68,7 @@ class _Climber:
                 self._advance(graph, room)
                 yield self._solution(graph, weight)
             else:
-                graph = yield from self._storage.grown(graph)
+                graph = yield from self._storage.grown(graph, context.seconds_left)
 
     def _new_graph(self, weight: float) -> Graph:
         graph = self._storage.new_graph()

@@ -1,5 +1,6 @@
 """Gives a graph room as it grows, within a memory limit."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ _FIRST_SLOTS = 2**11
 _GROWTH = 4
 _LOAD = 0.5  # of the table, when it grows
 _LAST_LOAD = 0.75  # when memory is full
+_TABLE_BYTES_A_NODE = 8 / _LAST_LOAD * (1 + 1 / _GROWTH)  # the last table, and the one that it is made from
 
 
 class Storage:
@@ -23,7 +25,7 @@ class Storage:
 
     def __init__(self, first_node: NDArray[Any], board: Packed, keys: int, memory: int) -> None:
         node_bytes = NODE.itemsize + board.nbytes
-        self._capacity = min(int((memory - 4 * keys) / (node_bytes + 8 / _LAST_LOAD)), _MOST_NODES)
+        self._capacity = min(int((memory - 4 * keys) / (node_bytes + _TABLE_BYTES_A_NODE)), _MOST_NODES)
         if self._capacity <= 1 + BATCH:
             raise OutOfMemoryError
         self._keys, self._most_slots = keys, int(self._capacity / _LAST_LOAD) + 1
@@ -36,8 +38,8 @@ class Storage:
         """How many more edges the graph can be asked to take as it is."""
         return max(min(len(graph.nodes), self._load_limit(graph)) - int(graph.status["nodes"][0]) - BATCH, 0)
 
-    def grown(self, graph: Graph) -> Search[Graph]:
-        """The same graph with more room."""
+    def grown(self, graph: Graph, seconds_left: Callable[[], float]) -> Search[Graph]:
+        """The same graph with more room, or as it was if the time runs out first."""
         needed = int(graph.status["nodes"][0]) + BATCH
         if needed >= self._capacity:
             raise OutOfMemoryError
@@ -46,6 +48,8 @@ class Storage:
             return graph._replace(nodes=self._nodes, boards=self._boards)
         slots, moved, pace = np.zeros(self._slots_above(len(graph.slots)), np.int64), 0, Pace(2**14)
         while moved < len(graph.slots):
+            if seconds_left() <= 0:
+                return graph
             with pace as steps:
                 move_entries(graph.slots[moved : moved + steps], slots)
             moved += steps

@@ -1,9 +1,9 @@
-import itertools
 import random
 import tracemalloc
 
 import pytest
 
+from support.clocks import ticking
 from support.heuristics import every_heuristic, first_tables, run_guided
 from support.puzzles import CACHE_DIR, distances, run_task, shuffled, walked
 from support.shapes import SMALL_SHAPES
@@ -84,8 +84,7 @@ def test_heuristics_agree_on_any_shape_and_home(seed):
 def test_ladder_returns_the_rungs_that_it_had_no_time_for():
     problem, task = shuffled(Shape(5, 5), 0), Ladder(heuristic="linear-conflict")
     assert run_task(task, problem, seconds_left=lambda: 0).outcome == DEFAULT_WEIGHTS
-    ticks = itertools.count(150, -1)
-    run = run_task(task, problem, seconds_left=lambda: next(ticks))
+    run = run_task(task, problem, seconds_left=ticking(150))
     assert 0 < len(run.solutions) < len(DEFAULT_WEIGHTS)
     assert run.outcome == DEFAULT_WEIGHTS[len(run.solutions) :]
 
@@ -101,7 +100,7 @@ def test_stops_at_the_memory_limit(side, memory):
         list(search)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert 0.8 * memory < peak < 1.05 * memory + 2**19
+    assert 0.7 * memory < peak < 1.05 * memory + 2**19
 
 
 def test_a_rung_that_fills_the_memory_gives_way_to_the_next():

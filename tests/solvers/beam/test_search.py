@@ -1,8 +1,8 @@
-import itertools
 import random
 
 import pytest
 
+from support.clocks import ticking
 from support.heuristics import every_heuristic, run_guided
 from support.puzzles import distances, run_task, shuffled, walked
 from support.shapes import SMALL_SHAPES
@@ -44,9 +44,8 @@ def test_a_trapped_beam_ends():
 
 def test_without_a_width_it_fills_the_time():
     def solve(ticks):
-        clock = itertools.count(ticks, -1)
         task, problem = HeuristicBeam(heuristic="linear-conflict"), shuffled(Shape(4, 4), 0)
-        return run_task(task, problem, seconds_left=lambda: next(clock) / 1000)
+        return run_task(task, problem, seconds_left=ticking(ticks))
 
     short, long = solve(60), solve(600)
     assert short.solutions

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from support.puzzles import distances, run_task, shuffled
+from support.shapes import SMALL_SHAPES
 from taquin.solvers.constructive import search
 from taquin.solvers.constructive.task import Fringe, Rows
 from taquin.solvers.problem import Problem, Shape
@@ -20,14 +21,13 @@ def solve(task, problem):
 
 
 @both_solvers
-@pytest.mark.parametrize(("rows", "cols", "stride"), [(2, 2, 1), (2, 3, 1), (3, 2, 1), (2, 4, 97), (3, 3, 997)])
-def test_solves_small_boards_for_every_home(task, rows, cols, stride):
-    for home in range(rows * cols):
-        shape = Shape(rows, cols, home)
-        for tiles, optimal in list(distances(shape).items())[::stride]:
-            length = len(solve(task, Problem(shape, tiles)))
-            assert length >= optimal
-            assert (length == 0) == (optimal == 0)
+@pytest.mark.parametrize("shape", [*SMALL_SHAPES, Shape(3, 2), Shape(2, 3, 5)], ids=str)
+def test_solves_small_boards_for_every_home(task, shape):
+    boards = list(distances(shape).items())
+    for tiles, optimal in boards[:: 1 + len(boards) // 400]:
+        length = len(solve(task, Problem(shape, tiles)))
+        assert length >= optimal
+        assert (length == 0) == (optimal == 0)
 
 
 @both_solvers

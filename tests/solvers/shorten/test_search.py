@@ -1,8 +1,8 @@
-import itertools
 import random
 
 import pytest
 
+from support.clocks import ticking
 from support.puzzles import distances, random_walk, run_task, shuffled
 from support.shapes import SMALL_SHAPES
 from taquin.protocol.moves import undo
@@ -24,11 +24,6 @@ def lengths(problem, moves, **context_fields):
     return found
 
 
-def ticking(count):
-    clock = itertools.count(count, -1)
-    return lambda: next(clock)
-
-
 @pytest.mark.parametrize("shape", SMALL_SHAPES, ids=str)
 def test_comes_near_the_optimum_of_small_boards(shape):
     boards = random.Random(0).choices(list(distances(shape).items()), k=10)
@@ -41,7 +36,7 @@ def test_cuts_a_long_loop():
     # Each turn round the border moves its 19 tiles on by one, and no short stretch of that can be saved.
     shape, loop = Shape(6, 6), ("R" * 5 + "D" * 5 + "L" * 5 + "U" * 5) * 19
     problem = Problem(shape, tuple(range(shape.cells))).after("DDR")
-    assert lengths(problem, "LUU" + loop, seconds_left=ticking(2))[-1] == 3
+    assert lengths(problem, "LUU" + loop, seconds_left=ticking(2, 1))[-1] == 3
 
 
 def test_a_solved_board_needs_no_moves():
@@ -57,7 +52,7 @@ def test_a_sweep_that_runs_out_of_time_still_leaves_a_solution(seed):
     shape = Shape(rows, cols, rng.randrange(rows * cols))
     walk = random_walk(shape, 20_000, seed)
     problem = Problem(shape, tuple(range(shape.cells))).after(walk)
-    assert lengths(problem, undo(walk), seconds_left=ticking(12 + seed))[-1] < len(walk)
+    assert lengths(problem, undo(walk), seconds_left=ticking(12 + seed, 1))[-1] < len(walk)
 
 
 def test_reports_only_what_beats_the_best():
