@@ -13,7 +13,7 @@ _PLAIN_MOVES = 10_000  # between two pauses
 _TILE_MOVES = 2_500  # each is looked for on four sides of the blank
 _GAP = re.compile(r"[\s,]*+")
 _PLAIN = re.compile(rf"[UDLRudlr\s,]{{1,{_PLAIN_MOVES}}}(?![\s0-9])")
-_COUNTED = re.compile(r"(?:[UDLRudlr]\s*+[0-9]*+[\s,]*+){1,200}+")
+_COUNTED = re.compile(r"(?:[UDLRudlr]\s*+[0-9]*+[\s,]*+){1,200}")
 _RUN = re.compile(r"([UDLRudlr])\s*+(0*+)([0-9]{0,4})")
 
 _OTHER_NOTATION = {"blank": "tile", "tile": "blank"}

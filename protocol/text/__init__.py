@@ -1,7 +1,8 @@
 """Boards as people write them.
 
 Lines become rows and headings (`scan`, with `cells`, `brackets` and `columns`), rows are grouped into boards
-(`layout`, with `lookahead` and `readings`), a group gets its shape (`grids`), and its cells become tiles (`tiles`).
+(`layout`, with `lookahead` and `readings`), a group gets its shape (`grids`),
+and its cells become tiles (`tiles`).
 """
 
 from collections.abc import Iterable, Iterator

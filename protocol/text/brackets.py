@@ -8,18 +8,19 @@ from typing import TypeAlias
 
 from taquin.protocol.errors import InvalidBoardError, TooLargeError, describe
 from taquin.protocol.limits import MAX_NESTING
-from taquin.protocol.text.cells import Heading, Item, Row, Size, is_word, read_cell, read_size, repeats, split_row
+from taquin.protocol.text.cells import Heading, Item, Row, Size, is_word, read_cell, read_sides, repeats, split_row
 
 _CELL = r"(?:-?[0-9][0-9.eE+]*+|[\w.*?-]|None|null|nan)"
+# A bracket, and then the line's end, another bracket, a string, two cells, `1][` or a key.
 _OPENING = re.compile(
     rf"""[\[({{]\s*+(?:$|[\[({{"']|np\.|{_CELL}[\s,;]++{_CELL}(?!\w)|\w*+ *\] ?\[)|\{{\s*\w++\s*[:=]"""
 )
-_STRING = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_STRING = r"""(?<!\\)"(?:[^"\\\n]++|\\.)*"|'[^'\n]*+'"""
 _STRINGS = re.compile(_STRING)
 _TOKEN = re.compile(
     rf"""(?P<key>{_STRING}|\w++)\ *+[:=]
       | (?:np|numpy)\.(?:u?int|float|str)\w*+\((?P<scalar>[^()\[\]]*+)\)
-      | (?:[A-Za-z_][\w.]{{0,40}}+!?(?:\[\])*+)?(?P<open>[\[({{])
+      | (?:[A-Za-z_][\w.]{{0,40}}+!?(?:\[\]){{0,4}})?(?P<open>[\[({{])
       | (?P<close>[\])}}])
       | (?P<end_of_row>[;\n])
       | (?P<string>{_STRING})
@@ -183,7 +184,7 @@ def _text(value: "_Value | None") -> str:
 
 def _stated_size(named: dict[str, _Value]) -> Size | None:
     for rows, cols in ("rows", "cols"), ("rows", "columns"), ("height", "width"):
-        if size := read_size(f"{_text(named.get(rows))}x{_text(named.get(cols))}"):
+        if size := read_sides(_text(named.get(rows)), _text(named.get(cols))):
             return size
     # The wire's own form is taken at its word, even if it is one line with a square number of cells.
     grid = _grid(board) if isinstance(board := named.get("board"), _Group) and board.values else None

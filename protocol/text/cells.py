@@ -19,7 +19,7 @@ _WHOLE = re.compile(r"[-+]?[0-9]{1,15}(?:[.,]0*)?|[-+]?[0-9](?:\.[0-9]{1,30})?[e
 _BLANK_MARK = re.compile(r"[^\w\s]{1,5}|_+|x+|blank|empty|gap|hole|space|null|none|nil|nan?|<na>", re.IGNORECASE)
 _DELIMITERS = "/|;\t,"  # those that more often end a row come first
 _QUOTED_NOTHING = re.compile(r"\" *\"|' *'")
-_DASHED = re.compile(r"\w++(?:-\w++){3,10000}+")
+_DASHED = re.compile(r"\w++(?:-\w++){3,10000}")
 
 
 @dataclass(slots=True)
@@ -68,6 +68,11 @@ def read_size(text: str) -> Size | None:
     """Rows and columns from `3x4`, or from `4` for a square."""
     match = SIZE.fullmatch(text.strip()) or re.fullmatch(r"(?=([0-9]{1,9}))(\1)", text.strip())
     return match and (int(match[1]), int(match[2]))
+
+
+def read_sides(rows: str | None, cols: str | None) -> Size | None:
+    """A size from two fields of a record."""
+    return read_size(f"{read_cell(rows or '')}x{read_cell(cols or '')}")
 
 
 def is_word(cell: Cell) -> bool:

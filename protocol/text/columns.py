@@ -6,11 +6,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from taquin.protocol.errors import InvalidBoardError
+from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.text.brackets import opens_brackets, read_brackets
-from taquin.protocol.text.cells import Heading, Item, read_size, split_row
+from taquin.protocol.text.cells import Heading, Item, read_sides, split_row
 
 _BOARD_COLUMNS = ("tiles", "board", "puzzle", "state")
+_OPEN_FIELD = re.compile(r'(?:^|[\t,;]) ?"(?:[^"]++|"")*$')
 _MENTION = re.compile("|".join(_BOARD_COLUMNS), re.IGNORECASE)
+
+
+def with_rest_of_field(text: str, lines: Iterator[tuple[int, str]]) -> str:
+    """A quoted field may run over several lines, as a grid in one cell of a spreadsheet does."""
+    for _ in range(MAX_SIDE):
+        if text.count('"') % 2 == 0 or not _OPEN_FIELD.search(text) or (more := next(lines, None)) is None:
+            break
+        text += "/" + more[1]
+    return text
 
 
 @dataclass(slots=True)
@@ -41,7 +52,7 @@ class Table:
             return
         if not board:
             raise InvalidBoardError(f"the column {self.board_column} is empty")
-        size = read_size(f"{record.get('rows')}x{record.get('cols') or record.get('columns')}")
+        size = read_sides(record.get("rows"), record.get("cols") or record.get("columns"))
         title = record.get("id") or record.get("name") or record.get("title")
         yield Heading(line, title, size, record.get("goal") or None)
         yield from read_brackets(line, board) if opens_brackets(board) else [split_row(line, board)]

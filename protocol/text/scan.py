@@ -7,17 +7,20 @@ from collections.abc import Iterable, Iterator
 from taquin.protocol.errors import InvalidBoardError, TaquinError, TooLargeError
 from taquin.protocol.text.brackets import depth_change, opens_brackets, read_brackets
 from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, SIZE, Heading, Item, Row, is_word, split_row
-from taquin.protocol.text.columns import Table
+from taquin.protocol.text.columns import Table, with_rest_of_field
 
-_ONLY_NUMBERS = re.compile(
-    r" *+[0-9]{1,9}+(?:(?: ++[0-9]{1,9}+){0,10001}+|) *+|[0-9]{1,9}+(?:, ?[0-9]{1,9}+){1,10001}+"
-)
-_BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|[^#/]|/(?!/)|(?<=\w )\#(?=[0-9]))*+""")
+# No pattern of the reader repeats a group possessively, which early releases of Python 3.11 get wrong.
+_ONLY_NUMBERS = re.compile(r" *+[0-9]{1,9}+(?: ++[0-9]{1,9}+){0,10001} *+|[0-9]{1,9}+(?:, ?[0-9]{1,9}+){1,10001}")
+# A comment begins at # or //, but not in quotes or in "Case #1".
+_BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|[^#/"]++|"|/(?!/)|(?<=\w )\#(?=[0-9]))*""")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]{3,6}[!?]|(?<![\w/.])#?(?:N/A|n/a)(?![\w/.])")  # no comment, and no two rows
+# "Board 1:", "start =", "7)" or "7."
 _LABEL = re.compile(r"\s*+(?:([^:=]++(?:[:=][^:=]++)*)[:=]|\(?([0-9]++)(?:\)(?=\s)|\.(?=\s++\w++(?:[\s,]|$))))")
 _ROW_LABEL = re.compile(r"(?:row|line|r)? ?[0-9]+", re.IGNORECASE)
+# A line of a box, an empty row of a spreadsheet, a Markdown fence, or Excel's note of the separator.
 _RULE = re.compile(r"""[\W_]{3,}+|[,;|+"']*+|(?:```|~~~)\w*+|sep=.?""")
+# "AB D", "ab d" or "I.KM"
 _SPELLED = re.compile(r"[0-9A-Z._*?-]++ [0-9A-Z._*?-]++|[0-9a-z._*?-]++ [0-9a-z._*?-]++|[\w.*?-]{2,36}+")
 _NAME_AND_NUMBER = re.compile(r"[A-Za-z]{3,}+ [0-9]++")
 _OPENERS = re.compile(r"[\[({]*+")
@@ -34,13 +37,13 @@ _LOOKALIKES = {
 
 def scan(lines: Iterable[str], blank: str | None) -> Iterator[Item]:
     scanner = _Scanner(has_comments=blank != "#")
-    pieces = (piece for line in lines for piece in line.splitlines() or [""])
-    for line, text in enumerate(pieces, 1):
+    numbered = enumerate((piece for line in lines for piece in line.splitlines() or [""]), 1)
+    for line, text in numbered:
         if not scanner.is_busy and _ONLY_NUMBERS.fullmatch(text):  # a million such lines should read quickly
             yield scanner.placed(Row(line, text, list(map(int, text.replace(",", " ").split()))))
             continue
         try:
-            yield from scanner.read(line, text)
+            yield from scanner.read(line, with_rest_of_field(text, numbered) if scanner.table else text)
         except TaquinError as error:
             error.data.setdefault("line", line)
             yield error
@@ -52,14 +55,14 @@ class _Scanner:
         self._has_comments = has_comments
         self._after_gap = False
         self._width: int | None = None  # of the last row
-        self._table: Table | None = None
+        self.table: Table | None = None
         self._table_is_certain = False
         self._open_lines: list[str] = []  # since a bracket opened
         self._opened_on = self._depth = self._open_characters = 0
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._open_lines or self._table)
+        return bool(self._open_lines or self.table)
 
     def placed(self, item: Row | Heading) -> Row | Heading:
         """Notes what came before the item, and what it is to those that follow."""
@@ -75,21 +78,21 @@ class _Scanner:
         text = self._uncommented(whole)
         if self._open_lines and self._begins_afresh(text):
             yield from self.give_up_brackets()
-        if self._open_lines or (not self._table and opens_brackets(text)):
+        if self._open_lines or (not self.table and opens_brackets(text)):
             yield from self._gather(line, text)
         elif not text.strip() and whole.strip():
             return  # a comment parts nothing
         elif _RULE.fullmatch(text.strip()):
             self._after_gap = True
-        elif self._table and (self._table_is_certain or self._table.holds_board(whole)):
+        elif self.table and (self._table_is_certain or self.table.holds_board(whole)):
             self._table_is_certain = True
-            yield from self._table.read(line, whole)
-        elif self._table:
-            self._table = None
+            yield from self.table.read(line, whole)
+        elif self.table:
+            self.table = None
             yield from self.read(line, raw)
         else:
-            self._table = Table.from_header(text)
-            yield self.placed(Heading(line) if self._table else _row_or_title(line, text))
+            self.table = Table.from_header(text)
+            yield self.placed(Heading(line) if self.table else _row_or_title(line, text))
 
     def give_up_brackets(self) -> Iterator[Item]:
         if self._open_lines:
@@ -167,7 +170,7 @@ def _row_or_title(line: int, text: str) -> Row | Heading:
 
 def _is_spelled(row: Row) -> bool:
     """Whether it may have a cell to each character, as in `ABCD`, `12_/345` or `7 1234_5678`."""
-    if _NAME_AND_NUMBER.fullmatch(row.text.strip()):
+    if _NAME_AND_NUMBER.fullmatch(row.text.strip(' \t,;"')):
         return False
     tokens = [str(cell) for cell in row.filled]
     same_lengths = len({len(token) for token in row.text.replace("/", " ").replace(",", " ").split()}) == 1

@@ -3,9 +3,9 @@
 
 def forward(argv: list[str]) -> int:
     if argv[:1] == ["staged"]:
-        from taquin.solvers.staged import train as staged
+        from taquin.solvers.staged.train import main as train_staged
 
-        return staged.main(argv[1:])
-    from taquin.solvers.learned import train as learned
+        return train_staged(argv[1:])
+    from taquin.solvers.learned.train import main as train_learned
 
-    return learned.main(argv)
+    return train_learned(argv)

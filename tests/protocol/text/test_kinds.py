@@ -112,6 +112,7 @@ def read(text, **flags):
         "3 3 " + LINE,
         "easy 1 2 3/4 0 6/7 5 8",
         "id,tiles\n7," + LINE,
+        'id,rows,cols,tiles\n7,3.0,3.0,"' + GRID.strip() + '"',
         *(
             title + "\n" + board
             for title in (
