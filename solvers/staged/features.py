@@ -24,7 +24,7 @@ PHASES = 3  # the target is the last of its line, the last but one, or earlier
 # The partner is the tile after the target. At a line's end, it is the one before.
 PAIR, RING, SLOPE, TILE, CARRY, FETCH, CONVOY, TRIO, LURK, SIZE = accumulate(
     (
-        2 * LOOKS * LOOKS,  # PAIR: axis, a cell's look, the next cell's look
+        2 * LOOKS * LOOKS,  # PAIR: below or to the right, a cell's look, the look of the cell there
         4 * 4 * LOOKS,  # RING: the blank's last direction, a direction, the look of its neighbour there
         GROUPS,  # SLOPE: the price of a unit of distance from home
         PHASES * GROUPS * FAR,  # TILE: a tile's offset from home

@@ -16,6 +16,7 @@ from taquin.solvers.staged import features
 # What a cell holds besides an offset. A settled tile is a placed one that is at home.
 WALL, BLANK, SETTLED = range(3)
 FIRST_OFFSET = 3
+BLOCK_CELLS = 16  # a board is padded with walls to a multiple of this
 
 _OFFSET = np.dtype(
     [
@@ -31,7 +32,12 @@ _OFFSET = np.dtype(
 _HOME = np.dtype([("rank", np.int32), ("salt", np.uint32), ("urgency", np.float32)], align=True)
 _STAGE = np.dtype([(name, np.int32) for name in ("cell", "partner", "line", "frame", "phase")])
 
-P = dict(quad=0.16, line=0.45, mix=0.4, urg=0.5)
+# The part of a tile's score that is not learned. The squares of its offset bring stragglers in. A tile is paid for
+# not being lined up with its home yet, since it can then be moved at a profit in two directions.
+SQUARES = 0.42
+_NOT_LINED_UP = 0.4
+_URGENCY = 0.3  # the slope of the far corner's tile is this much steeper than the middle one's
+_MANHATTAN_SHARE = 0.4  # of a distance. The rest is as the crow flies
 
 
 class Layout(NamedTuple):
@@ -47,23 +53,23 @@ class Layout(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def layout_of(shape: Shape, core: Shape) -> Layout:
+def layout_of(shape: Shape, core: Shape, squares: float = SQUARES) -> Layout:
     """The layout that peels `shape` down to `core`, and then on to the last tile."""
     rows, cols = shape.rows, shape.cols
     stride, span = cols + 1, 2 * cols - 1  # one column of walls serves both sides
     row, col = np.indices((rows, cols), np.int32)
     cells = (row + 1) * stride + col
-    places = np.zeros((rows + 2) * stride, np.uint16)
+    places = np.zeros(-(-(rows + 2) * stride // BLOCK_CELLS) * BLOCK_CELLS, np.uint16)
     places[cells] = row * span + col
     stages = _stages(cells, core)
 
     homes = np.zeros(rows * span, _HOME)
     homes["rank"][places[stages["cell"]]] = np.arange(len(stages))
     homes["salt"] = np.random.default_rng(0).integers(2**32, size=len(homes))
-    homes["urgency"][places[cells]] = P["urg"] * (2 * (row + col + 2) / (rows + cols) - 1)
+    homes["urgency"][places[cells]] = _URGENCY * (2 * (row + col + 2) / (rows + cols) - 1)
 
     down, right = offset_grid(rows, cols).reshape(2, -1)
-    offsets = np.stack([_offsets(down, right), _offsets(right, down)])
+    offsets = np.stack([_offsets(down, right, squares), _offsets(right, down, squares)])
     steps = np.array([[-stride, -1, 1, stride], [-1, -stride, stride, 1]], np.int32)
     return Layout(FIRST_OFFSET + (rows - 1) * span + cols - 1, cells, places, steps, offsets, homes, stages)
 
@@ -122,7 +128,7 @@ def _stages(cells: NDArray[np.int32], core: Shape) -> NDArray[np.void]:
     return stages
 
 
-def _offsets(down: NDArray[np.intp], right: NDArray[np.intp]) -> NDArray[np.void]:
+def _offsets(down: NDArray[np.intp], right: NDArray[np.intp], squares: float) -> NDArray[np.void]:
     def clipped(reach: int) -> NDArray[np.intp]:
         return (down.clip(-reach, reach) + reach) * (2 * reach + 1) + right.clip(-reach, reach) + reach
 
@@ -130,10 +136,8 @@ def _offsets(down: NDArray[np.intp], right: NDArray[np.intp]) -> NDArray[np.void
     table["look"][[WALL, BLANK, SETTLED]] = features.LOOK_WALL, features.LOOK_BLANK, features.LOOK_WALL
     tiles = table[FIRST_OFFSET:]
     tiles["near"], tiles["look"], tiles["far"] = clipped(2), clipped(4), clipped(6)
-    tiles["distance"] = P["mix"] * (abs(down) + abs(right)) + (1 - P["mix"]) * np.hypot(down, right)
-    # The squares bring stragglers in. The last term pays a tile for not being lined up with its home yet, since it
-    # can then be moved at a profit in two directions.
-    tiles["potential"] = P["quad"] * (down**2 + right**2) - P["line"] * (1.0 * (down != 0) + (right != 0))
+    tiles["distance"] = _MANHATTAN_SHARE * (abs(down) + abs(right)) + (1 - _MANHATTAN_SHARE) * np.hypot(down, right)
+    tiles["potential"] = squares * (down**2 + right**2) - _NOT_LINED_UP * (np.sign(down) ** 2 + np.sign(right) ** 2)
     line = (-down).clip(0, features.GROUP_LINES - 1)
     place = (features.GROUP_PLACES_BEHIND - right).clip(0, features.GROUP_PLACES - 1)
     tiles["group"] = line * features.GROUP_PLACES + place

@@ -14,8 +14,8 @@ from taquin.solvers.staged.levels import BEAM_TYPE, LAYOUT_TYPE, advance
 from taquin.solvers.staged.lineage import copy_board
 from taquin.solvers.staged.score import (
     Stage,
+    between,
     chase_indices,
-    errand,
     group_of,
     look_of,
     looks_around,
@@ -113,26 +113,21 @@ def _evaluate(
         score += tile_score(stage, beam.weights, home, offset)
         game.gradient[tile_index(stage, group, offset)] += rate
         pairs = pair_indices(look_of(stage, held), looks_around(stage, board, cell))
-        for direction in range(4):
-            near = cell + stage.steps[direction]
+        for side in range(4):
+            near = cell + stage.steps[side]
             # A pair of two changed cells is met twice.
-            if board[near] != BLANK and (board[near] == other[near] or direction < 2):
-                score += _use(beam, game, pairs[direction], rate)
+            if board[near] != BLANK and (board[near] == other[near] or side < 2):
+                score += _use(beam, game, pairs[side], rate)
 
     place = np.int64(layout.places[blank])
     for direction in range(4):
         if came + stage.steps[direction] == blank:
-            ring = ring_indices(direction, looks_around(stage, board, blank))
-            for index in ring:
+            for index in ring_indices(direction, looks_around(stage, board, blank)):
                 score += _use(beam, game, index, rate)
     for index in chase_indices(stage, place, target, partner):
         score += _use(beam, game, index, rate)
     score += _use(beam, game, lurk_index(stage, place, behind), rate)
-    return (
-        score
-        + errand(stage, place, target, behind & (beam.status[0]["detour"] > 0)) * beam.status[0]["chase"]
-        + beam.terrain[blank]
-    )
+    return score + between(stage, place, target)["distance"]
 
 
 @kernel(void(_GAME_TYPE, LAYOUT_TYPE, BEAM_TYPE, types.uint16[::1], types.int32[::1]), _nrt=False)

@@ -49,13 +49,15 @@ def release(beam: Beam, board: int, node: int) -> None:
 @step
 def release_childless(beam: Beam, survivors: int) -> None:
     """Stack the boards of nodes that die here, so that each will most likely go to a near relative."""
-    last = survivors - 1
-    for node in range(beam.status[0]["size"] - 1, -1, -1):
-        heir = last
-        while last >= 0 and beam.children[beam.kept[uint32(last)]]["parent"] == node:
-            last -= 1
-        if heir == last:
-            release(beam, np.int64(beam.nodes[uint32(node)]["board"]), node)
+    status = beam.status[0]
+    for index in range(survivors):
+        beam.nodes[beam.children[beam.kept[index]]["parent"]]["blank"] = 0  # no blank is ever in this wall
+    count = status["spares"]
+    for node in range(status["size"] - 1, -1, -1):
+        spare, parent = beam.spares[uint32(count)], beam.nodes[uint32(node)]
+        spare["board"], spare["node"] = parent["board"], node
+        count += parent["blank"] != 0
+    status["spares"] = count
 
 
 @step
@@ -75,7 +77,8 @@ def clone(beam: Beam, board: int, node: int) -> int:
     spare = beam.spares[uint32(status["spares"])]
     source, target = beam.boards[uint32(board)], beam.boards[uint32(spare["board"])]
     if len(source) <= _SMALL_BOARD or spare["node"] == UNRELATED:
-        copy_board(source, target)
+        for block in range(beam.blocks.shape[1]):
+            beam.blocks[uint32(spare["board"]), block] = beam.blocks[uint32(board), block]
     else:
         for index in range(find_trail(beam, status["level"], node, np.int64(spare["node"]))):
             target[beam.trail[index]] = source[beam.trail[index]]

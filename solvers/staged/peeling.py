@@ -9,27 +9,30 @@ from taquin.solvers.problem import Problem, Shape
 from taquin.solvers.search import Context, Pace
 from taquin.solvers.staged import levels, rescue
 from taquin.solvers.staged.drift import drift_tables, fit_terrain
-from taquin.solvers.staged.layout import SETTLED, Layout, decode, distances_of, encode, layout_of
+from taquin.solvers.staged.layout import SETTLED, SQUARES, Layout, decode, distances_of, encode, layout_of
 from taquin.solvers.staged.state import MOVE, PAUSED, RESCORE, STUCK, Beam, allocate, restart
 
 _FIRST_BUDGET = 1000
 _DRIFT_FROM = 8.0  # the tiles' mean distance from home
-_DRIFT_LENGTH = 0.9  # moves for each unit of Manhattan distance
-_DRIFT_UNTIL = 0.0
+_DRIFT_LENGTH = 2.5  # moves for each unit of Manhattan distance
+_DRIFT_UNTIL = 3.5
 _CELLS_A_ROUND_LEVEL = 8  # the terrain is fitted anew after a level for every so many cells
 _SHORTEST_ROUND = 32
-TUNING = dict(
-    patience=4, toll=0.5, mu=3, pull=0, margin=1, chase=1, lock=10000, detour=0, overdue=150, late=0, late2=0, latel=30
-)
 
 
 class Peeling:
     """One beam's way through a problem whose blank belongs in the corner. `width` may change whenever it pauses."""
 
     def __init__(
-        self, context: Context, problem: Problem, core: Shape, weights: NDArray[np.float32], capacity: int
+        self,
+        context: Context,
+        problem: Problem,
+        core: Shape,
+        weights: NDArray[np.float32],
+        capacity: int,
+        squares: float = SQUARES,
     ) -> None:
-        self.layout = layout_of(problem.shape, core)
+        self.layout = layout_of(problem.shape, core, squares)
         self.beam = allocate(self.layout, weights, capacity)
         self.width = capacity
         self.moves = bytearray()  # those that are fixed
@@ -37,8 +40,6 @@ class Peeling:
         self.rescues = 0
         self._context, self._shape, self._core = context, problem.shape, core
         self._status, self._pace = self.beam.status[0], Pace(_FIRST_BUDGET)
-        for name, value in TUNING.items():
-            self._status[name] = value
         restart(self.beam, encode(self.layout, np.array(problem.tiles), 0), 0)
 
     def run(self) -> Generator[None, None, None]:
@@ -127,16 +128,18 @@ class Peeling:
         self.rescues += 1
         levels.commit(self.beam, self._status["leader"])
         self._collect()
-        board, placed = self.board, int(self._status["rank"]) + 1
+        # The search may be cut short at any pause, so nothing changes until the end.
+        board, placed, made = self.board, int(self._status["rank"]) + 1, ""
         tiles = decode(self.layout, board, self._shape).reshape(self._shape.rows, -1)
         while part := self._first_unfinished(board, placed):
             first = self._shape.cells - part.cells
             problem = Problem(part, tuple(decode(self.layout, board, part).tolist()))
             moves = yield from rescue.fill_line(problem, bool(self.layout.stages["frame"][first]), placed - first)
-            self.moves += moves.encode()
+            made += moves
             row, col = np.divmod(np.reshape(problem.after(moves).tiles, (part.rows, part.cols)), part.cols)
             tiles[: part.rows, : part.cols] = row * self._shape.cols + col
             board = encode(self.layout, tiles.ravel(), placed)
+        self.moves += made.encode()
         self._status["rank"] = placed
         restart(self.beam, board, len(self.moves))
 
@@ -147,10 +150,14 @@ class Peeling:
         astray = np.flatnonzero((held != SETTLED) & (held != self.layout.zero))
         if len(astray) == 0:
             return None
-        rows, last_col = divmod(int(stages["cell"][stages["line"][astray[0]]]), self._shape.cols + 1)
-        return Shape(rows, last_col + 1)
+        corner = int(self.layout.places[stages["cell"][stages["line"][astray[0]]]])
+        row, col = divmod(corner, 2 * self._shape.cols - 1)
+        return Shape(row + 1, col + 1)
+
+
+_HASHED = 0
 
 
 def _hashed(width: int) -> int:
     """A wider beam has room for more kinds of board."""
-    return 2 + (width > 1_000) + (width > 10_000)
+    return _HASHED or 2 + (width > 1_000) + (width > 10_000)

@@ -42,7 +42,7 @@ class Stage(NamedTuple):
     target: int  # the place of its home
     partner: int
     zero: int
-    steps: Four
+    steps: Four  # from a cell to its neighbours, in the line's frame
     offsets: NDArray[np.void]
     homes: NDArray[np.void]
 
@@ -78,9 +78,8 @@ def between(stage: Stage, place: int, origin: int) -> np.void:
 
 @step
 def group_of(stage: Stage, home: int) -> int:
-    if stage.homes[uint32(home)]["rank"] < stage.line:
-        return GROUP_FINISHED
-    return np.int64(between(stage, home, stage.target)["group"])
+    finished = stage.homes[uint32(home)]["rank"] < stage.line
+    return max(np.int64(between(stage, home, stage.target)["group"]), GROUP_FINISHED * finished)
 
 
 @step
@@ -123,14 +122,18 @@ def pair_indices(look: int, around: Four) -> Four:
 
 
 @step
+def ring_index(direction: int, side: int, look: int) -> int:
+    return uint32(RING + (4 * direction + side) * LOOKS + look)
+
+
+@step
 def ring_indices(direction: int, around: Four) -> Four:
     up, left, right, down = around
-    first = RING + direction * 4 * LOOKS
     return (
-        uint32(first + up),
-        uint32(first + LOOKS + left),
-        uint32(first + 2 * LOOKS + right),
-        uint32(first + 3 * LOOKS + down),
+        ring_index(direction, 0, up),
+        ring_index(direction, 1, left),
+        ring_index(direction, 2, right),
+        ring_index(direction, 3, down),
     )
 
 
@@ -150,13 +153,6 @@ def chase_indices(stage: Stage, blank: int, target: int, partner: int) -> Four:
 @step
 def lurk_index(stage: Stage, blank: int, behind: bool) -> int:
     return uint32(LURK + (2 * stage.phase + behind) * FAR + between(stage, blank, stage.target)["far"])
-
-
-@step
-def errand(stage: Stage, blank: int, target: int, behind: bool) -> float:
-    """How far the blank has to go to the target. If a placed tile is astray, it must see to that first."""
-    by = stage.target if behind else blank
-    return between(stage, blank, by)["distance"] + between(stage, by, target)["distance"]
 
 
 @step

@@ -15,7 +15,7 @@ from taquin.solvers.problem import Problem, Shape
 from taquin.solvers.search import Context, Found, OutOfMemoryError, Search
 from taquin.solvers.staged import features, rescue
 from taquin.solvers.staged.corners import best_corner, every_corner
-from taquin.solvers.staged.layout import layout_of
+from taquin.solvers.staged.layout import SQUARES, layout_of
 from taquin.solvers.staged.peeling import Peeling
 from taquin.solvers.staged.state import MAX_WIDTH, bytes_per_node
 from taquin.solvers.staged.storage import shipped_weights
@@ -78,7 +78,7 @@ def _peel(
 ) -> Generator[None, None, str | None]:
     """A solution, or None once it is clear that it would not be the shortest so far."""
     expected = _moves_left(context.problem.manhattan, problem.shape.cells - core.cells, core)
-    fits = context.memory // 2 // bytes_per_node(layout_of(problem.shape, core))
+    fits = context.memory // 2 // bytes_per_node(layout_of(problem.shape, core, SQUARES))
     if fits < (task.width or 1):
         raise OutOfMemoryError
     capacity = task.width or max(int(min(_NODES_A_SECOND * context.seconds_left() / expected, fits, MAX_WIDTH)), 1)

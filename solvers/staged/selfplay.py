@@ -11,13 +11,40 @@ from taquin.solvers.staged import features, lessons
 from taquin.solvers.staged.layout import BLANK, Layout
 from taquin.solvers.staged.peeling import Peeling
 from taquin.solvers.staged.state import STUCK, Beam
+from taquin.solvers.staged.ties import families
 
-_SHAPES = (Shape(8, 8), Shape(10, 10), Shape(7, 7), Shape(9, 9), Shape(12, 12))
-_CORE = Shape(4, 4)
-_WIDTH = 48
-_RATE = 0.012  # it falls to zero over the run
+_WHOLE = Shape(1, 1)
+# Each board, and the core that its game ends at. Strips are finished without a network.
+_LESSONS = (
+    (Shape(8, 8), Shape(4, 4)),
+    (Shape(10, 10), Shape(5, 5)),
+    (Shape(4, 8), _WHOLE),
+    (Shape(7, 7), _WHOLE),
+    (Shape(9, 9), Shape(4, 4)),
+    (Shape(3, 10), _WHOLE),
+    (Shape(8, 12), Shape(5, 5)),
+    (Shape(11, 11), Shape(5, 5)),
+    (Shape(2, 10), _WHOLE),
+)
+_WIDTH = 80
+# A game cannot show what it is worth, hundreds of moves later, to have brought the stragglers in, so the weights learn
+# to cancel some of the squares. Training with milder ones than the search has makes up for that.
+_SQUARES = 0.25
+_RATE = 0.006  # it falls to zero over the run
 _DAMPING = 0.3  # rarely seen weights move less
 _FORGETTING = 0.005
+
+
+class _Scaler:
+    """RMSprop's memory of how large each gradient usually is."""
+
+    def __init__(self) -> None:
+        self._squares = np.zeros(features.SIZE, np.float32)
+
+    def scale(self, gradient: NDArray[np.float32], share: float) -> NDArray[np.float32]:
+        self._squares += share * (gradient**2 - self._squares) + 1e-12  # never so small as to be slow
+        scaled: NDArray[np.float32] = gradient / (np.sqrt(self._squares) + _DAMPING)
+        return scaled
 
 
 class Trainer:
@@ -26,21 +53,24 @@ class Trainer:
         self.ratio = 0.0  # recent games' moves for each unit of Manhattan distance that they removed
         self._games, self._played = games, 0
         self._rng = np.random.default_rng(seed)
-        self._squares = np.zeros_like(self.weights)
+        self._families = families()
+        self._own, self._shared = _Scaler(), _Scaler()
 
     def play(self) -> None:
-        shape = _SHAPES[self._played % len(_SHAPES)]
+        shape, core = _LESSONS[self._played % len(_LESSONS)]
         goal = Board(shape.rows, shape.cols, tuple(range(shape.cells)))
-        gradient, ratio = self._gradient(Problem(shape, uniform(goal, int(self._rng.integers(2**31))).tiles))
+        gradient, ratio = self._gradient(Problem(shape, uniform(goal, int(self._rng.integers(2**31))).tiles), core)
         rate = _RATE * (1 - self._played / self._games)
         self._played += 1
         share = max(_FORGETTING, 1 / self._played)
         self.ratio += share * (ratio - self.ratio)
-        self._squares += share * (gradient**2 - self._squares) + 1e-12  # never so small as to be slow
-        self.weights -= rate * gradient / (np.sqrt(self._squares) + _DAMPING)
+        used = np.flatnonzero(gradient)
+        pooled = np.bincount(self._families[used], gradient[used], features.SIZE).astype(np.float32)
+        change = self._own.scale(gradient, share) + self._shared.scale(pooled, share).take(self._families)
+        self.weights -= rate * change
 
-    def _gradient(self, problem: Problem) -> tuple[NDArray[np.float32], float]:
-        peeling = Peeling(Context(problem), problem, _CORE, self.weights, _WIDTH)
+    def _gradient(self, problem: Problem, core: Shape) -> tuple[NDArray[np.float32], float]:
+        peeling = Peeling(Context(problem), problem, core, self.weights, _WIDTH, _SQUARES)
         layout, start, manhattan = peeling.layout, peeling.board.copy(), peeling.manhattan
         game = lessons.new_game(layout, 4 * manhattan, self._rng)
 
@@ -56,7 +86,7 @@ class Trainer:
         steps = dict(zip(LETTERS, layout.steps[0].tolist(), strict=True))
         cells = np.cumsum([(start == BLANK).argmax(), *map(steps.get, peeling.settle_on())], dtype=np.int32)
         lessons.learn(game, layout, peeling.beam, start, cells)
-        return game.gradient, len(cells) / (manhattan - peeling.manhattan)
+        return game.gradient, len(cells) / max(manhattan - peeling.manhattan, 1)
 
 
 def first_weights() -> NDArray[np.float32]:
@@ -65,7 +95,7 @@ def first_weights() -> NDArray[np.float32]:
     line, place = np.divmod(np.arange(features.GROUP_FINISHED), features.GROUP_PLACES)
     ahead = place - features.GROUP_PLACES_BEHIND
     urgency = np.exp(-line / 0.42) + (line == 0) * np.where(ahead < 0, 2, 1.5 * np.exp(-ahead / 2.7))
-    weights[features.SLOPE : features.TILE] = [*(1 + urgency) / 2, 2]
+    weights[features.SLOPE : features.TILE] = [*(1.4 + urgency) / 2, 2]
 
     down, right = np.divmod(np.arange(features.MIDDLE), 9)
     pairs = weights[features.PAIR : features.RING].reshape(2, features.LOOKS, features.LOOKS)

@@ -6,13 +6,13 @@ at a time, and the cost depends on the size of the beam's tree rather than on th
 
 import numpy as np
 from numba import uint32
+from numpy.typing import NDArray
 
 from taquin.solvers.jit import step
 from taquin.solvers.staged.layout import BLANK, SETTLED, Layout
 from taquin.solvers.staged.lineage import copy_board, find_trail
 from taquin.solvers.staged.score import (
     Stage,
-    between,
     look_of,
     looks_around,
     offset_of,
@@ -22,6 +22,9 @@ from taquin.solvers.staged.score import (
 )
 from taquin.solvers.staged.state import Beam
 
+_LATENESS = 4.0
+_STAGE_SALT = 0x3C6EF372
+
 
 @step
 def rescore(layout: Layout, beam: Beam, stage: Stage, first: int, last: int) -> None:
@@ -30,19 +33,11 @@ def rescore(layout: Layout, beam: Beam, stage: Stage, first: int, last: int) -> 
     for index in range(first, last):
         node = beam.nodes[index]
         board = beam.boards[node["board"]]
-        late = np.float32(0)
-        if not status["drifting"]:
-            previous = layout.stages[max(stage.rank - 1, 0)]["cell"]
-            if stage.rank > 0 and board[previous] == stage.zero:
-                board[previous] = SETTLED
-            if node["missing"] > 0:
-                just = (node["missing"] == 1) & (board[previous] != SETTLED)
-                late = status["latel"] if stage.line == stage.rank else status["late"] if just else status["late2"]
-            node["missing"] += board[layout.stages[stage.rank]["cell"]] != stage.zero
+        lateness = np.float32(0) if status["drifting"] else _carry_over(layout, stage, node, board)
         if index == 0:
             copy_board(board, beam.scratch)
             _begin(layout, beam, stage)
-            status["tally"], node["score"] = 0, late
+            status["tally"], node["score"] = 0, lateness
             continue
         before = beam.nodes[index - 1]
         node["score"], node["key"] = status["tally"], before["key"]
@@ -50,24 +45,32 @@ def rescore(layout: Layout, beam: Beam, stage: Stage, first: int, last: int) -> 
         for position in range(find_trail(beam, status["level"], index, index - 1)):
             cell = np.int64(beam.trail[position])
             if beam.scratch[uint32(cell)] != board[uint32(cell)]:
-                for sign in range(-1, 2, 2):
+                for sign in range(-1, 2, 2):  # out with the old tile, and in with the new
                     _count(layout, beam, stage, node, cell, sign)
                     beam.scratch[uint32(cell)] = board[uint32(cell)]
         status["tally"] = node["score"]
-        node["score"] += late
+        node["score"] += lateness
+
+
+@step
+def _carry_over(layout: Layout, stage: Stage, node: np.void, board: NDArray[np.uint16]) -> float:
+    """Count the last target as placed and the new one as missing. Returns the price of leaving a line unfinished."""
+    previous = layout.stages[max(stage.rank - 1, 0)]["cell"]
+    if stage.rank > 0 and board[previous] == stage.zero:
+        board[previous] = SETTLED
+    is_late = (node["missing"] > 0) & (stage.line == stage.rank)
+    node["missing"] += board[layout.stages[stage.rank]["cell"]] != stage.zero
+    return np.float32(_LATENESS * is_late)
 
 
 @step
 def _begin(layout: Layout, beam: Beam, stage: Stage) -> None:
-    """Find the tiles to follow on the first node's board, and allow the stage its time."""
+    """Find the tiles to follow on the first node's board."""
     status, node, about = beam.status[0], beam.nodes[0], layout.stages[stage.rank]
-    node["score"], node["key"], status["spent"] = 0, 0, 0
-    status["salt"] += 0x3C6EF372
+    node["key"] = status["handicap"] = status["above_record"] = status["stalled"] = 0
+    status["salt"] += _STAGE_SALT
     node["target"] = _find(layout, beam, stage, np.int64(about["cell"]))
     node["partner"] = _find(layout, beam, stage, np.int64(about["partner"]))
-    fetch = between(stage, layout.places[node["blank"]], node["target"])["distance"]
-    carry = between(stage, node["target"], stage.target)["distance"]
-    status["due"] = status["level"] + int(status["patience"] * (10 + fetch + 4 * carry))
 
 
 @step

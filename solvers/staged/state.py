@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.staged.layout import BLANK, Layout
+from taquin.solvers.staged.layout import BLANK, BLOCK_CELLS, Layout
 
 # What the kernel does next. Each of these goes through the beam in pieces, so that a call can be short.
 RESCORE, EXPAND, MOVE = range(3)
@@ -26,10 +26,10 @@ _PATH_LETTERS = 64 * EPOCH
 _NODE = np.dtype(
     [
         ("score", np.float32),  # without the terms that depend on the blank
-        ("key", np.uint32),  # equal for twins
+        ("total", np.float32),  # with them
+        ("key", np.uint32),  # a hash of where the placed and the next few tiles are
+        ("tag", np.uint32),  # a hash of that and of the blank's cell: equal for twins
         ("board", np.uint32),
-        ("tag", np.uint32),
-        ("total", np.float32),
         ("parent", np.uint32),
         ("anchor", np.uint32),  # its ancestor at the start of this epoch
         ("blank", np.uint16),
@@ -37,11 +37,13 @@ _NODE = np.dtype(
         ("moved", np.uint16),  # what that move left there
         ("target", np.uint16),  # places, not cells
         ("partner", np.uint16),
+        ("direction", np.uint16),
         ("missing", np.int16),  # tiles up to the target that are not at home
     ],
     align=True,
 )
-_VISIT = np.dtype([("key", np.uint32), ("cost", np.float32)])
+_VISIT = np.dtype([("tag", np.uint32), ("cost", np.float32), ("child", np.uint32)])
+_BLOCK = np.dtype([("cells", np.uint16, BLOCK_CELLS)])
 _SPARE = np.dtype([("board", np.int32), ("node", np.int32)], align=True)
 _STATUS = np.dtype(
     [
@@ -50,34 +52,24 @@ _STATUS = np.dtype(
         ("hashed", np.int64),  # how many tiles, from the target on, tell twins apart
         ("drifting", np.bool_),  # there is no target, and every tile counts alike
         ("stop", np.int64),  # the rank to arrive at, or the level while drifting
-        ("patience", np.float32),
-        ("toll", np.float32),
-        ("mu", np.float32),
-        ("pull", np.float32),
-        ("margin", np.float32),
-        ("chase", np.float32),
-        ("lock", np.int64),
-        ("detour", np.float32),
-        ("overdue", np.int64),
-        ("late", np.float32),
-        ("late2", np.float32),
-        ("latel", np.float32),
-        ("tally", np.float32),
-        ("spent", np.float32),
-        ("salt", np.int64),
         # Where the search stands.
         ("job", np.int64),
-        ("cursor", np.int64),
+        ("cursor", np.int64),  # the next node of the job
         ("rank", np.int64),  # the target's
         ("level", np.int64),
-        ("due", np.int64),  # the level by which the target should be home
         ("size", np.int64),
         ("children", np.int64),
         ("spares", np.int64),
-        ("leader", np.int64),  # the node that the search would go on from, if it had to choose
-        ("floor", np.float32),  # the best child's score
+        ("leader", np.int64),  # the best node
         ("anchored", np.int64),  # the level at which this epoch began
         ("committed", np.int64),  # the level up to which the path is fixed
+        # Of this stage. Scores are kept small by taking the floor off them at every level.
+        ("floor", np.float32),  # the best child's score
+        ("handicap", np.float32),  # makes a score comparable with the costs of earlier visits
+        ("above_record", np.float32),  # how much worse the floor is than the stage's best
+        ("stalled", np.int64),  # levels since that record
+        ("salt", np.int64),  # makes the visits of earlier stages miss
+        ("tally", np.float32),  # the scratch board's score
         # Read and reset by the driver.
         ("letters", np.int64),
         ("expanded", np.int64),
@@ -93,11 +85,11 @@ class Beam(NamedTuple):
     drift: NDArray[np.float32]  # [offset]: a tile's score while drifting
     terrain: NDArray[np.float32]  # [cell]: added to the score of a board whose blank is there
     boards: NDArray[np.uint16]  # [board, cell]
+    blocks: NDArray[np.void]  # the same, in pieces that one instruction copies
     nodes: NDArray[np.void]
     children: NDArray[np.void]
-    totals: NDArray[np.float32]  # [child]: its whole score
-    twins: NDArray[np.uint32]  # [hash of a key]: the latest child with that hash
-    visits: NDArray[np.void]  # [hash of a key]
+    totals: NDArray[np.float32]  # [child]: what it is selected by
+    visits: NDArray[np.void]  # [a tag's slot]: the least cost of a node with that tag, and the latest child
     bins: NDArray[np.int32]
     kept: NDArray[np.uint32]  # [node]: the child that it was
     spares: NDArray[np.void]  # a stack of the boards that no node owns
@@ -115,17 +107,18 @@ def bytes_per_node(layout: Layout) -> int:
 def allocate(layout: Layout, weights: NDArray[np.float32], capacity: int) -> Beam:
     """A beam that may grow to a width of `capacity`."""
     cells = len(layout.places)
+    boards = np.empty((capacity, cells), np.uint16)
     return Beam(
         status=np.zeros(1, _STATUS),
         weights=weights,
         drift=np.zeros(layout.offsets.shape[1], np.float32),
         terrain=np.zeros(cells, np.float32),
-        boards=np.empty((capacity, cells), np.uint16),
+        boards=boards,
+        blocks=boards.view(_BLOCK),
         nodes=np.zeros(capacity, _NODE),
         children=np.empty(4 * capacity, _NODE),
-        totals=np.empty(4 * capacity, np.float32),
-        twins=np.zeros(32 * capacity, np.uint32),
-        visits=np.zeros(16 * capacity + 1024, _VISIT),
+        totals=np.empty(4 * capacity + 1, np.float32),
+        visits=np.zeros(12 * capacity + 1024, _VISIT),
         bins=np.empty(MAX_BINS + 1, np.int32),
         kept=np.empty(capacity + 1, np.uint32),
         spares=np.empty(capacity, _SPARE),

@@ -1,4 +1,4 @@
-"""Trains the staged beam's score by self-play: `python -m taquin.solvers.staged.train`.
+"""Trains the staged beam's score by self-play.
 
 Each game peels a shuffled board with a narrow beam. The weights then move so as to rank each board on the way that
 won before a random board of the same level.
@@ -16,11 +16,13 @@ from taquin.protocol.locations import cache_dir
 from taquin.solvers import kernels
 from taquin.solvers.staged.storage import write_weights
 
-_GAMES = 5000
+_GAMES = 8000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="python -m taquin.solvers.staged.train", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="taquin train staged", description=__doc__, epilog="example: taquin train staged score.npz --games 2000"
+    )
     parser.add_argument("output", type=Path, help="the file to write")
     parser.add_argument("--games", type=int, default=_GAMES, help="how many to play (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same weights (default: 0)")
