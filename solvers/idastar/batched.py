@@ -38,7 +38,7 @@ _SLACK, _GROUPS = 1, 2
 
 _WIDTH = 96  # nodes that are expanded together
 _ROOM = 3 * _WIDTH + 4  # for the children of one batch
-_MANY_NODES = 50_000  # in a bound, from which on all views are worth their time
+_MANY_NODES = 10_000  # after which all views are worth their time
 
 # The children of the nodes that are expanded together. As one record, it takes up one register.
 _BATCH = np.dtype(
@@ -62,7 +62,7 @@ def run(task: DeepenWithTables, context: Context) -> Search[Deepened]:
 
 
 class _BatchWalker(Walker):
-    slice_nodes = 16_000
+    slice_nodes = 12_000
 
     def __init__(self, task: DeepenWithTables, context: Context) -> None:
         self._task, self._context = task, context
@@ -71,10 +71,10 @@ class _BatchWalker(Walker):
         self._totals: list[int] = []
         self._deepest = 0
 
-    def begin(self, bound: int, nodes: float) -> int:
+    def begin(self, bound: int, nodes_before: int) -> int:
         tables = self._context.tables
         assert tables is not None
-        patterns = tables.all_patterns if nodes >= _MANY_NODES else tables.patterns
+        patterns = tables.all_patterns if nodes_before >= _MANY_NODES else tables.patterns
         if patterns is not self._patterns or bound > self._deepest:
             self._make_root(patterns, bound + 24)  # the next few bounds can use the same tree
         if (estimate := max(self._totals)) <= bound:
@@ -100,8 +100,8 @@ class _BatchWalker(Walker):
 @step
 def _row(tree: Tree, node: int) -> int:
     """A node's address."""
-    address: int = numba.int64(tree.nodes.ctypes.data)
-    return address + 8 * tree.nodes.shape[1] * node
+    address: int = numba.int64(tree.nodes.ctypes.data) + 8 * tree.nodes.shape[1] * node
+    return address
 
 
 @step

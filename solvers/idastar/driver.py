@@ -1,14 +1,16 @@
 """Runs a `Deepen` task on either kernel: bound after bound, slice after slice, until its time is up."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 
-from taquin.solvers.idastar.tasks import GROWTH, WHOLE, Deepen, Deepened, Span
+from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, Span
 from taquin.solvers.idastar.tree import EXHAUSTED, UNPLANTED, Tree, cut_rest, next_path, take_waiting
 from taquin.solvers.problem import LETTERS
 from taquin.solvers.search import SLICE_SECONDS, Bound, Context, Found, Pace, Search
 
 _AS_LETTERS = str.maketrans("0123", LETTERS)
+_LEAST_SLICE = 0.25
 _NODES_A_SOLUTION = 200  # tracing a solution takes about as long as expanding so many
 
 
@@ -19,8 +21,8 @@ class Walker(ABC):
     slice_nodes: int  # a first guess at how many nodes a slice can expand
 
     @abstractmethod
-    def begin(self, bound: int, nodes: float) -> int:
-        """Get ready for a bound of about so many nodes, unless the root's estimate, which it returns, is greater."""
+    def begin(self, bound: int, nodes_before: int) -> int:
+        """Get ready for the bound, unless the root's estimate, which this returns, is greater."""
 
     @abstractmethod
     def walk(self, depth: int, bound: int, budget: int) -> tuple[int, int, int]:
@@ -49,7 +51,7 @@ class _Run:
         while True:
             began = time.thread_time()
             with pace as budget:
-                self._slice(budget)
+                self._slice(math.ceil(budget * min(max(self._slices_left(), _LEAST_SLICE), 1.0)))
             outcome.seconds += time.thread_time() - began
             if outcome.bound > reported:
                 reported = outcome.bound
@@ -74,8 +76,8 @@ class _Run:
     def _begin_bound(self) -> bool:
         """False if the root's estimate rules the bound out, which then rises to it."""
         outcome, bound = self._outcome, self._outcome.bound
-        nodes = max(self._task.nodes, GROWTH * outcome.nodes.get(bound - 2, 0))
-        outcome.bound = max(bound, self._walker.begin(bound, nodes))
+        nodes_before = self._task.nodes_before + sum(outcome.nodes.values())
+        outcome.bound = max(bound, self._walker.begin(bound, nodes_before))
         return outcome.bound == bound
 
     def _walk(self, budget: int) -> int:
@@ -100,19 +102,22 @@ class _Run:
             solutions = [path.translate(_AS_LETTERS) for path in paths]
             outcome.count += len(solutions)
             outcome.first_moves.update(moves[:1] for moves in solutions)
-            outcome.solutions += solutions
-            if len(outcome.solutions) > 2 * listing.keep:
-                outcome.solutions = listing.first(outcome.solutions)
+            outcome.keys += [key for key in map(listing.key, solutions) if key < listing.before]
+            if len(outcome.keys) > 2 * listing.keep:
+                outcome.keys = sorted(outcome.keys)[: listing.keep]
         elif paths:
             # The solution stays in what is left, so that a bound which has one can never pass for exhausted.
             self._solution = paths[0]
             self._end(Span(paths[0], span.stop))
         return len(paths)
 
+    def _slices_left(self) -> float:
+        return self._context.seconds_left() / SLICE_SECONDS
+
     def _hand_back(self) -> bool:
         """End if there is no time for another slice, but never without progress."""
         tree, depth, span = self._walker.tree, self._depth, self._task.span
-        if self._context.seconds_left() > SLICE_SECONDS:
+        if self._slices_left() > _LEAST_SLICE:
             return False
         if depth == UNPLANTED:
             self._end(WHOLE)

@@ -28,22 +28,25 @@ class _Sequences(NamedTuple):
     cells: NDArray[np.int16]  # by move, and then by sequence: where the blank is after it, from move 0 on
     tiles: NDArray[np.int16]  # likewise, the tile that it slid, from move 1 on
 
+    def only(self, kept: NDArray[np.bool_]) -> "_Sequences":
+        return _Sequences(
+            self.codes[kept], self.effects[kept], self.boxes[kept], self.cells[:, kept], self.tiles[:, kept]
+        )
+
 
 def forbidden_sequences(longest: int) -> list[tuple[str, str]]:
     """The forbidden sequences that hold no shorter one, each with its twin, as paths."""
     keys = np.random.default_rng(0).integers(0, 2**64, (2, _SIDE * _SIDE), np.uint64)
-    empty = np.ones(1, np.int64), np.zeros(1, np.uint64), np.zeros((1, 4), np.int16)
-    level = _Sequences(*empty, np.full((1, 1), _START, np.int16), np.empty((0, 1), np.int16))
-    codes, effects, boxes = empty
-    pairs = []
+    codes, effects, boxes = np.ones(1, np.int64), np.zeros(1, np.uint64), np.zeros((1, 4), np.int16)
+    level = _Sequences(codes, effects, boxes, np.full((1, 1), _START, np.int16), np.empty((0, 1), np.int16))
+    pairs: list[tuple[int, int]] = []
     for _ in range(longest):
-        level = _extended(level, keys)
-        earlier = len(codes)
-        codes, effects, boxes = (np.concatenate(pair) for pair in zip((codes, effects, boxes), level[:3], strict=True))
+        level, earlier = _extended(level, keys), len(codes)
+        codes, effects = np.append(codes, level.codes), np.append(effects, level.effects)
+        boxes = np.vstack([boxes, level.boxes])
         twins = _twins(effects, boxes)[earlier:]
-        allowed = twins < 0
-        pairs += zip(level.codes[~allowed].tolist(), codes[twins[~allowed]].tolist(), strict=True)
-        level = _Sequences(*(part[allowed] for part in level[:3]), level.cells[:, allowed], level.tiles[:, allowed])
+        pairs += zip(level.codes[twins >= 0].tolist(), codes[twins[twins >= 0]].tolist(), strict=True)
+        level = level.only(twins < 0)
     paths = [(_path(code), _path(twin)) for code, twin in pairs]
     return [(path, twin) for path, twin in paths if _effect(path) == _effect(twin)]  # equal hashes prove nothing
 

@@ -42,7 +42,7 @@ class _PlainWalker(Walker):
         self._estimate, self._link = _root(self._geometry, self._tiles, task.linear_conflict)
         self.slice_nodes = 100_000 // (self._geometry.cols + 10)
 
-    def begin(self, bound: int, nodes: float) -> int:
+    def begin(self, bound: int, nodes_before: int) -> int:
         moves = machine_for(self._task), self._geometry.neighbours
         self.tree = new_tree(self._task.span, (bound, 4, 2), moves, self._memory)
         self.tree.nodes[0] = self._link, self._estimate

@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 from taquin.solvers.idastar.sweep import Speed, Sweep, task_for
-from taquin.solvers.idastar.tasks import GROWTH, WHOLE, Deepen, Deepened, Listing, Span
+from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, Listing, Span
 from taquin.solvers.problem import LETTERS, Problem
 from taquin.solvers.search import NO_SOLUTION
 from taquin.solvers.tables.catalog import TableSet
@@ -17,7 +17,7 @@ from taquin.solvers.tables.catalog import TableSet
 # Spans from two runs fit together if they number paths alike, and both keep the first shortest solution in that order.
 RULES = f"alphabetical-spans-{LETTERS}-1"
 
-_MOST_GROWTH = 20.0
+_LEAST_GROWTH, _USUAL_GROWTH, _MOST_GROWTH = 1.5, 7.0, 20.0  # in nodes, from one bound to the next
 _MOST_BOUNDS = 50  # beyond which a forecast only needs to stay finite
 
 
@@ -57,8 +57,8 @@ class Proof:
         """None if the proof is complete, or must wait for tasks that are out."""
         if self.lower_bound >= best_length or not (fields := self._sweep.take(seconds, self._speed.seconds_a_node)):
             return None
-        nodes = self._forecast() or self._sweep.nodes_done + self._sweep.nodes_left
-        task = task_for(self._heuristic, tables, nodes=nodes, **fields)
+        nodes_before = sum(self._sizes.values()) + self._sweep.nodes_done
+        task = task_for(self._heuristic, tables, nodes_before=nodes_before, **fields)
         if self._sizes_are_for and task.tables not in self._sizes_are_for:
             self._sizes, self._same_tables = {}, task.span == WHOLE
         self._sizes_are_for = [task.tables]
@@ -101,7 +101,7 @@ class Proof:
             "rules": RULES,
             "spans": [[span.start, span.stop, span.nodes] for span in sweep.spans()],
             "nodes_done": sweep.nodes_done,
-            "nodes_by_bound": [list(pair) for pair in self._sizes.items()][-2:],
+            "nodes_by_bound": [list(pair) for pair in self._sizes.items()][-4:],
         }
 
     def restore(self, snapshot: dict[str, Any]) -> None:
@@ -117,11 +117,11 @@ class Proof:
         self._sweep, self._same_tables = Sweep(bound, spans, self._sweep.workers), True
 
     def _growth(self) -> float:
-        """From one bound to the next."""
-        last = max(self._sizes, default=0)
-        if not self._sizes.get(last - 2):
-            return GROWTH
-        return min(max(self._sizes[last] / self._sizes[last - 2], 1.0), _MOST_GROWTH)
+        """From one bound to the next. It is very steady, but for the one step at which more views join in."""
+        sizes = self._sizes
+        ratios = [nodes / sizes[bound - 2] for bound, nodes in sizes.items() if sizes.get(bound - 2)]
+        _, median, _ = sorted([*[_USUAL_GROWTH] * 3, *ratios][-3:])
+        return min(max(median, _LEAST_GROWTH), _MOST_GROWTH)
 
     def _forecast(self) -> float:
         """The nodes of the current bound, going by those before it, or 0."""
@@ -129,12 +129,11 @@ class Proof:
         return self._sizes.get(last, 0) * self._growth() ** min((self._sweep.bound - last) // 2, _MOST_BOUNDS)
 
     def _nodes_left(self) -> float:
-        """The forecast is the better guess early in a bound, and the spans' own toward its end."""
+        """Mostly by the forecast. The spans' own guesses swing widely, but only they see the end coming."""
         done, guessed, forecast = self._sweep.nodes_done, self._sweep.nodes_left, self._forecast()
-        if done >= forecast or not guessed:
-            return guessed or max(forecast - done, 0.0)
-        trust = done / forecast
-        return math.pow(guessed, trust) * math.pow(forecast - done, 1 - trust)
+        if not guessed or not forecast:
+            return guessed or forecast
+        return math.pow(max(forecast - done, 0.15 * done), 2 / 3) * math.pow(guessed, 1 / 3)
 
     def _problem_digest(self) -> str:
         return hashlib.sha256(f"{self._problem.shape} {self._problem.tiles}".encode()).hexdigest()[:32]
@@ -150,7 +149,7 @@ class AllSolutions:
         if length < problem.manhattan or (length - problem.manhattan) % 2:
             raise ValueError(f"the board has no solution of {length} moves")
         self.count = 0
-        self.solutions: list[str] = []
+        self._keys: list[str] = []
         self._first_moves: set[str] = set()
         self._listing = Listing(keep, letters)
         self._sweep, self._speed = Sweep(length), Speed()
@@ -158,6 +157,10 @@ class AllSolutions:
     @property
     def done(self) -> bool:
         return self._sweep.exhausted
+
+    @property
+    def solutions(self) -> list[str]:
+        return self._listing.moves(" ".join(self._keys)).split(" ") if self._keys else []
 
     @property
     def first_moves(self) -> str:
@@ -172,7 +175,7 @@ class AllSolutions:
         """As `Proof.next_task`, so that one plan can drive both. `best_length` changes nothing here."""
         if not (fields := self._sweep.take(seconds, self._speed.seconds_a_node)):
             return None
-        return task_for("pattern-db", tables, nodes=self._sweep.nodes_done, listing=self._listing, **fields)
+        return task_for("pattern-db", tables, nodes_before=self._sweep.nodes_done, listing=self._listing, **fields)
 
     def finish(self, task: Deepen, outcome: Deepened) -> None:
         if outcome.bound != task.bound:
@@ -182,8 +185,10 @@ class AllSolutions:
             self._sweep.nodes_done += sum(outcome.nodes.values())
             self.count += outcome.count
             self._first_moves |= outcome.first_moves
-            if outcome.solutions:
-                self.solutions = self._listing.first(self.solutions + outcome.solutions)
+            if outcome.keys:
+                self._keys = sorted(self._keys + outcome.keys)[: self._listing.keep]
+                if len(self._keys) == self._listing.keep:
+                    self._listing = self._listing._replace(before=self._keys[-1])
 
     def lose(self, task: Deepen) -> None:
         self._sweep.settle(task, [task.span])

@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 from taquin.solvers.search import Task
 
-GROWTH = 6  # about how many times more nodes a bound has than the one before
-
 
 @dataclass(frozen=True, order=True)
 class Span:
@@ -28,14 +26,20 @@ WHOLE = Span("", "4")
 
 
 class Listing(NamedTuple):
-    """Asks for all solutions to be counted, and the first `keep` to be kept, with `letters` as the alphabet."""
+    """Asks for all solutions to be counted, and the first `keep` to be kept, with `letters` as the alphabet.
+
+    They travel as *keys*, in which each move is its letter's place in that alphabet, so that they sort as they are.
+    """
 
     keep: int
     letters: str
+    before: str = WHOLE.stop  # no key from this one on is wanted, as enough earlier ones are known
 
-    def first(self, solutions: list[str]) -> list[str]:
-        alphabet = str.maketrans(self.letters, "0123")
-        return sorted(solutions, key=lambda moves: moves.translate(alphabet))[: self.keep]
+    def key(self, moves: str) -> str:
+        return moves.translate(str.maketrans(self.letters, "0123"))
+
+    def moves(self, key: str) -> str:
+        return key.translate(str.maketrans("0123", self.letters))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +53,7 @@ class Deepen(Task):
 
     bound: int
     span: Span = WHOLE
-    nodes: float = 0.0  # in the whole of the bound, at a guess
+    nodes_before: int = 0  # what the proof has expanded so far, which tells a hard one
     pieces: int = 1  # how many spans to cut the undone part into, at most
     listing: Listing | None = None
 
@@ -76,4 +80,4 @@ class Deepened:
     seconds: float = 0.0  # of CPU
     count: int = 0  # this and the rest answer a `Listing`
     first_moves: set[str] = field(default_factory=set)
-    solutions: list[str] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)  # up to twice as many as asked for

@@ -15,7 +15,14 @@ Partition: TypeAlias = str
 Collection: TypeAlias = tuple[Partition, ...]
 
 _BLANK = "."
-_BANDS = {2: [(2,)], 3: [(3,), (1, 2)], 4: [(2, 2), (4,)], 5: [(2, 3)], 6: [(3, 3), (2, 2, 2)]}
+# By the number of rows: the heights of the bands that they may be cut into.
+_BANDS: dict[int, list[tuple[int, ...]]] = {
+    2: [(2,)],
+    3: [(3,), (1, 2)],
+    4: [(2, 2), (4,)],
+    5: [(2, 3)],
+    6: [(3, 3), (2, 2, 2)],
+}
 
 # By shape and tier: the partitions of each set, weakest first. Those of the 4x4 and 5x5 were compared on random boards.
 # The first 6-6-6-6 is from Korf and Felner (2002), and the other two are from Robert Clausecker's 24puzzle.

@@ -15,10 +15,12 @@ def run_with_tables(task, problem, **context_fields):
 
 
 def shrink_slices(monkeypatch, nodes):
-    """With no time to spare, a task then hands back its work after about so many nodes."""
+    """With no time to spare, a task then hands back its work after about so many nodes: a quarter of a slice."""
     for module, walker in ("batched", "_BatchWalker"), ("plain", "_PlainWalker"):
         kind = getattr(kernels.load(f"taquin.solvers.idastar.{module}", CACHE_DIR), walker)
-        monkeypatch.setattr(kind, "slice_nodes", property(lambda self: nodes, lambda self, value: None), raising=False)
+        monkeypatch.setattr(
+            kind, "slice_nodes", property(lambda self: 4 * nodes, lambda self, value: None), raising=False
+        )
 
 
 class Crowd:

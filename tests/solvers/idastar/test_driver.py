@@ -45,7 +45,9 @@ def test_lengths_and_bounds_are_those_of_breadth_first_search(shape, heuristic):
 def test_every_heuristic_gives_one_length_with_and_without_pruning(shape, monkeypatch):
     tables = TableSet(shape, "best", compact_partitions(shape, 3, 2))
     problems = [walked(shape, 34, seed) for seed in range(10)]
-    pruned = [{length(problem, heuristic, tables, nodes=1e9) for heuristic in HEURISTICS} for problem in problems]
+    pruned = [
+        {length(problem, heuristic, tables, nodes_before=10**9) for heuristic in HEURISTICS} for problem in problems
+    ]
     monkeypatch.setattr(machine, "_ONE_SOLUTION", machine.machine_of({"03", "12", "21", "30"}))
     assert pruned == [{length(problem, "linear-conflict")} for problem in problems]
 
@@ -56,7 +58,7 @@ def test_eight_views_fit_in_a_node():
     tables = TableSet(shape, "best", pictures)
     assert len(tables.views) == 8
     for problem in (walked(shape, 50, seed) for seed in range(5)):
-        assert length(problem, "pattern-db", tables, nodes=1e9) == length(problem, "pattern-db", QUICK)
+        assert length(problem, "pattern-db", tables, nodes_before=10**9) == length(problem, "pattern-db", QUICK)
 
 
 @pytest.mark.parametrize("shape", [Shape(10, 10), Shape(10, 10, 44), Shape(2, 100), Shape(100, 100)], ids=str)
@@ -87,13 +89,12 @@ def test_any_cuts_share_out_the_solutions_exactly(heuristic):
     shape, rng = Shape(3, 3), random.Random(0)
     problem = Problem(shape, max(distances(shape), key=distances(shape).get))
     tables, fields = table_sets(shape, "standard")[0], {"bound": 31, "listing": Listing(1000, LETTERS)}
-    whole = sorted(search(problem, heuristic, tables, **fields).outcome.solutions)
-    paths = [moves.translate(str.maketrans(LETTERS, "0123")) for moves in whole]
+    paths = sorted(search(problem, heuristic, tables, **fields).outcome.keys)
     cuts = {path[: rng.randint(1, 31)] + rng.choice(["", "0", "2"]) for path in paths} | set(paths[::3])
     spans = [Span(*ends) for ends in pairwise(sorted({*cuts, WHOLE.start, WHOLE.stop}))]
-    parts = [search(problem, heuristic, tables, span=span, **fields).outcome.solutions for span in spans]
-    assert len(whole) > 10
-    assert sorted(moves for part in parts for moves in part) == whole
+    parts = [search(problem, heuristic, tables, span=span, **fields).outcome.keys for span in spans]
+    assert len(paths) > 10
+    assert sorted(path for part in parts for path in part) == paths
 
 
 @pytest.mark.parametrize("heuristic", HEURISTICS)

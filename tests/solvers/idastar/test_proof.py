@@ -88,11 +88,11 @@ def test_a_bound_with_a_solution_is_never_exhausted_even_if_the_caller_drops_the
 
 
 def test_a_thousand_workers_all_get_work(monkeypatch):
-    shrink_slices(monkeypatch, 100)
+    shrink_slices(monkeypatch, 30)
     problem = shuffled(FOUR, 0)
     proof = Proof(problem, "manhattan")
     proof.raise_bound(Crowd(problem, [QUICK], seconds=math.inf).drive(Proof(problem)).best_length - 2)
-    assert Crowd(problem, [None], workers=1000).drive(proof, most_tasks=2500).most_out == 1000
+    assert Crowd(problem, [None], workers=1000).drive(proof, most_tasks=2000).most_out == 1000
 
 
 def test_a_bound_from_elsewhere_is_rounded_up_and_voids_older_tasks(monkeypatch):
