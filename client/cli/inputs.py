@@ -16,7 +16,7 @@ from taquin.protocol.board import GOALS, Board, standard_goal
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, TooLargeError, describe
 from taquin.protocol.text import MAX_TEXT_CHARACTERS, Cell, Size, WrittenBoard, read_boards
 
-_LIKE_A_PATH = re.compile(r"^(?:[~.]{0,2}/|[A-Za-z]:\\)|\.[A-Za-z]{2,5}$|^[^\s,0-9]+$")
+_LIKE_A_PATH = re.compile(r"^(?:[~.]{0,2}/|[A-Z]:\\)|\.(?:txt|[ct]sv|jsonl?|md|in|dat)$", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -124,9 +124,15 @@ def read_lines(source: str, longest: int = MAX_TEXT_CHARACTERS) -> Iterator[str]
 def _boards_in(source: str, size: Size | None, blank: str | None) -> Iterator[WrittenBoard | TaquinError]:
     boards = read_boards(read_lines(source), size, blank)
     first = next(boards)
-    if isinstance(first, TaquinError) and source != "-" and _LIKE_A_PATH.search(source) and not os.path.exists(source):
+    if isinstance(first, TaquinError) and _is_missing_file(source, first):
         raise InvalidParamsError(f"there is no file {source[:200]!r}, and it is no board either")
     return chain([first], boards)
+
+
+def _is_missing_file(source: str, error: TaquinError) -> bool:
+    """Whether an argument that gave this error as a board was more likely meant as a name."""
+    is_bare_word = source.split() == [source] and "line" not in error.data
+    return source != "-" and not os.path.exists(source) and (is_bare_word or bool(_LIKE_A_PATH.search(source)))
 
 
 def _with_goal(written: WrittenBoard, name: str | None, lines: tuple[str, ...], args: argparse.Namespace) -> Puzzle:
@@ -158,7 +164,7 @@ def _means(stated: str, goal: Board) -> bool:
 def _read_goal(source: str, lines: tuple[str, ...], size: Size | None, blank: str | None) -> WrittenBoard:
     first, *others = islice(read_boards(lines, size, blank), 2)
     if isinstance(first, TaquinError):
-        if _LIKE_A_PATH.search(source) and not os.path.exists(source):
+        if _is_missing_file(source, first):
             raise InvalidParamsError(f"--goal must be {', '.join(GOALS)}, a board or a file, not {describe(source)}")
         raise InvalidBoardError(f"in --goal, {first.message.replace('its --size', 'the size wanted')}")
     if others:

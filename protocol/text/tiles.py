@@ -92,7 +92,8 @@ def _fault(
     def written(value: int) -> Cell:
         return chr(ord("A") + (value - first_letter) % 26) if first_letter and value >= first_letter else value
 
-    missing = f"tile {written(min(set(wanted).difference(values), default=wanted[-1]))} is missing"
+    absent = min(set(wanted).difference(values), default=wanted[-1])
+    missing = f"tile {written(absent)} is missing" if absent < len(cells) else "there is no blank"
     seen: dict[int | None, int] = {}
     for cell, value in enumerate(values):
         if (first := seen.setdefault(value, cell)) != cell:

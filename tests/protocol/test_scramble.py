@@ -100,7 +100,7 @@ def test_small_shapes_at_every_distance(goal):
     farthest = max(truth.values())
     for distance in range(farthest + 1):
         assert truth[Problem.of(scramble(goal, distance, distance), goal)[0].tiles] == distance
-    with pytest.raises(InvalidParamsError, match="no .* board is more than"):
+    with pytest.raises(InvalidParamsError, match="board is more than"):
         scramble(goal, 0, farthest + 1)
 
 

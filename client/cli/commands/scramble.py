@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from contextlib import nullcontext
 
 from taquin.client.cli import flags, output
 from taquin.client.cli.drawing import grid_text
@@ -43,7 +44,9 @@ def run(args: argparse.Namespace) -> int:
     solved = read_sized_goal(args.goal, args.shape or args.size)
     params = {"rows": solved.goal.rows, "cols": solved.goal.cols, "goal": solved.goal_param, "seed": args.seed}
     params |= {"distance": args.distance, "time_limit": args.time}
-    with flags.connect(args) as client, LiveLine("scrambling") as line:
+    line = LiveLine("scrambling")
+    # A uniform board waits only for the daemon to start, which loading Rich would slow.
+    with flags.connect(args) as client, line if args.distance else nullcontext():
         for number in range(args.count):
             scramble = client._request("scramble", params, line.show_progress)
             params["seed"] = (scramble["seed"] + 1) % (limits.MAX_SEED + 1)

@@ -88,6 +88,8 @@ def test_statistics_and_a_target(taquin):
         ([BEYOND_PROOF, "--optimal", "--time", "50ms"], 4, "time ran out"),
         (["2 6 8/0 3 4/1 7 5"], 1, "pass --goal snail"),
         (["missing.txt"], 2, "no file 'missing.txt'"),
+        (["data/boards"], 2, "no file"),
+        (["ABCD/EFOG/JLHN/I.KA"], 2, "tile 'A' appears twice"),
         ([INPUTS], 2, "cannot read"),
         ([EASY, "--goal", "spiral"], 2, "--goal must be"),
         ([EASY, "--goal", "1 2/3 0"], 2, "in --goal"),

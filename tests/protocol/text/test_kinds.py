@@ -210,7 +210,7 @@ def test_shapes_and_flags(text, flags, boards):
         ("1 2 3\n4 0 5\n6 7 5", {}, "tile 5 appears twice"),
         ("3\n1 2 3\n4 0 5\n6 7 5", {}, "tile 5 appears twice"),
         ("1 1 1\n1 1 1\n1 1 0", {}, "repeated tiles are not supported"),
-        ("123456788", {}, "tile 8 appears twice"),
+        ("123456788", {}, "there is no blank"),
         ("ABC\nD.F\nGAH", {}, "tile E is missing"),
         ("1 2 3\n4 0 6\n7 0 8", {}, "several blanks are not supported"),
         ("1 2 3\n4 x 6\n7 0 8", {}, "several blanks are not supported"),
