@@ -1,5 +1,12 @@
 """Hands over to a trainer, which reads the arguments itself."""
 
+from taquin.client.cli.output import help_style
+
+EXAMPLES = """
+taquin train 4x6 --minutes 10 --output weights
+taquin train staged --help
+"""
+
 
 def forward(argv: list[str]) -> int:
     if argv[:1] == ["staged"]:
@@ -8,4 +15,8 @@ def forward(argv: list[str]) -> int:
         return train_staged(argv[1:])
     from taquin.solvers.learned.train import main as train_learned
 
-    return train_learned(argv)
+    try:
+        return train_learned(argv)
+    finally:
+        if "-h" in argv or "--help" in argv:
+            print("", help_style(EXAMPLES)["epilog"], sep="\n")
