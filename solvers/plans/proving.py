@@ -55,6 +55,7 @@ class _Deepening(Strategy):
             self._take(task, ended.outcome)
 
     def lose(self, task: Task) -> None:
+        self.seconds -= task.seconds
         self.out -= 1
 
     def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
