@@ -1,5 +1,6 @@
 """The link to a Dask scheduler: it sends errands out, and hands their reports back in the caller's thread."""
 
+import gc
 import logging
 import math
 import pickle
@@ -93,8 +94,9 @@ class Cluster:
 
     def recall(self, keys: set[Hashable]) -> None:
         """Stop errands. They will not report."""
-        if keys and self._client.status == "running":
-            self._client.cancel([self._out.pop(key)[0] for key in keys])
+        for key in keys & self._out.keys():
+            future, _ = self._out.pop(key)
+            future.release()
 
     def wait(self) -> None:
         """Pass on the reports that come within a moment."""
@@ -136,9 +138,12 @@ class Cluster:
             scheduler = self._start_local() if self.address == LOCAL else self.address
             client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
-            raise DaemonError(f"cannot reach a Dask scheduler at {self.address}: {error}") from None
-        self._closing.callback(client.close)
-        return client
+            reason = str(error)
+        else:
+            self._closing.callback(client.close)
+            return client
+        gc.collect()  # a half-made client that is collected only at exit waits there for a thread that is gone
+        raise DaemonError(f"cannot reach a Dask scheduler at {self.address}: {reason}")
 
     def _start_local(self) -> Any:
         self._closing.enter_context(dask.config.set(_LOCAL_SETTINGS))

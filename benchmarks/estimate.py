@@ -1,0 +1,62 @@
+"""Measures the tasks of a 5x5 proof on Dask, and estimates from them what 1,000 cores would do with korf50."""
+
+import os
+import time
+from contextlib import closing
+
+import psutil
+
+from benchmarks.command import Bench, Figures, duration
+from taquin.daemon.cluster.connection import LOCAL, Cluster
+from taquin.daemon.cluster.errands import Piece
+from taquin.daemon.cluster.spread import Spread
+from taquin.protocol.requests import read_solve
+from taquin.solvers.supplies import Needs
+
+_CORES, _BOARDS, _TASK_SECONDS = 1000, 50, 5
+# Clausecker's mean nodes on korf50: with his best small collection of partitions, and with one partition.
+_NODES_A_BOARD = 2.4e10, 1.2e11
+_WARM_NODES = 20_000_000
+_SECONDS = 8
+_EMPTY_TASKS = 300
+
+
+def tasks(bench: Bench) -> Figures:
+    boards = bench.boards.named("korf50", 2)
+    os.environ.update(bench.warm(boards, "best").place.environment)
+    params = read_solve(boards.cases[-1].params | {"solver": "idastar"})
+    with Cluster(LOCAL, "best") as cluster:
+        with closing(Spread(params, cluster)) as spread:
+            while spread.plan.expanded < _WARM_NODES and spread.plan.stop is None:
+                _step(spread, cluster)
+            _drain(cluster)
+            nodes, cpu, end = spread.plan.expanded, _workers_cpu(), time.monotonic() + _SECONDS
+            while time.monotonic() < end:
+                _step(spread, cluster)
+            _drain(cluster)
+            rate = (spread.plan.expanded - nodes) / (_workers_cpu() - cpu)
+        cpu = time.process_time()
+        for _ in range(_EMPTY_TASKS):
+            cluster.send(Piece(Needs(), None, spread.plan.puzzle, 0), bool)
+        _drain(cluster)
+        overhead = (time.process_time() - cpu) / _EMPTY_TASKS
+    yield "a 5x5 proof on Dask, best tables: nodes a second of the workers' CPU time", f"{rate / 1e6:.1f} million"
+    yield "CPU time of the command and the scheduler, for each task", duration(overhead)
+    minutes = " to ".join(f"{_BOARDS * nodes / (_CORES * rate) / 60:.1f}" for nodes in _NODES_A_BOARD)
+    load = f"tasks of {_TASK_SECONDS} s keep {_CORES / _TASK_SECONDS * overhead:.0%} of one core busy with scheduling"
+    yield f"ESTIMATE for all of korf50 on {_CORES:,} such cores", f"{minutes} minutes of search; {load}"
+
+
+def _step(spread: Spread, cluster: Cluster) -> None:
+    spread.hand_out()
+    cluster.wait()
+
+
+def _drain(cluster: Cluster) -> None:
+    """Work counts only once its task has reported."""
+    while cluster.out:
+        cluster.wait()
+
+
+def _workers_cpu() -> float:
+    return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
