@@ -23,7 +23,7 @@ _BOARDS_A_SEED = 1_000_000
 
 
 class WrongAnswerError(Exception):
-    """No figure is worth printing after this."""
+    """A solution does not replay, or a claim about it is false."""
 
 
 @dataclass(frozen=True)

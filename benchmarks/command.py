@@ -5,6 +5,7 @@ import math
 import signal
 import statistics
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from fnmatch import fnmatch
@@ -77,10 +78,21 @@ def print_rows(parser: argparse.ArgumentParser, rows: Sequence[Row]) -> None:
             if not any(fnmatch(row.name, pattern) for row in rows):
                 parser.error(f"no row is called {pattern}")
         print_heading("row", "what", "measured")
-        for row in rows:
-            if _matches(row, bench.args.only) and not _matches(row, bench.args.skip):
-                for figure in row.measure(bench):
-                    print_line(row.name, *figure)
+        chosen = [row for row in rows if _matches(row, bench.args.only) and not _matches(row, bench.args.skip)]
+        if failures := sum(not _print_row(row, bench) for row in chosen):
+            sys.exit(f"{failures} of {len(chosen)} rows failed")
+
+
+def _print_row(row: Row, bench: Bench) -> bool:
+    """A row that fails says so, and does not cost the rest of a long run."""
+    try:
+        for figure in row.measure(bench):
+            print_line(row.name, *figure)
+    except Exception as error:
+        traceback.print_exc()
+        print_line(row.name, "**failed**", repr(error))
+        return False
+    return True
 
 
 def _matches(row: Row, patterns: Sequence[str]) -> bool:

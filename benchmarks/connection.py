@@ -19,8 +19,9 @@ PATIENCE_SECONDS = 20
 class Connection:
     def __init__(self, endpoint: str) -> None:
         self.socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
-        self.socket.linger = 0
-        self.socket.rcvtimeo = self.socket.sndtimeo = 1000 * PATIENCE_SECONDS
+        self.socket.set(zmq.LINGER, 0)
+        for option in (zmq.RCVTIMEO, zmq.SNDTIMEO):
+            self.socket.set(option, 1000 * PATIENCE_SECONDS)
         self.socket.connect(endpoint)
         self._ids = itertools.count()
 

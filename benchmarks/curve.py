@@ -76,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     add("file", nargs="?", type=Path, help="boards, tab-separated (default: korf50.tsv of --boards, or random 5x5s)")
     add("--only", nargs="+", default=[*_SOLVERS, peer.PACKAGE], metavar="SOLVER", help="(default: %(default)s)")
     add("--limits", nargs="+", type=float, default=_LIMITS, metavar="S", help="(default: %(default)s)")
-    add("--time-out", type=float, default=5, metavar="S", help=f"for {peer.PACKAGE} on each board (default: 5)")
+    add("--time-out", type=float, default=6, metavar="S", help=f"for {peer.PACKAGE} on each board (default: 6)")
     add("--plot", type=Path, metavar="FILE.svg", help="draw the curves, with matplotlib")
     return parser
 

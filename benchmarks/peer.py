@@ -12,12 +12,11 @@ from benchmarks.boards import Case
 from taquin.protocol.board import Board
 
 PACKAGE = "slidingpuzzle"
-# All on its default heuristic, linear conflict.
+# Of the settings that we tried, the first two were its quickest on a 5x5.
 SETTINGS: dict[str, dict[str, Any]] = {
-    "greedy": {"alg": "greedy"},
-    "A*, W = 5": {"alg": "a*", "weight": 5},
-    "A*, W = 2": {"alg": "a*", "weight": 2},
-    "beam, width 100": {"alg": "beam", "width": 100},
+    "greedy, linear conflict": {"alg": "greedy", "heuristic": "linear_conflict_distance"},
+    "beam of 100, Manhattan": {"alg": "beam", "width": 100, "heuristic": "manhattan_distance"},
+    "A*, W = 5, linear conflict": {"alg": "a*", "weight": 5, "heuristic": "linear_conflict_distance"},
 }
 
 
@@ -56,7 +55,8 @@ def _load() -> None:
 def _search(board: Board, setting: str) -> tuple[list[int] | None, float]:
     package = import_module(PACKAGE)
     start = package.from_rows(*board.to_rows())
+    settings = SETTINGS[setting] | {"heuristic": getattr(package, SETTINGS[setting]["heuristic"])}
     began = time.perf_counter()
-    solution = package.search(start, **SETTINGS[setting]).solution
+    solution = package.search(start, **settings).solution
     seconds = time.perf_counter() - began
     return None if solution is None else package.solution_as_tiles(start, solution), seconds
