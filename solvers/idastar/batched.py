@@ -52,6 +52,7 @@ _BATCH = np.dtype(
         ("sources", np.uint8, _ROOM),  # from here
         ("targets", np.uint8, _ROOM),  # to here
         ("alive", np.uint32, _ROOM),  # the children that no view has pruned yet
+        ("views", np.int64, MOST_VIEWS),  # in the order to try them
     ],
     align=True,
 )
@@ -95,6 +96,8 @@ class _BatchWalker(Walker):
         board[: problem.shape.cells] = problem.tiles
         root[LINK] = _evaluate_root(patterns, board, root[_GROUPS:], totals)
         self._patterns, self._totals, self._deepest = patterns, totals.tolist(), deepest
+        # The view that rates the root highest tends to prune most, which spares the others their lookups.
+        self._batch["views"][0, : len(totals)] = (-totals).argsort()
 
 
 @step
@@ -187,8 +190,8 @@ def _walk(
         parents = min(level.end - level.next, _WIDTH)
         count = _list_children(tree, batch, level.next, level.next + parents, 8 * (_GROUPS + len(patterns.groups)))
         expanded, generated = expanded + parents, generated + count
-        for view in range(len(patterns.group_of)):
-            count = _prune_by(tree, patterns, batch, view, count)
+        for turn in range(len(patterns.group_of)):
+            count = _prune_by(tree, patterns, batch, batch.views[turn], count)
         _write_children(tree, patterns, batch, level.end, count)
         push_level(tree, depth, parents, count)
         depth += 1
