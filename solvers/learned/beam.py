@@ -21,7 +21,7 @@ _HEADROOM = 2  # how much faster than guessed a machine can be, and still be kep
 _FIRST_STEPS = 20_000
 _STEPS_A_MEMBER = STEPS_TO_SCORE + 5
 _TILES_A_SLICE = 20_000
-_JITTER = 0.1 * MOVE
+_JITTER = 0.05 * MOVE
 _NETWORKS_KEPT = 8
 _LETTERS = bytes.maketrans(bytes(range(4)), LETTERS.encode())
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taquin.solvers.heuristics.geometry import geometry_of
+from taquin.solvers.heuristics.geometry import WALL, geometry_of
 from taquin.solvers.learned.network import MOVE, Array, Network
 from taquin.solvers.problem import Shape
 
@@ -14,7 +14,8 @@ class Evaluator(NamedTuple):
     output: Array
     linear: Array  # with the Manhattan distance added in
     distance: Array  # [feature]: how far the tile is from home
-    neighbours: Array  # [cell, direction], negative off the board
+    neighbours: Array  # [cell, direction], WALL off the board
+    ways: Array  # [cell]: a bit for each direction that stays on the board
     scale: int
     home: int
 
@@ -22,7 +23,8 @@ class Evaluator(NamedTuple):
     def of(network: Network) -> "Evaluator":
         shape, distance = network.shape, distances(network.shape)
         linear, neighbours = network.linear + MOVE * distance, geometry_of(shape).neighbours
-        return Evaluator(network.rows, network.output, linear, distance, neighbours, network.scale, shape.home)
+        ways = np.packbits(neighbours != WALL, axis=1, bitorder="little").ravel()
+        return Evaluator(network.rows, network.output, linear, distance, neighbours, ways, network.scale, shape.home)
 
 
 def distances(shape: Shape) -> Array:

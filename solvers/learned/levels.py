@@ -21,13 +21,12 @@ from taquin.solvers.tables.intrinsics import count_ones, lowest_one
 SCORE, TALLY, SELECT, BREED, TRACE, SOLVED, FAILED = range(7)
 STEPS_TO_SCORE = 8  # a member, where an item of any other phase is one step
 
-_NO_DIRECTION = 4
 _BINS, _BIN_SHIFT = 1024, 3  # a bin of scores is MOVE >> _BIN_SHIFT wide, and the first starts at the level's best
 _WORST = 2**31 - 1
 _SEEN_A_MEMBER = 4
 _CELL_KEYS = np.random.default_rng(0).integers(-(2**63), 2**63, 256)  # a board's key is its dot product with these
 
-_MEMBER = np.dtype([("key", np.int64), ("blank", np.uint8), ("back", np.uint8)], align=True)
+_MEMBER = np.dtype([("key", np.int64), ("blank", np.uint8), ("ways", np.uint8)], align=True)
 _STATUS = np.dtype(
     [
         (name, np.int64)
@@ -98,8 +97,8 @@ def new_beam(net: Evaluator, starts: Array, capacity: int, levels: int) -> Beam:
     beam.sums[:] = 0
     beam.boards[0, :count, :cells], beam.boards[0, :count, cells:] = starts, net.home
     members, status = beam.members[0, :count], beam.status[0]
-    members["key"], members["back"] = starts @ _CELL_KEYS[:cells], _NO_DIRECTION
-    members["blank"] = (starts == net.home).argmax(axis=1)
+    blanks = (starts == net.home).argmax(axis=1)
+    members["key"], members["blank"], members["ways"] = starts @ _CELL_KEYS[:cells], blanks, net.ways[blanks]
     status["items"], status["best"], beam.level_starts[1] = count, _WORST, (count + 7) // 8 * 8
     return beam
 
@@ -109,55 +108,68 @@ def _stride(cells: int) -> int:
 
 
 @step
-def _exchange(net: Evaluator, beam: Beam, status: Any, leaves: int, enters: int) -> None:
-    move_sums(beam.sums, net.rows[leaves], net.rows[enters])
-    status.linear += net.linear[enters] - net.linear[leaves]
-    status.manhattan += net.distance[enters] - net.distance[leaves]
+def _feature(net: Evaluator, tile: int, cell: int) -> Any:
+    """Unsigned, so that indexing by it has no test for a negative index."""
+    return np.uint64(tile * len(net.output) + cell)
+
+
+@step
+def _change(net: Evaluator, leaves: int, enters: int) -> tuple[int, int]:
+    """Of the linear terms, and of the Manhattan distance."""
+    return net.linear[enters] - net.linear[leaves], net.distance[enters] - net.distance[leaves]
 
 
 @step
 def _carry(net: Evaluator, beam: Beam, status: Any, board: Array, blank: int) -> None:
     """Bring the carried board and its sums to `board`."""
-    cells, carried, old_blank = len(net.output), beam.carried, status.blank
+    carried, old_blank = beam.carried, np.uint8(status.blank)
     # The blank has no weights, so its old cell and its new one make a single exchange.
-    _exchange(net, beam, status, carried[blank] * cells + blank, board[old_blank] * cells + old_blank)
-    carried[old_blank], carried[blank], status.blank = board[old_blank], net.home, blank
+    leaves, enters = _feature(net, carried[blank], blank), _feature(net, board[old_blank], old_blank)
+    move_sums(beam.sums, net.rows[leaves], net.rows[enters])
+    linear, manhattan = _change(net, leaves, enters)
     for start in range(0, len(board), BLOCK):
-        changed = differences(carried, board, start)
+        changed = differences(carried, board, start) & ~_bit(blank - start) & ~_bit(old_blank - start)
         while changed:
-            cell = start + lowest_one(changed)
+            cell = np.uint8(start + lowest_one(changed))
             changed &= changed - 1
-            _exchange(net, beam, status, carried[cell] * cells + cell, board[cell] * cells + cell)
+            leaves, enters = _feature(net, carried[cell], cell), _feature(net, board[cell], cell)
+            move_sums(beam.sums, net.rows[leaves], net.rows[enters])
+            change = _change(net, leaves, enters)
+            linear, manhattan = linear + change[0], manhattan + change[1]
     copy_board(carried, board)
+    status.blank, status.linear, status.manhattan = blank, status.linear + linear, status.manhattan + manhattan
+
+
+@step
+def _bit(place: int) -> int:
+    return 1 << place if 0 <= place < BLOCK else 0
 
 
 @step
 def _score(net: Evaluator, beam: Beam, status: Any, end: int) -> None:
     """List and score the members' children, without making their boards."""
-    cells, side, count = len(net.output), status.level & 1, status.made
-    hopeless = status.limit - status.level - 1
-    for index in range(status.cursor, end):
-        board, member = beam.boards[side, index], beam.members[side, index]
-        blank = np.int64(member.blank)
+    boards, members = beam.boards[status.level & 1], beam.members[status.level & 1]
+    count, best, hopeless = np.uint32(status.made), status.best, status.limit - status.level - 1
+    for index in range(np.uint64(status.cursor), np.uint64(end)):
+        board, blank, ways = boards[index], members[index].blank, np.int64(members[index].ways)
         _carry(net, beam, status, board, blank)
-        for direction in range(4):
-            cell = net.neighbours[blank, direction]
-            if cell < 0 or direction == member.back:
+        while ways:
+            direction = lowest_one(ways)
+            ways &= ways - 1
+            cell = np.uint8(net.neighbours[blank, direction])
+            leaves, enters = _feature(net, board[cell], cell), _feature(net, board[cell], blank)
+            linear, manhattan = _change(net, leaves, enters)
+            if status.manhattan + manhattan >= hopeless:
                 continue
-            leaves, enters = board[cell] * cells + cell, board[cell] * cells + blank
-            manhattan = status.manhattan + net.distance[enters] - net.distance[leaves]
-            if manhattan >= hopeless:
-                continue
-            if manhattan == 0:
+            if status.manhattan + manhattan == 0:
                 beam.directions[status.level] = direction
                 status.phase, status.member, status.length = TRACE, index, status.level + 1
                 return
             output = output_after(beam.sums, net.rows[leaves], net.rows[enters], net.output[cell])
-            score = status.linear + net.linear[enters] - net.linear[leaves] + (output * net.scale >> 32)
+            score = status.linear + linear + (output * net.scale >> 32)
             beam.children[count], beam.scores[count] = 4 * index + direction, score
-            status.best = min(status.best, score)
-            count += 1
-    status.made = count
+            count, best = np.uint32(count + 1), min(best, score)
+    status.made, status.best = count, best
 
 
 @step
@@ -168,7 +180,7 @@ def _bin(score: int, best: int) -> int:
 @step
 def _tally(beam: Beam, status: Any, end: int) -> None:
     best = status.best
-    for child in range(status.cursor, end):
+    for child in range(np.uint64(status.cursor), np.uint64(end)):
         beam.tally[_bin(beam.scores[child], best)] += 1
 
 
@@ -187,7 +199,7 @@ def _find_last_bin(beam: Beam, status: Any) -> None:
 def _select(beam: Beam, status: Any, end: int) -> None:
     """Move the best children to the front of the list, with no branch for the processor to guess."""
     best, last, room, count = status.best, status.last_bin, status.room, status.made
-    for child in range(status.cursor, end):
+    for child in range(np.uint64(status.cursor), np.uint64(end)):
         own = _bin(beam.scores[child], best)
         room -= own == last
         beam.children[count] = beam.children[child]
@@ -199,21 +211,22 @@ def _select(beam: Beam, status: Any, end: int) -> None:
 def _breed(net: Evaluator, beam: Beam, status: Any, end: int) -> None:
     """Make members of the selected children, but for those that have been seen."""
     side, count, level_start = status.level & 1, status.made, beam.level_starts[status.level]
-    for child in range(status.cursor, end):
+    for child in range(np.uint64(status.cursor), np.uint64(end)):
         index, direction = beam.children[child] >> 2, beam.children[child] & 3
         parent, old_board = beam.members[side, index], beam.boards[side, index]
-        cell = net.neighbours[parent.blank, direction]
+        cell = np.uint8(net.neighbours[parent.blank, direction])
         tile = old_board[cell]
         key = parent.key + (tile - net.home) * (_CELL_KEYS[parent.blank] - _CELL_KEYS[cell])
         slot, tag = key >> 32 & len(beam.seen) - 1, np.int32(key)
-        is_new = beam.seen[slot] != tag
+        if beam.seen[slot] == tag:
+            continue
         beam.seen[slot] = tag
         member, board = beam.members[1 - side, count], beam.boards[1 - side, count]
         copy_board(board, old_board)
         board[parent.blank], board[cell] = tile, net.home
-        member.key, member.blank, member.back = key, cell, 3 - direction
-        beam.history[level_start + index] |= is_new << direction
-        count += is_new
+        member.key, member.blank, member.ways = key, cell, net.ways[cell] & ~(1 << 3 - direction)
+        beam.history[level_start + index] |= 1 << direction
+        count += 1
     status.made = count
 
 

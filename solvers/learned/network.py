@@ -92,6 +92,16 @@ def read_network(path: Path, shape: Shape) -> Generator[None, None, Network]:
     return Network(shape, rows, output, body[output_end:].view("<i4").astype(np.int32, copy=False), scale)
 
 
+def read_network_at_once(path: Path, shape: Shape) -> Network:
+    reading = read_network(path, shape)
+    try:
+        while True:
+            next(reading)
+    except StopIteration as end:
+        network: Network = end.value
+        return network
+
+
 def _parse_header(header: bytes, path: Path, shape: Shape) -> tuple[int, int, int]:
     """The number of units, the scale and the checksum."""
     if len(header) < _HEADER.size or not header.startswith(_MAGIC):

@@ -12,26 +12,24 @@ import numpy as np
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
-from taquin.solvers.learned.network import MOST_CELLS, UNIT_BLOCK, Network, WeightsError, read_network
+from taquin.solvers.learned.network import MOST_CELLS, UNIT_BLOCK, WeightsError, read_network_at_once
 from taquin.solvers.learned.task import WEIGHTS_VARIABLE, weights_name
-from taquin.solvers.learned.training.descent import Moments
+from taquin.solvers.learned.training.adam import Moments, at_rest
 from taquin.solvers.learned.training.devices import Device, NoDeviceError, cpu
 from taquin.solvers.learned.training.parameters import Layout
 from taquin.solvers.learned.training.trainer import (
     Settings,
     Standing,
     Trainer,
-    at_rest,
     checkpoint_path,
-    full_reach,
     read_checkpoint,
 )
 from taquin.solvers.problem import SYMMETRIES, Shape
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 _DEFAULT_MINUTES = 10
-_DEFAULT_GAMES = {"cpu": 1024, "cuda": 8192}
-_DEFAULT_BATCH = {"cpu": 1024, "cuda": 4096}
+_DEFAULT_GAMES = {"cpu": 256, "cuda": 8192}
+_DEFAULT_BATCH = {"cpu": 512, "cuda": 4096}
 _WIDEST = 4096
 
 
@@ -125,21 +123,11 @@ def _start(args: argparse.Namespace, layout: Layout, path: Path) -> tuple[Moment
     if args.resume:
         return read_checkpoint(checkpoint_path(path), layout)
     if args.start_from:
-        network = _read_at_once(args.start_from, layout.shape)
+        network = read_network_at_once(args.start_from, layout.shape)
         if network.units != layout.units:
             raise WeightsError(f"{args.start_from} needs --units {network.units}")
-        return at_rest(layout.restored(network)), Standing(reach=full_reach(layout))
-    return at_rest(layout.initial(np.random.default_rng(args.seed))), Standing()
-
-
-def _read_at_once(path: Path, shape: Shape) -> Network:
-    reading = read_network(path, shape)
-    try:
-        while True:
-            next(reading)
-    except StopIteration as end:
-        network: Network = end.value
-        return network
+        return at_rest(layout, layout.restored(network)), Standing(solved=1.0)
+    return at_rest(layout, layout.initial(np.random.default_rng(args.seed))), Standing()
 
 
 def _show(trainer: Trainer, console: Console) -> None:
@@ -147,7 +135,7 @@ def _show(trainer: Trainer, console: Console) -> None:
     with Progress(*Progress.get_default_columns(), TimeElapsedColumn(), console=console) as progress:
         bar, standing = progress.add_task("compiling", total=1, completed=trainer.fraction), trainer.standing
         for held_trial in trainer.run():
-            games = f"round {standing.rounds}: solved {standing.solved:.0%} of walks up to {standing.reach:,.0f}"
+            games = f"round {standing.rounds}: solved {standing.solved:.0%}"
             progress.update(bar, completed=trainer.fraction, description=games)
             if held_trial:
                 console.print(f"{games}; trial {standing.latest:.2f} moves, best {standing.best:.2f}", soft_wrap=True)

@@ -1,7 +1,8 @@
-"""Learns from games, by Adam on three losses.
+"""The gradient of three losses on the examples of self-play.
 
-A logistic loss ranks the solution's board before each rival, and brings most of the gain. A weak regression on the
-moves left keeps levels comparable. A gentle pull draws clipped units back, or most of them would die.
+A logistic loss ranks the winner before each rival, and brings most of the gain. A weak regression on the
+moves left keeps levels comparable, and marks dead ends. A gentle pull draws clipped units back, or most of
+them would die.
 """
 
 import math
@@ -13,25 +14,18 @@ from numba import float32
 
 from taquin.solvers.learned.evaluator import distances
 from taquin.solvers.learned.network import Array
+from taquin.solvers.learned.training.adam import Adam
 from taquin.solvers.learned.training.devices import Device
 from taquin.solvers.learned.training.parameters import OUTPUT_GAIN, Layout
 from taquin.solvers.learned.training.self_play import RIVALS, WINNER, Games
 
 _FIRST_LEVEL = 4  # earlier levels are narrower than the beam, which has had nothing to choose
-_REGRESSION = 0.03
+_UNSETTLED = 30  # in the last so many levels of a game that was given up, no board has won yet
+_REGRESSION = 0.01
 _LARGEST_ERROR = 4.0  # moves; a larger one pulls no harder
-_PULL = 1e-4
+_PULL = 4e-4
 _NEGLIGIBLE = 1e-3
-_MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.999
 _GOLDEN = 0.6180339887
-
-
-class Moments(NamedTuple):
-    """The parameters, and Adam's running averages of their gradient."""
-
-    weights: Array
-    mean: Array
-    square: Array
 
 
 class _Batch(NamedTuple):
@@ -44,29 +38,13 @@ class _Batch(NamedTuple):
     stride: int  # the batch's n-th example is number (first + n) * stride, modulo their count
 
 
-class _Update(NamedTuple):
-    moments: Moments
-    gradient: Array
-    rate: float
-
-
 class Descent:
-    """Holds the parameters on the device, and improves them."""
+    """Turns games into batches' gradients, for an optimiser."""
 
-    def __init__(self, device: Device, layout: Layout, moments: Moments, steps: int) -> None:
-        self.steps = steps
-        self._device = device
-        self._moments = Moments._make(map(device.upload, moments))
-        self._gradient = device.upload(np.zeros(layout.size, np.float32))
+    def __init__(self, device: Device, layout: Layout, adam: Adam) -> None:
+        self._upload, self._adam = device.upload, adam
         self._distance = device.upload(distances(layout.shape))
-        self._add_gradient = _compile_gradient(device, layout)
-        self._update = _compile_update(device, layout)
-
-    def weights(self) -> Array:
-        return self._device.download(self._moments.weights)
-
-    def moments(self) -> Moments:
-        return Moments._make(map(self._device.download, self._moments))
+        self._add_gradient = _compile(device, layout)
 
     def learn(self, games: Games, lengths: Array, batch: int, rate: float) -> None:
         """Use each example once. The boards of one game are alike, so a batch draws on all the games."""
@@ -75,15 +53,13 @@ class Descent:
         stride = int(count * _GOLDEN)
         while count and math.gcd(stride, count) != 1:
             stride += 1
-        job = _Batch(self._moments.weights, self._gradient, self._distance, games, self._device.upload(ends), 0, stride)
+        job = _Batch(self._adam.weights, self._adam.gradient, self._distance, games, self._upload(ends), 0, stride)
         for first in range(0, count, batch):
-            self.steps += 1
             self._add_gradient(min(batch, count - first), job._replace(first=first))
-            unbiased = rate * math.sqrt(1 - _SQUARE_DECAY**self.steps) / (1 - _MEAN_DECAY**self.steps)
-            self._update(len(self._gradient), _Update(self._moments, self._gradient, unbiased))
+            self._adam.step(rate)
 
 
-def _compile_gradient(device: Device, layout: Layout) -> Callable[[int, Any], None]:
+def _compile(device: Device, layout: Layout) -> Callable[[int, Any], None]:
     """The kernel that adds one example's gradient a team.
 
     A rival differs from the winner in few cells, so it is worked out as the winner and a correction.
@@ -175,35 +151,12 @@ def _compile_gradient(device: Device, layout: Layout) -> Callable[[int, Any], No
             blank = cell if winner[cell] == home else blank
             linear += include(job, scratch, winner_at, int(winner[cell]) * cells + cell, 1.0)
         output = read_out(job, scratch, winner_at, blank)
-        error = linear + output - (job.games.lengths[game] - level)
+        error = linear + output - job.games.moves_left[game, level]
         regression, ranking = _REGRESSION * min(max(error, -_LARGEST_ERROR), _LARGEST_ERROR), 0.0
-        for rival in range(RIVALS):
+        for rival in range(RIVALS if job.games.solved[game] or level + _UNSETTLED < job.games.lengths[game] else 0):
             ranking += contest(job, scratch, winner, boards[rival], output)
         read_back(job, scratch, winner_at, blank, regression + ranking, _PULL)
         for cell in range(cells):
             blame(job, scratch, slopes_at, int(winner[cell]) * cells + cell, 1.0, regression)
 
     return device.kernel(add_gradient, 3 * units_a_lane)
-
-
-def _compile_update(device: Device, layout: Layout) -> Callable[[int, Any], None]:
-    """The kernel that takes Adam's step on one row a team, and clears its gradient."""
-    lanes, lane, cells, home = device.lanes, device.lane, layout.shape.cells, layout.shape.home
-    units_a_lane, output_row = layout.units // lanes, layout.output_row
-
-    @device.step
-    def update(row: int, _: Array, job: _Update) -> None:
-        weights, mean, square = job.moments.weights[row], job.moments.mean[row], job.moments.square[row]
-        gradient = job.gradient[row]
-        # The blank's rows stay zero, and the other tiles' must fit a byte.
-        largest = float32(0.0 if row // cells == home else 1.0 if row < output_row else 1e4)
-        for turn in range(units_a_lane):
-            unit = turn * lanes + lane()
-            slope = gradient[unit] + float32(1e-12)  # keeps idle weights' moments from going denormal, which is slow
-            mean[unit] += float32(1 - _MEAN_DECAY) * (slope - mean[unit])
-            square[unit] += float32(1 - _SQUARE_DECAY) * (slope * slope - square[unit])
-            change = float32(job.rate) * mean[unit] / (math.sqrt(square[unit]) + float32(1e-5))
-            weights[unit] = min(max(weights[unit] - change, -largest), largest)
-            gradient[unit] = 0
-
-    return device.kernel(update, 1)

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from taquin.solvers.learned.evaluator import distances
 from taquin.solvers.learned.network import MOVE, ONE, Array, Network
 from taquin.solvers.problem import Shape
 
 OUTPUT_GAIN = 4  # moves that a full unit is worth at weight 1: it lets the output keep up with the rows
+_DETOURS = 0.4  # about what solutions add to the Manhattan distance; units would saturate in learning it
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,11 @@ class Layout:
     def initial(self, rng: np.random.Generator) -> Array:
         """A network that ranks almost as the Manhattan distance does, with every unit in its working range."""
         matrix, cells = np.zeros(self.size, np.float32), self.shape.cells
-        rows, output, _ = self.split(matrix)
+        rows, output, linear = self.split(matrix)
         rows[:] = rng.normal(0.3 / cells, 0.12 / np.sqrt(cells), rows.shape)
         rows.reshape(cells, -1)[self.shape.home] = 0
         output[:] = rng.normal(0, 0.05, self.units)
+        linear[:] = _DETOURS * distances(self.shape)
         return matrix
 
     def quantised(self, matrix: Array) -> Network:

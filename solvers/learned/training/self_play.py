@@ -1,6 +1,7 @@
 """Makes examples: narrow beams solve generated boards.
 
-Each level of a solved game is one example: the board that the solution went through, and rivals drawn from its level.
+Each level of a game is one example: the winner, which is the board that the solution went through, and rivals drawn
+from its level. A game that gets stuck is given up, and its best last board stands in for the goal.
 """
 
 from collections.abc import Callable
@@ -10,25 +11,27 @@ import numpy as np
 from numba import int16, int32
 
 from taquin.solvers.learned.evaluator import Evaluator
-from taquin.solvers.learned.network import ONE, Array, Network
+from taquin.solvers.learned.network import MOVE, ONE, Array, Network
 from taquin.solvers.learned.training.devices import Device
 from taquin.solvers.problem import Shape
 
 RIVALS = 4
-WINNER = RIVALS  # where an example has the solution's board
-UNSOLVED = -1
+WINNER = RIVALS  # its place in an example
 
 _NODE = np.dtype([(name, np.int32) for name in ("key", "linear", "manhattan", "blank", "came", "tile", "parent")], True)
 _SEEN_PER_MEMBER = 16
 _SCORE_BITS = 22
+_PATIENCE = 30  # levels without a better score, after which a game is given up
+_FORESIGHT = 0.9  # how much an estimate of the moves left trusts later levels over the next one's score
 
 
 class Games(NamedTuple):
     """What a round of games leaves."""
 
     examples: Array  # [game, moves made, rival or WINNER, cell]
-    lengths: Array  # [game], or UNSOLVED
-    manhattans: Array  # [game], of its first board
+    moves_left: Array  # [game, moves made]: the winner's, or an estimate if the game was given up
+    lengths: Array  # [game]
+    solved: Array  # [game]
 
 
 class _Beams(NamedTuple):
@@ -42,6 +45,7 @@ class _Beams(NamedTuple):
     seen: Array  # [game, slot]
     parents: Array  # [game, level, member]
     blanks: Array  # [game, level, member]
+    values: Array  # [game, level, member]: its score
 
 
 class _Round(NamedTuple):
@@ -61,7 +65,10 @@ class SelfPlay:
         self.most_moves = 40 + cells * (shape.rows + shape.cols) * 2 // 3
         levels = self.most_moves + 1
         self.games = Games(
-            empty((games, levels, RIVALS + 1, cells), np.uint8), empty((games,), np.int32), empty((games,), np.int32)
+            examples=empty((games, levels, RIVALS + 1, cells), np.uint8),
+            moves_left=empty((games, levels), np.float32),
+            lengths=empty((games,), np.int64),
+            solved=empty((games,), np.bool_),
         )
         self._beams = _Beams(
             nodes=empty((games, 2, 4 * width), _NODE),
@@ -72,18 +79,19 @@ class SelfPlay:
             seen=empty((games, _SEEN_PER_MEMBER * width), np.int32),
             parents=empty((games, levels, width), np.int16),
             blanks=empty((games, levels, width), np.uint8),
+            values=empty((games, levels, width), np.int32),
         )
         self._keys = device.upload(np.random.default_rng(0).integers(1, 2**31, cells * cells, np.int32))
         self._device = device
         self._play = _compile(device, cells, units, width, self.most_moves)
 
     def play(self, network: Network, walks: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Play a game from the end of each random walk. Returns their lengths and Manhattan distances."""
+        """Play each game from the end of a random walk. Returns their lengths, and which were solved."""
         upload, download = self._device.upload, self._device.download
         net = Evaluator._make(upload(part) if isinstance(part, np.ndarray) else part for part in Evaluator.of(network))
         seeds = rng.integers(2**31, size=len(walks))
         self._play(len(walks), _Round(net, self._keys, self._beams, self.games, upload(seeds), upload(walks)))
-        return download(self.games.lengths)[: len(walks)], download(self.games.manhattans)[: len(walks)]
+        return download(self.games.lengths), download(self.games.solved)
 
 
 def _random(seed: int, draw: int) -> int:
@@ -125,7 +133,7 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
             feature = int(board[cell]) * cells + cell
             root["linear"] += net.linear[feature]
             root["manhattan"] += net.distance[feature]
-        job.beams.blanks[game, 0, 0], job.games.manhattans[game] = blank, root["manhattan"]
+        job.beams.blanks[game, 0, 0], job.beams.values[game, 0, 0] = blank, 0
 
     @device.step
     def begin(job: _Round, game: int) -> None:
@@ -207,13 +215,16 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
         return min(size, width)
 
     @device.step
-    def advance(job: _Round, game: int, level: int, size: int) -> None:
-        """Make the boards and sums of a level's members from their parents', and draw its rivals."""
-        net, beams, side = job.net, job.beams, level & 1
+    def advance(job: _Round, game: int, level: int, size: int) -> int:
+        """Make a level's boards and sums from their parents', and draw its rivals. Returns its best member."""
+        net, beams, side, best, best_value = job.net, job.beams, level & 1, 0, 1 << _SCORE_BITS
         for member in range(size):
             node = beams.nodes[game, side, beams.members[game, member]]
             parent, tile, blank, came = node["parent"], node["tile"], node["blank"], node["came"]
             beams.parents[game, level, member], beams.blanks[game, level, member] = parent, blank
+            beams.values[game, level, member] = value = beams.scores[game, beams.members[game, member]]
+            if value < best_value:
+                best, best_value = member, value
             board, old_board = beams.boards[game, side, member], beams.boards[game, 1 - side, parent]
             for cell in range(lane(), cells, lanes):
                 board[cell] = net.home if cell == blank else tile if cell == came else old_board[cell]
@@ -227,35 +238,46 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
             board = beams.boards[game, side, random(job.seeds[game], RIVALS * level + rival) % size]
             for cell in range(lane(), cells, lanes):
                 job.games.examples[game, level, rival, cell] = board[cell]
+        return best
 
     @device.step
-    def trace(job: _Round, game: int, length: int, member: int) -> None:
-        """Write down the solution's boards, from the goal back. `member` is the goal's parent."""
-        examples, home = job.games.examples[game], job.net.home
+    def trace(job: _Round, game: int, last: int, member: int, is_solved: bool) -> None:
+        """Write down the boards that led to a member of the last level, and the moves that were left from each.
+
+        If the game was given up, those are estimated from the scores a little further on. That makes the network
+        think worse of the boards where it got stuck.
+        """
+        beams, examples, home = job.beams, job.games.examples[game], job.net.home
         for cell in range(lane(), cells, lanes):
-            examples[length, WINNER, cell] = cell
-        later_blank = home
-        for level in range(length - 1, -1, -1):
+            examples[last, WINNER, cell] = beams.boards[game, last & 1, member, cell]
+        left = 1.0 if is_solved else beams.values[game, last, member] / MOVE
+        for level in range(last, 0, -1):
             barrier()
-            blank, later = int(job.beams.blanks[game, level, member]), examples[level + 1, WINNER]
+            job.games.moves_left[game, level] = left
+            if not is_solved:
+                left += (1 - _FORESIGHT) * (beams.values[game, level, member] / MOVE - left)
+            left += 1
+            later, later_blank = examples[level, WINNER], int(beams.blanks[game, level, member])
+            member = beams.parents[game, level, member]
+            blank = int(beams.blanks[game, level - 1, member])
             for cell in range(lane(), cells, lanes):
-                examples[level, WINNER, cell] = home if cell == blank else later[blank if cell == later_blank else cell]
-            member, later_blank = job.beams.parents[game, level, member], blank
+                source = blank if cell == later_blank else cell
+                examples[level - 1, WINNER, cell] = home if cell == blank else later[source]
 
     @device.step
     def play(game: int, _: Array, job: _Round) -> None:
         begin(job, game)
-        size, length = 1, UNSOLVED
-        for level in range(min(2 * job.games.manhattans[game] + 30, most_moves)):
+        level, size, best, finisher, record, record_level = 0, 1, 0, -1, 1 << _SCORE_BITS, 0
+        while level < min(record_level + _PATIENCE, most_moves):
             count = expand(job, game, level & 1, size)
-            last = score(job, game, level & 1, count)
-            if last >= 0:
-                length = level + 1
-                trace(job, game, length, last)
-            if last >= 0 or count == 0:
+            finisher = score(job, game, level & 1, count)
+            if finisher >= 0 or count == 0:
                 break
-            size = select(job.beams, game, count)
-            advance(job, game, level + 1, size)
-        job.games.lengths[game] = length
+            level, size = level + 1, select(job.beams, game, count)
+            best = advance(job, game, level, size)
+            if job.beams.values[game, level, best] <= record - MOVE:
+                record, record_level = job.beams.values[game, level, best], level
+        trace(job, game, level, finisher if finisher >= 0 else best, finisher >= 0)
+        job.games.lengths[game], job.games.solved[game] = level + 1, finisher >= 0
 
     return device.kernel(play, 1)

@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from taquin.solvers.learned.network import Array, WeightsError, write_network
-from taquin.solvers.learned.training.descent import Descent, Moments
+from taquin.solvers.learned.network import WeightsError, write_network
+from taquin.solvers.learned.training.adam import Adam, Moments
+from taquin.solvers.learned.training.descent import Descent
 from taquin.solvers.learned.training.devices import Device
 from taquin.solvers.learned.training.parameters import Layout
-from taquin.solvers.learned.training.self_play import UNSOLVED, SelfPlay
+from taquin.solvers.learned.training.self_play import SelfPlay
 
 CHECKPOINT_VERSION = 1
 
 _SHORTEST_WALK = 12
 _MIXING_STEPS = 8  # a walk of this many times cells ** 2 moves is as good as a shuffle
-_ENOUGH_SOLVED = 0.8
-_DEEPEN, _RETREAT = 1.4, 0.9
+_SHALLOW = 8  # how strongly the walks shorten while games go unsolved: only solved ones show the way to the goal
 _TRIALS = 8
 _TRIAL_SEED = 2**40
 
@@ -44,7 +44,6 @@ class Standing:
     rounds: int = 0
     steps: int = 0
     seconds: float = 0.0
-    reach: float = 30.0  # the longest random walk that games start from
     solved: float = 0.0  # the share of the last round's games
     latest: float = math.inf  # the last trial's mean length
     best: float = math.inf
@@ -58,8 +57,10 @@ class Trainer:
     ) -> None:
         moments, self.standing = start
         self._layout, self._settings, self._path = layout, settings, path
+        self._longest_walk = _MIXING_STEPS * layout.shape.cells**2
         self._self_play = SelfPlay(device, layout.shape, layout.units, settings.width, settings.games)
-        self._descent = Descent(device, layout, moments, self.standing.steps)
+        self._adam = Adam(device, layout, moments, self.standing.steps)
+        self._descent = Descent(device, layout, self._adam)
 
     @property
     def fraction(self) -> float:
@@ -80,21 +81,19 @@ class Trainer:
     def _play_and_learn(self) -> None:
         settings, standing = self._settings, self.standing
         rng = np.random.default_rng([settings.seed, standing.rounds])
-        walks = _SHORTEST_WALK + (standing.reach * rng.random(settings.games)).astype(np.int64)
-        lengths, _ = self._self_play.play(self._layout.quantised(self._descent.weights()), walks, rng)
+        depths = rng.random(settings.games) ** (1 + _SHALLOW * (1 - standing.solved))
+        walks = _SHORTEST_WALK + (self._longest_walk * depths).astype(np.int64)
+        lengths, solved = self._self_play.play(self._adam.network(), walks, rng)
         self._descent.learn(self._self_play.games, lengths, settings.batch, settings.rate * (1 - self.fraction))
-        standing.rounds, standing.steps = standing.rounds + 1, self._descent.steps
-        # Only solved games teach, so the boards deepen no faster than the network can follow.
-        standing.solved = float(np.mean(lengths != UNSOLVED))
-        reach = standing.reach * (_DEEPEN if standing.solved >= _ENOUGH_SOLVED else _RETREAT)
-        standing.reach = min(reach, full_reach(self._layout))
+        standing.rounds, standing.steps = standing.rounds + 1, self._adam.steps
+        standing.solved = float(solved.mean())
 
     def _hold_trial(self) -> None:
         """Solve the same well-mixed boards as every time, and keep the network if it does best so far."""
-        network, standing = self._layout.quantised(self._descent.weights()), self.standing
-        walks = full_reach(self._layout) + np.arange(self._settings.games) % 2  # both colours of the blank's cell
-        lengths, _ = self._self_play.play(network, walks, np.random.default_rng(_TRIAL_SEED))
-        standing.latest = float(np.where(lengths == UNSOLVED, self._self_play.most_moves, lengths).mean())
+        network, standing = self._adam.network(), self.standing
+        walks = self._longest_walk + np.arange(self._settings.games) % 2  # both colours of the blank's cell
+        lengths, solved = self._self_play.play(network, walks, np.random.default_rng(_TRIAL_SEED))
+        standing.latest = float(np.where(solved, lengths, self._self_play.most_moves).mean())
         if standing.latest <= standing.best:
             standing.best = standing.latest
             write_network(network, self._path)
@@ -104,16 +103,8 @@ class Trainer:
         path = checkpoint_path(self._path)
         draft = path.with_name(path.name + ".part")
         with draft.open("wb") as file:
-            np.savez(file, header=json.dumps(header), **self._descent.moments()._asdict())
+            np.savez(file, header=json.dumps(header), **self._adam.moments()._asdict())
         draft.replace(path)
-
-
-def full_reach(layout: Layout) -> int:
-    return _MIXING_STEPS * layout.shape.cells**2
-
-
-def at_rest(weights: Array) -> Moments:
-    return Moments(weights, np.zeros_like(weights), np.zeros_like(weights))
 
 
 def checkpoint_path(weights: Path) -> Path:
