@@ -8,7 +8,7 @@ Each pass is a loop of its own with no branch that depends on the data, so that 
 """
 
 import numpy as np
-from numba import float32, uint32
+from numba import float32, int64, uint32
 
 from taquin.solvers.jit import step
 from taquin.solvers.staged.layout import BLANK, SETTLED, WALL, Layout
@@ -40,7 +40,7 @@ def list_children(beam: Beam, stage: Stage, first: int, last: int) -> None:
     for index in range(first, last):
         parent = beam.nodes[uint32(index)]
         for direction in range(4):
-            cell = np.int64(parent["blank"]) + stage.steps[direction]
+            cell = int64(parent["blank"]) + stage.steps[direction]
             child = beam.children[uint32(count)]
             child["parent"], child["blank"], child["direction"] = index, cell, direction
             count += (beam.boards[parent["board"], uint32(cell)] != WALL) & (cell != parent["came"])
@@ -56,7 +56,7 @@ def score_children(layout: Layout, beam: Beam, stage: Stage, first: int) -> None
         child = beam.children[uint32(index)]
         parent = beam.nodes[child["parent"]]
         board, blank, cell = beam.boards[parent["board"]], parent["blank"], child["blank"]
-        held, place, to = board[cell], np.int64(layout.places[cell]), np.int64(layout.places[blank])
+        held, place, to = board[cell], int64(layout.places[cell]), int64(layout.places[blank])
         before = offset_of(stage, held)
         after, home = before + to - place, place + stage.zero - before
         about = stage.homes[uint32(home)]
@@ -64,10 +64,10 @@ def score_children(layout: Layout, beam: Beam, stage: Stage, first: int) -> None
         child["board"], child["anchor"], child["came"], child["moved"] = parent["board"], parent["anchor"], blank, moved
 
         # 2. It changes neighbours. A pair with the blank weighs nothing.
-        look, direction = look_of(stage, moved), np.int64(child["direction"])
-        old = looks_around(stage, board, np.int64(cell))
+        look, direction = look_of(stage, moved), int64(child["direction"])
+        old = looks_around(stage, board, int64(cell))
         board[cell] = BLANK
-        new = looks_around(stage, board, np.int64(blank))
+        new = looks_around(stage, board, int64(blank))
         board[cell] = held
         score = total(weights, pair_indices(look, new)) - total(weights, pair_indices(look_of(stage, held), old))
         passing = total(weights, ring_indices(direction, old)) + weights[ring_index(direction, 3 - direction, look)]
@@ -79,7 +79,7 @@ def score_children(layout: Layout, beam: Beam, stage: Stage, first: int) -> None
             child["missing"], key = 0, blank * _CAME_SALT
         else:
             score += tile_score(stage, weights, home, after) - tile_score(stage, weights, home, before)
-            change = np.int64(before == stage.zero) - np.int64(after == stage.zero)
+            change = int64(before == stage.zero) - int64(after == stage.zero)
             missing = parent["missing"] + change * (about["rank"] <= stage.rank)
             target = parent["target"] + (to - place) * (home == stage.target)
             partner = parent["partner"] + (to - place) * (home == stage.partner)
@@ -95,7 +95,7 @@ def score_children(layout: Layout, beam: Beam, stage: Stage, first: int) -> None
 
 @step
 def slot_of(beam: Beam, tag: int) -> int:
-    return uint32((np.int64(tag) * len(beam.visits)) >> 32)
+    return int(uint32((int64(tag) * len(beam.visits)) >> 32))
 
 
 @step
@@ -108,7 +108,7 @@ def drop_twins(beam: Beam, first: int) -> None:
         visit = beam.visits[slot_of(beam, child["tag"])]
         lag = max(child["total"] + handicap - visit["cost"], float32(0)) * float32(visit["tag"] == child["tag"])
         totals[uint32(index)] = score = child["total"] + float32(_LAG_PRICE) * lag
-        twin = min(np.int64(visit["child"]), index)
+        twin = min(int64(visit["child"]), index)
         is_twin = (twin < index) & (beam.children[uint32(twin)]["tag"] == child["tag"])
         loses = is_twin & (totals[uint32(twin)] <= score)
         # Arithmetic picks the loser, since a branch here could not be predicted.
@@ -137,7 +137,7 @@ def select(beam: Beam) -> int:
         cut += 1
     size = 0
     for index in range(count):
-        position = np.int64(min((totals[index] - low) * scale, float32(last)))
+        position = int64(min((totals[index] - low) * scale, float32(last)))
         beam.kept[uint32(size)] = index
         size += position < cut + (room > 0)
         room -= position == cut

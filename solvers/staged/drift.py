@@ -14,17 +14,26 @@ from taquin.solvers.staged.layout import FIRST_OFFSET, offset_grid
 
 Floats = NDArray[np.float32]
 
-_SQUARE, _SLOPE, _LINED_UP, _MIX = 0.16, 0.25, 0.45, 0.4
-_CELLS_A_MODE = 5  # the terrain has no detail finer than this
+_SQUARE = 2.2  # divided by the tiles' mean distance, so that a good move gains about as much on any board
+_SLOPE = 0.4
+_NOT_LINED_UP = 0.5
+_CELLS_A_WAVE = 3  # the terrain has no detail finer than this
+_MOST_WAVES = 11
+
+
+def drift_tables(rows: int, cols: int, mean_distance: float) -> Floats:
+    """For each thing that a cell can hold: its score, and how fast that grows downwards and to the right."""
+    squares, rest = _terms(rows, cols)
+    return np.asarray(np.float32(_SQUARE / mean_distance) * squares + rest)
 
 
 @lru_cache(maxsize=8)
-def drift_tables(rows: int, cols: int) -> Floats:
-    """For each thing that a cell can hold: its score, and how fast that grows downwards and to the right."""
+def _terms(rows: int, cols: int) -> Floats:
     down, right = abs(offset_grid(rows, cols))
-    smooth = _SQUARE * (down**2 + right**2) + _SLOPE * (_MIX * (down + right) + (1 - _MIX) * np.hypot(down, right))
-    tables = np.stack([smooth - _LINED_UP * (np.sign(down) + np.sign(right)), *np.gradient(smooth)])
-    return np.pad(tables.reshape(3, -1).astype(np.float32), ((0, 0), (FIRST_OFFSET, 0)))
+    squares, distance = down**2 + right**2, _SLOPE * np.hypot(down, right)
+    rest = distance - _NOT_LINED_UP * (np.sign(down) + np.sign(right))
+    terms = np.array([[squares, *np.gradient(squares)], [rest, *np.gradient(distance)]], np.float32)
+    return np.pad(terms.reshape(2, 3, -1), ((0, 0), (0, 0), (FIRST_OFFSET, 0)))
 
 
 def fit_terrain(down: Floats, right: Floats) -> Floats:
@@ -42,7 +51,7 @@ def _modes(side: int) -> tuple[Floats, Floats, Floats]:
     """Smooth curves along a side, their slopes, and the slopes' squared norms. Curves and slopes are orthogonal."""
     angles = np.linspace(0, np.pi, side)
     # Cosines are flat at both ends, where the terrain is steepest.
-    waves = [np.cos(number * angles) for number in range(1, 1 + int(side // _CELLS_A_MODE))]
+    waves = [np.cos(number * angles) for number in range(1, 1 + min(side // _CELLS_A_WAVE, _MOST_WAVES))]
     curves = np.linalg.qr(np.stack([angles**0, angles, angles**2, *waves], axis=1))[0]
     slopes = np.gradient(curves, axis=0)
     norms, turn = np.linalg.eigh(slopes.T @ slopes)

@@ -34,7 +34,7 @@ _STAGE = np.dtype([(name, np.int32) for name in ("cell", "partner", "line", "fra
 
 # The part of a tile's score that is not learned. The squares of its offset bring stragglers in. A tile is paid for
 # not being lined up with its home yet, since it can then be moved at a profit in two directions.
-SQUARES = 0.42
+SQUARES = 0.32
 _NOT_LINED_UP = 0.4
 _URGENCY = 0.3  # the slope of the far corner's tile is this much steeper than the middle one's
 _MANHATTAN_SHARE = 0.4  # of a distance. The rest is as the crow flies
@@ -130,7 +130,7 @@ def _stages(cells: NDArray[np.int32], core: Shape) -> NDArray[np.void]:
 
 def _offsets(down: NDArray[np.intp], right: NDArray[np.intp], squares: float) -> NDArray[np.void]:
     def clipped(reach: int) -> NDArray[np.intp]:
-        return (down.clip(-reach, reach) + reach) * (2 * reach + 1) + right.clip(-reach, reach) + reach
+        return np.asarray((down.clip(-reach, reach) + reach) * (2 * reach + 1) + right.clip(-reach, reach) + reach)
 
     table = np.zeros(FIRST_OFFSET + len(down), _OFFSET)
     table["look"][[WALL, BLANK, SETTLED]] = features.LOOK_WALL, features.LOOK_BLANK, features.LOOK_WALL

@@ -78,7 +78,7 @@ def advance_recording(game: Game, layout: Layout, beam: Beam, budget: int) -> in
 @step
 def _use(beam: Beam, game: Game, index: int, rate: float) -> float:
     game.gradient[index] += rate
-    return beam.weights[index]
+    return float(beam.weights[index])
 
 
 @step
@@ -96,7 +96,7 @@ def _evaluate(
     score, blank, target, partner = 0.0, 0, 0, 0
     behind = False
     for cell in range(len(board)):
-        held, place = board[cell], np.int64(layout.places[cell])
+        held, place = board[cell], int64(layout.places[cell])
         if held == WALL:
             continue
         if held == BLANK:
@@ -119,7 +119,7 @@ def _evaluate(
             if board[near] != BLANK and (board[near] == other[near] or side < 2):
                 score += _use(beam, game, pairs[side], rate)
 
-    place = np.int64(layout.places[blank])
+    place = int64(layout.places[blank])
     for direction in range(4):
         if came + stage.steps[direction] == blank:
             for index in ring_indices(direction, looks_around(stage, board, blank)):
@@ -127,7 +127,7 @@ def _evaluate(
     for index in chase_indices(stage, place, target, partner):
         score += _use(beam, game, index, rate)
     score += _use(beam, game, lurk_index(stage, place, behind), rate)
-    return score + between(stage, place, target)["distance"]
+    return float(score + between(stage, place, target)["distance"])
 
 
 @kernel(void(_GAME_TYPE, LAYOUT_TYPE, BEAM_TYPE, types.uint16[::1], types.int32[::1]), _nrt=False)
@@ -135,12 +135,12 @@ def learn(game: Game, layout: Layout, beam: Beam, board: NDArray[np.uint16], cel
     """Replay a game whose blank visits `cells`, and add the gradient of a logistic loss on each board and its rival."""
     stage = stage_of(layout, 0)
     for level in range(1, min(len(cells), len(game.ranks))):
-        came, blank = np.int64(cells[level - 1]), np.int64(cells[level])
-        moved = offset_of(stage, board[blank]) + np.int64(layout.places[came]) - np.int64(layout.places[blank])
+        came, blank = int64(cells[level - 1]), int64(cells[level])
+        moved = offset_of(stage, board[blank]) + int64(layout.places[came]) - int64(layout.places[blank])
         board[came], board[blank] = moved, BLANK
         if game.ranks[level] == NO_RIVAL:
             continue
-        stage, rival = stage_of(layout, np.int64(game.ranks[level])), game.rivals[level]
+        stage, rival = stage_of(layout, int64(game.ranks[level])), game.rivals[level]
         for rank in range(stage.rank):
             if board[layout.stages[rank]["cell"]] == stage.zero:
                 board[layout.stages[rank]["cell"]] = SETTLED
@@ -151,7 +151,7 @@ def learn(game: Game, layout: Layout, beam: Beam, board: NDArray[np.uint16], cel
             boards = (board, rival) if ours else (rival, board)
             sign = 1.0 if ours else -1.0
             gap += sign * _evaluate(
-                layout, beam, game, stage, boards, came if ours else np.int64(game.came[level]), sign * rate
+                layout, beam, game, stage, boards, came if ours else int64(game.came[level]), sign * rate
             )
             if turn == 1:
                 rate = 1 / (1 + math.exp(-min(max(gap, -30), 30)))

@@ -36,9 +36,9 @@ def _move(beam: Beam, first: int, last: int) -> None:
     entries, size, floor = beam.history[lineage.row_of(status["level"] + 1)], status["size"], status["floor"]
     for index in range(first, last):
         child = beam.children[beam.kept[uint32(index)]]
-        parent = np.int64(child["parent"])
+        parent = int64(child["parent"])
         if index + 1 < size and beam.children[beam.kept[uint32(index + 1)]]["parent"] == parent:
-            child["board"] = lineage.clone(beam, np.int64(child["board"]), parent)
+            child["board"] = lineage.clone(beam, int64(child["board"]), parent)
         board = beam.boards[child["board"]]
         board[child["came"]], board[child["blank"]] = child["moved"], BLANK
         visit = beam.visits[children.slot_of(beam, child["tag"])]

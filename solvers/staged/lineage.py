@@ -1,7 +1,7 @@
 """The beam's family tree: which cells two nodes differ in, who gets whose board, and the path that is fixed."""
 
 import numpy as np
-from numba import uint32
+from numba import int64, uint32
 from numpy.typing import NDArray
 
 from taquin.solvers.jit import step
@@ -15,7 +15,7 @@ _UP, _LEFT, _RIGHT, _DOWN = b"ULRD"
 @step
 def row_of(level: int) -> int:
     """Where the history keeps a level."""
-    return level & (2 * EPOCH - 1)
+    return int(level & (2 * EPOCH - 1))
 
 
 @step
@@ -35,7 +35,7 @@ def find_trail(beam: Beam, level: int, node: int, other: int) -> int:
         count += 2
         if node == other:
             return count
-        node, other, level = np.int64(ours) >> CELL_BITS, np.int64(theirs) >> CELL_BITS, level - 1
+        node, other, level = int64(ours) >> CELL_BITS, int64(theirs) >> CELL_BITS, level - 1
 
 
 @step
@@ -80,9 +80,9 @@ def clone(beam: Beam, board: int, node: int) -> int:
         for block in range(beam.blocks.shape[1]):
             beam.blocks[uint32(spare["board"]), block] = beam.blocks[uint32(board), block]
     else:
-        for index in range(find_trail(beam, status["level"], node, np.int64(spare["node"]))):
+        for index in range(find_trail(beam, status["level"], node, int64(spare["node"]))):
             target[beam.trail[index]] = source[beam.trail[index]]
-    return np.int64(spare["board"])
+    return int(int64(spare["board"]))
 
 
 @step
@@ -91,7 +91,7 @@ def fix_path(beam: Beam, node: int, until: int) -> None:
     status = beam.status[0]
     first = status["letters"] - status["committed"] - 1
     for level in range(status["level"], status["committed"], -1):
-        entry = np.int64(beam.history[row_of(level)][node])
+        entry = int64(beam.history[row_of(level)][node])
         node = entry >> CELL_BITS
         change = (entry & _CELL_MASK) - (beam.history[row_of(level - 1)][node] & _CELL_MASK)
         beam.path[first + level] = _LEFT if change == -1 else _RIGHT if change == 1 else _UP if change < 0 else _DOWN
@@ -109,7 +109,7 @@ def end_epoch(beam: Beam) -> None:
     anchor, entries, size = beam.nodes[leader]["anchor"], beam.history[row_of(level)], 0
     for node in range(status["size"]):
         if beam.nodes[node]["anchor"] != anchor:
-            release(beam, np.int64(beam.nodes[node]["board"]), np.int64(UNRELATED))
+            release(beam, int64(beam.nodes[node]["board"]), int64(UNRELATED))
             continue
         if node == leader:
             status["leader"] = size

@@ -14,10 +14,11 @@ from taquin.solvers.staged.state import MOVE, PAUSED, RESCORE, STUCK, Beam, allo
 
 _FIRST_BUDGET = 1000
 _DRIFT_FROM = 8.0  # the tiles' mean distance from home
-_DRIFT_LENGTH = 2.5  # moves for each unit of Manhattan distance
-_DRIFT_UNTIL = 3.5
-_CELLS_A_ROUND_LEVEL = 8  # the terrain is fitted anew after a level for every so many cells
+_LEAST_GAIN = 0.1  # in Manhattan distance for each move: the drift ends when it gains less
+_DRIFT_UNTIL = 3.0
+_CELLS_A_ROUND_LEVEL = 14  # the terrain is fitted anew after a level for every so many cells
 _SHORTEST_ROUND = 32
+_ROUNDS_AVERAGED = 40
 
 
 class Peeling:
@@ -95,14 +96,17 @@ class Peeling:
 
     def _drift(self) -> Generator[None, None, None]:
         status, cells = self._status, self.layout.cells
-        self.beam.drift[:], down, right = drift_tables(*cells.shape)
-        status["drifting"], end = True, _DRIFT_LENGTH * self.manhattan
-        while self.level < end and self.manhattan > _DRIFT_UNTIL * cells.size:
+        status["drifting"], manhattan, gain = True, self.manhattan, 1.0
+        round_levels = max(cells.size // _CELLS_A_ROUND_LEVEL, _SHORTEST_ROUND)
+        while manhattan > _DRIFT_UNTIL * cells.size and gain > _LEAST_GAIN:
+            self.beam.drift[:], down, right = drift_tables(self._shape.rows, self._shape.cols, manhattan / cells.size)
             held = self.board[cells]
             self.beam.terrain[cells] = fit_terrain(down[held], right[held])
-            status["stop"] = self.level + max(int(cells.size // _CELLS_A_ROUND_LEVEL), _SHORTEST_ROUND)
+            status["stop"] = self.level + round_levels
             yield from self._search()
             status["job"] = RESCORE
+            before, manhattan = manhattan, self.manhattan
+            gain += ((before - manhattan) / round_levels - gain) / _ROUNDS_AVERAGED
         status["drifting"], self.beam.terrain[:] = False, 0
 
     def _search(self) -> Generator[None, None, int]:
@@ -160,4 +164,4 @@ _HASHED = 0
 
 def _hashed(width: int) -> int:
     """A wider beam has room for more kinds of board."""
-    return _HASHED or 2 + (width > 1_000) + (width > 10_000)
+    return _HASHED or 2 + (width > 400) + (width > 2_000) + (width > 10_000)

@@ -7,7 +7,7 @@ adds a weight. Those terms are kept up move by move. The rest depend on the blan
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import uint32
+from numba import int64, uint32
 from numpy.typing import NDArray
 
 from taquin.solvers.jit import step
@@ -53,10 +53,10 @@ def stage_of(layout: Layout, rank: int) -> Stage:
     steps = layout.steps[about["frame"]]
     return Stage(
         rank,
-        np.int64(about["line"]),
-        np.int64(about["phase"]),
-        np.int64(layout.places[about["cell"]]),
-        np.int64(layout.places[about["partner"]]),
+        int64(about["line"]),
+        int64(about["phase"]),
+        int64(layout.places[about["cell"]]),
+        int64(layout.places[about["partner"]]),
         layout.zero,
         (steps[0], steps[1], steps[2], steps[3]),
         layout.offsets[about["frame"]],
@@ -67,36 +67,37 @@ def stage_of(layout: Layout, rank: int) -> Stage:
 @step
 def offset_of(stage: Stage, held: int) -> int:
     """The offset of the tile in a cell that holds this."""
-    return stage.zero if held == SETTLED else np.int64(held)
+    return int(stage.zero if held == SETTLED else int64(held))
 
 
 @step
 def between(stage: Stage, place: int, origin: int) -> np.void:
     """About the offset of one place from another."""
-    return stage.offsets[uint32(np.int64(place) - np.int64(origin) + stage.zero)]
+    about: np.void = stage.offsets[uint32(int64(place) - int64(origin) + stage.zero)]
+    return about
 
 
 @step
 def group_of(stage: Stage, home: int) -> int:
     finished = stage.homes[uint32(home)]["rank"] < stage.line
-    return max(np.int64(between(stage, home, stage.target)["group"]), GROUP_FINISHED * finished)
+    return int(max(int64(between(stage, home, stage.target)["group"]), GROUP_FINISHED * finished))
 
 
 @step
 def tile_index(stage: Stage, group: int, offset: int) -> int:
-    return uint32(TILE + (stage.phase * GROUPS + group) * FAR + stage.offsets[uint32(offset)]["far"])
+    return int(uint32(TILE + (stage.phase * GROUPS + group) * FAR + stage.offsets[uint32(offset)]["far"]))
 
 
 @step
 def tile_score(stage: Stage, weights: NDArray[np.float32], home: int, offset: int) -> float:
     about, group = stage.offsets[uint32(offset)], group_of(stage, home)
     slope = weights[uint32(SLOPE + group)] + stage.homes[uint32(home)]["urgency"]
-    return about["potential"] + slope * about["distance"] + weights[tile_index(stage, group, offset)]
+    return float(about["potential"] + slope * about["distance"] + weights[tile_index(stage, group, offset)])
 
 
 @step
 def look_of(stage: Stage, held: int) -> int:
-    return stage.offsets[uint32(held)]["look"]
+    return int(stage.offsets[uint32(held)]["look"])
 
 
 @step
@@ -123,7 +124,7 @@ def pair_indices(look: int, around: Four) -> Four:
 
 @step
 def ring_index(direction: int, side: int, look: int) -> int:
-    return uint32(RING + (4 * direction + side) * LOOKS + look)
+    return int(uint32(RING + (4 * direction + side) * LOOKS + look))
 
 
 @step
@@ -152,9 +153,9 @@ def chase_indices(stage: Stage, blank: int, target: int, partner: int) -> Four:
 
 @step
 def lurk_index(stage: Stage, blank: int, behind: bool) -> int:
-    return uint32(LURK + (2 * stage.phase + behind) * FAR + between(stage, blank, stage.target)["far"])
+    return int(uint32(LURK + (2 * stage.phase + behind) * FAR + between(stage, blank, stage.target)["far"]))
 
 
 @step
 def total(weights: NDArray[np.float32], indices: Four) -> float:
-    return (weights[indices[0]] + weights[indices[1]]) + (weights[indices[2]] + weights[indices[3]])
+    return float((weights[indices[0]] + weights[indices[1]]) + (weights[indices[2]] + weights[indices[3]]))

@@ -15,7 +15,6 @@ from taquin.solvers.problem import Problem, Shape
 from taquin.solvers.search import Context, Found, OutOfMemoryError, Search
 from taquin.solvers.staged import features, rescue
 from taquin.solvers.staged.corners import best_corner, every_corner
-from taquin.solvers.staged.layout import SQUARES, layout_of
 from taquin.solvers.staged.peeling import Peeling
 from taquin.solvers.staged.state import MAX_WIDTH, bytes_per_node
 from taquin.solvers.staged.storage import shipped_weights
@@ -23,14 +22,15 @@ from taquin.solvers.staged.task import StagedBeam
 
 _NO_CORE = Shape(1, 1)
 _LARGEST_CORE = Shape(10, 16)
+_SMALL_CORE = 36  # cells
+_LARGE_CORE_SHARE = 0.75  # of the board
 _MOST_STARTS = 200  # that the core's beam chooses from
 _JITTER = 0.05
 
-_UNITS = 500  # a node takes about as long as one of a network with this many units
-_NODES_A_SECOND = 1e7  # on a fast machine
-_CORE_WORTH = 1.5  # a move in the core gets the time of this many moves outside it
-_MOVES_A_UNIT, _MOVES_A_TILE = 1.5, 4.0  # what is left to do, by Manhattan distance and by tiles to place
-_CHECK_SECONDS = 2e-7  # kept back for each move of the solution, which must be replayed before the deadline
+_NARROWEST = 4  # that a timed beam gets: a narrower one loses its way, and takes longer
+_UNITS = 600  # a node takes about as long as one of a network with this many units
+_NODES_A_SECOND = 1e7  # more than any machine is expected to manage
+_LONGEST_SECONDS = 1e6  # stands in for no limit
 _FINISH_SECONDS = 4e-5  # what the constructive method takes for a tile
 
 
@@ -58,10 +58,14 @@ def run(task: StagedBeam, context: Context) -> Search[None]:
 
 @lru_cache(maxsize=256)
 def _core_of(rows: int, cols: int) -> Shape:
-    """The largest rectangle that fits and has a network."""
-    rows, cols = min(rows, _LARGEST_CORE.rows), min(cols, _LARGEST_CORE.cols)
-    fitting = (Shape(height, width) for height in range(2, rows + 1) for width in range(height, cols + 1))
-    return next(filter(has_network, sorted(fitting, key=lambda shape: -shape.cells)), _NO_CORE)
+    """The largest rectangle that fits, has a network, and pays.
+
+    Peeling half sorts what it leaves. A large network does no better with that than more peeling, and is slower.
+    """
+    heights = range(2, min(rows, _LARGEST_CORE.rows) + 1)
+    fitting = (Shape(height, width) for height in heights for width in range(height, min(cols, _LARGEST_CORE.cols) + 1))
+    paying = [core for core in fitting if core.cells <= _SMALL_CORE or core.cells >= _LARGE_CORE_SHARE * rows * cols]
+    return next(filter(has_network, sorted(paying, key=lambda core: -core.cells)), _NO_CORE)
 
 
 def _jittered(seed: int) -> NDArray[np.float32]:
@@ -77,45 +81,48 @@ def _peel(
     task: StagedBeam, context: Context, problem: Problem, core: Shape, weights: NDArray[np.float32]
 ) -> Generator[None, None, str | None]:
     """A solution, or None once it is clear that it would not be the shortest so far."""
-    expected = _moves_left(context.problem.manhattan, problem.shape.cells - core.cells, core)
-    fits = context.memory // 2 // bytes_per_node(layout_of(problem.shape, core, SQUARES))
-    if fits < (task.width or 1):
-        raise OutOfMemoryError
-    capacity = task.width or max(int(min(_NODES_A_SECOND * context.seconds_left() / expected, fits, MAX_WIDTH)), 1)
-    peeling = Peeling(context, problem, core, weights, capacity)
-    reserve = _CHECK_SECONDS * expected
-    pacer, counted = Pacer(_UNITS, context.seconds_left() - reserve), context.expanded
-    if task.width is None:
-        peeling.width = min(max(pacer.width(expected), 1), capacity)
+    shape = problem.shape
+    expected = _moves_left(shape, context.problem.manhattan, shape.cells - core.cells)
+    narrowest, widest = _widths(task, context, bytes_per_node(shape), expected)
+    peeling = Peeling(context, problem, core, weights, widest)
+    pacer, counted = Pacer(_UNITS, min(context.seconds_left(), _LONGEST_SECONDS)), context.expanded
+    peeling.width = min(max(pacer.width(expected), narrowest), widest)
+    yield None
     for _ in peeling.run():
         yield None
-        left, manhattan = context.seconds_left() - reserve, peeling.manhattan
+        left, manhattan = min(context.seconds_left(), _LONGEST_SECONDS), peeling.manhattan
         if len(peeling.moves) + manhattan >= context.best_length:
             return None
-        if left < _FINISH_SECONDS * peeling.tiles_left:
+        affordable = 0
+        if left > 0:
+            pacer.record(context.expanded - counted, left)
+            counted, affordable = context.expanded, pacer.width(_moves_left(shape, manhattan, peeling.tiles_left))
+        if (affordable < narrowest - 1 and left < _FINISH_SECONDS * peeling.tiles_left) or left <= 0:
             moves, rest = peeling.cut_short()
             return moves + (yield from rescue.finish(rest))
-        if task.width is None and left > 0:
-            pacer.record(context.expanded - counted, left)
-            counted = context.expanded
-            peeling.width = min(max(pacer.width(_moves_left(manhattan, peeling.tiles_left, core)), 1), capacity)
+        peeling.width = min(max(affordable, narrowest), widest)
     if core == _NO_CORE:
         return peeling.settle_on()
     nodes, cores = peeling.cores(_MOST_STARTS)
-    start, moves = yield from _solve_core(task, context, cores, reserve)
+    start, moves = yield from _solve_core(task, context, cores)
     return peeling.settle_on(nodes[start]) + moves
 
 
-def _moves_left(manhattan: int, tiles: int, core: Shape) -> int:
-    """An estimate that errs on the long side: time that is left over goes to the core."""
-    in_core = core.cells * (core.rows + core.cols) / 3
-    return int(_MOVES_A_UNIT * manhattan + _MOVES_A_TILE * tiles + (_CORE_WORTH - 1) * in_core) + 1
+def _widths(task: StagedBeam, context: Context, node_bytes: int, moves: int) -> tuple[int, int]:
+    """The least and the most that the width may be. Half the memory is left for the core."""
+    narrowest, fits = task.width or _NARROWEST, context.memory // 2 // node_bytes
+    if fits < narrowest:
+        raise OutOfMemoryError
+    widest = task.width or max(int(min(_NODES_A_SECOND * context.seconds_left() / moves, fits)), narrowest)
+    return min(narrowest, MAX_WIDTH), min(widest, MAX_WIDTH)
 
 
-def _solve_core(
-    task: StagedBeam, context: Context, cores: list[Problem], reserve: float = 0
-) -> Generator[None, None, tuple[int, str]]:
+def _moves_left(shape: Shape, manhattan: int, tiles: int) -> int:
+    """An estimate, the core's moves included. In a narrow strip, tiles get in each other's way."""
+    return int((1.3 * manhattan + 3 * tiles) * (1 + 4 / shape.rows**2)) + 1
+
+
+def _solve_core(task: StagedBeam, context: Context, cores: list[Problem]) -> Generator[None, None, tuple[int, str]]:
     """Which of the cores was solved, and how."""
-    seconds = context.seconds_left() - reserve - _FINISH_SECONDS * cores[0].shape.cells
-    solution = yield from solve_by_beam(context, cores, seconds=seconds, width=task.width, variant=task.variant)
+    solution = yield from solve_by_beam(context, cores, width=task.width, variant=task.variant)
     return solution or (0, (yield from rescue.finish(cores[0])))

@@ -42,7 +42,7 @@ class _Scaler:
         self._squares = np.zeros(features.SIZE, np.float32)
 
     def scale(self, gradient: NDArray[np.float32], share: float) -> NDArray[np.float32]:
-        self._squares += share * (gradient**2 - self._squares) + 1e-12  # never so small as to be slow
+        self._squares += np.float32(share) * (gradient * gradient - self._squares) + np.float32(1e-12)  # no denormals
         scaled: NDArray[np.float32] = gradient / (np.sqrt(self._squares) + _DAMPING)
         return scaled
 
@@ -84,7 +84,7 @@ class Trainer:
         for _ in peeling.run():
             pass
         steps = dict(zip(LETTERS, layout.steps[0].tolist(), strict=True))
-        cells = np.cumsum([(start == BLANK).argmax(), *map(steps.get, peeling.settle_on())], dtype=np.int32)
+        cells = np.cumsum([(start == BLANK).argmax(), *(steps[move] for move in peeling.settle_on())], dtype=np.int32)
         lessons.learn(game, layout, peeling.beam, start, cells)
         return game.gradient, len(cells) / max(manhattan - peeling.manhattan, 1)
 

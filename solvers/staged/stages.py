@@ -5,7 +5,7 @@ at a time, and the cost depends on the size of the beam's tree rather than on th
 """
 
 import numpy as np
-from numba import uint32
+from numba import float32, int64, uint32
 from numpy.typing import NDArray
 
 from taquin.solvers.jit import step
@@ -33,7 +33,7 @@ def rescore(layout: Layout, beam: Beam, stage: Stage, first: int, last: int) -> 
     for index in range(first, last):
         node = beam.nodes[index]
         board = beam.boards[node["board"]]
-        lateness = np.float32(0) if status["drifting"] else _carry_over(layout, stage, node, board)
+        lateness = float32(0) if status["drifting"] else _carry_over(layout, stage, node, board)
         if index == 0:
             copy_board(board, beam.scratch)
             _begin(layout, beam, stage)
@@ -43,7 +43,7 @@ def rescore(layout: Layout, beam: Beam, stage: Stage, first: int, last: int) -> 
         node["score"], node["key"] = status["tally"], before["key"]
         node["target"], node["partner"] = before["target"], before["partner"]
         for position in range(find_trail(beam, status["level"], index, index - 1)):
-            cell = np.int64(beam.trail[position])
+            cell = int64(beam.trail[position])
             if beam.scratch[uint32(cell)] != board[uint32(cell)]:
                 for sign in range(-1, 2, 2):  # out with the old tile, and in with the new
                     _count(layout, beam, stage, node, cell, sign)
@@ -60,7 +60,7 @@ def _carry_over(layout: Layout, stage: Stage, node: np.void, board: NDArray[np.u
         board[previous] = SETTLED
     is_late = (node["missing"] > 0) & (stage.line == stage.rank)
     node["missing"] += board[layout.stages[stage.rank]["cell"]] != stage.zero
-    return np.float32(_LATENESS * is_late)
+    return float(float32(_LATENESS * is_late))
 
 
 @step
@@ -69,17 +69,17 @@ def _begin(layout: Layout, beam: Beam, stage: Stage) -> None:
     status, node, about = beam.status[0], beam.nodes[0], layout.stages[stage.rank]
     node["key"] = status["handicap"] = status["above_record"] = status["stalled"] = 0
     status["salt"] += _STAGE_SALT
-    node["target"] = _find(layout, beam, stage, np.int64(about["cell"]))
-    node["partner"] = _find(layout, beam, stage, np.int64(about["partner"]))
+    node["target"] = _find(layout, beam, stage, int64(about["cell"]))
+    node["partner"] = _find(layout, beam, stage, int64(about["partner"]))
 
 
 @step
 def _find(layout: Layout, beam: Beam, stage: Stage, home: int) -> int:
     """The place of the tile whose home is this cell. It is usually near."""
-    wanted, last = stage.zero - np.int64(layout.places[home]), len(beam.scratch) - 1
+    wanted, last = stage.zero - int64(layout.places[home]), len(beam.scratch) - 1
     for reach in range(last + 1):
         for cell in (max(home - reach, 0), min(home + reach, last)):
-            place = np.int64(layout.places[uint32(cell)])
+            place = int64(layout.places[uint32(cell)])
             if beam.scratch[uint32(cell)] > BLANK and offset_of(stage, beam.scratch[uint32(cell)]) - place == wanted:
                 return place
     return 0
@@ -88,7 +88,7 @@ def _find(layout: Layout, beam: Beam, stage: Stage, home: int) -> int:
 @step
 def _count(layout: Layout, beam: Beam, stage: Stage, node: np.void, cell: int, sign: int) -> None:
     """Add what a cell of the scratch board holds to a node's score and key, or take it away."""
-    status, held, place = beam.status[0], beam.scratch[uint32(cell)], np.int64(layout.places[uint32(cell)])
+    status, held, place = beam.status[0], beam.scratch[uint32(cell)], int64(layout.places[uint32(cell)])
     if held == BLANK:
         return
     offset = offset_of(stage, held)

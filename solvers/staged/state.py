@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.problem import Shape
 from taquin.solvers.staged.layout import BLANK, BLOCK_CELLS, Layout
 
 # What the kernel does next. Each of these goes through the beam in pieces, so that a call can be short.
@@ -18,7 +19,7 @@ PAUSED, ARRIVED, STUCK = range(3)
 
 EPOCH = 256  # levels between two commits of the best node's path. Two epochs of history are kept
 CELL_BITS = 14  # an entry of the history is (parent << CELL_BITS) | the blank's cell
-MAX_WIDTH = 2**17  # choosing a wider level's survivors would take more than a slice
+MAX_WIDTH = 2**16  # choosing a wider level's survivors would take much more than a slice
 MAX_BINS = 2048
 UNRELATED = -1  # in place of a node, for a spare board that is not a recent one
 _PATH_LETTERS = 64 * EPOCH
@@ -99,9 +100,9 @@ class Beam(NamedTuple):
     path: NDArray[np.uint8]  # letters that the driver has yet to collect
 
 
-def bytes_per_node(layout: Layout) -> int:
+def bytes_per_node(shape: Shape) -> int:
     """At most this much memory is needed for each unit of width."""
-    return 2 * len(layout.places) + 4 * 2 * EPOCH + 512
+    return 2 * (shape.rows + 2) * (shape.cols + 1) + 4 * 2 * EPOCH + 512
 
 
 def allocate(layout: Layout, weights: NDArray[np.float32], capacity: int) -> Beam:

@@ -26,7 +26,7 @@ def read_weights(path: Path) -> NDArray[np.float32]:
         version, weights = int(archive["version"]), archive["weights"]
     if version != FORMAT_VERSION or weights.shape != (features.SIZE,):
         raise WeightsError(f"{path} does not hold weights of format version {FORMAT_VERSION}")
-    return np.multiply(weights, _UNIT, dtype=np.float32)
+    return np.asarray(weights * np.float32(_UNIT), np.float32)
 
 
 @cache

@@ -6,7 +6,8 @@ from taquin.solvers.problem import Shape
 from taquin.solvers.search import Task
 
 _SETUP_SECONDS = 0.002
-_SECONDS_A_UNIT = 1.5e-6  # for each unit of a shuffled board's Manhattan distance, at the narrowest useful width
+_SECONDS_A_CELL = 4e-5
+_SECONDS_A_UNIT = 2e-6  # for each unit of a shuffled board's Manhattan distance, at the narrowest useful width
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,4 +23,4 @@ class StagedBeam(Task):
 
 def least_seconds(shape: Shape) -> float:
     """Roughly the least time in which the beam clearly beats the constructive method on a shuffled board."""
-    return _SETUP_SECONDS + _SECONDS_A_UNIT * shape.cells * (shape.rows + shape.cols) / 3
+    return _SETUP_SECONDS + shape.cells * (_SECONDS_A_CELL + _SECONDS_A_UNIT * (shape.rows + shape.cols) / 3)
