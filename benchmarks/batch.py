@@ -172,7 +172,7 @@ def _wrong_rows(out: Path, boards: BoardSet) -> int:
 ROWS = [
     Row("speed", 30, speed),
     Row("kills", 20, kills),
-    Row("resume", 45, resume),
+    Row("resume", 70, resume),
     Row("tasks", 15, tasks),
     Row("memory", 180, memory),
 ]

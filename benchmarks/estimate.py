@@ -7,13 +7,13 @@ from contextlib import closing
 import psutil
 
 from benchmarks.command import Bench, Figures, duration
-from taquin.daemon.cluster.connection import LOCAL, Cluster
+from taquin.daemon.cluster.connection import LOCAL, TASKS_A_SECOND, Cluster
 from taquin.daemon.cluster.errands import Piece
 from taquin.daemon.cluster.spread import Spread
 from taquin.protocol.requests import read_solve
 from taquin.solvers.supplies import Needs
 
-_CORES, _BOARDS, _TASK_SECONDS = 1000, 50, 5
+_CORES, _BOARDS = 1000, 50
 # Clausecker's mean nodes on korf50: with his best small collection of partitions, and with one partition.
 _NODES_A_BOARD = 2.4e10, 1.2e11
 _WARM_NODES = 20_000_000
@@ -43,7 +43,7 @@ def tasks(bench: Bench) -> Figures:
     yield "a 5x5 proof on Dask, best tables: nodes a second of the workers' CPU time", f"{rate / 1e6:.1f} million"
     yield "CPU time of the command and the scheduler, for each task", duration(overhead)
     minutes = " to ".join(f"{_BOARDS * nodes / (_CORES * rate) / 60:.1f}" for nodes in _NODES_A_BOARD)
-    load = f"tasks of {_TASK_SECONDS} s keep {_CORES / _TASK_SECONDS * overhead:.0%} of one core busy with scheduling"
+    load = f"scheduling tasks of {_CORES / TASKS_A_SECOND:g} s takes {TASKS_A_SECOND * overhead:.0%} of one core"
     yield f"ESTIMATE for all of korf50 on {_CORES:,} such cores", f"{minutes} minutes of search; {load}"
 
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Generator
 
+from taquin.protocol.errors import InternalError
 from taquin.solvers.plans.plan import Offer, Plan
 from taquin.solvers.runner import Ended, Run
 from taquin.solvers.search import Task
@@ -47,5 +48,8 @@ def _run(task: Task, plan: Plan, toolbox: Toolbox, deadline: float, memory: int)
         if task.tables is not None:
             toolbox.forget(task.tables.shape)
         plan.lose(task)
+    except Exception as fault:
+        if not plan.survives(task, InternalError(f"{task.solver} failed: {fault}")):
+            raise
     finally:
         run.close()

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from taquin.daemon.cluster.durable import accessing, replace_text
+from taquin.daemon.cluster.durable import accessing, parse_stamped, replace_text
 from taquin.daemon.cluster.plans import proving_of, run_here
 from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.requests import SolveParams
@@ -73,11 +73,7 @@ def read(path: Path, params: SolveParams) -> Saved | None:
         if not path.exists() or (path.is_file() and not path.stat().st_size):
             return None
         text = path.read_bytes() if path.is_file() and path.stat().st_size <= _MOST_BYTES else b""
-    try:
-        content = json.loads(text)
-    except (ValueError, RecursionError):
-        content = None
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
+    if not (content := parse_stamped(text, FORMAT)):
         raise InvalidParamsError(f"{path} is not a checkpoint: name another file")
     if content.get("version") != VERSION:
         raise InvalidParamsError(

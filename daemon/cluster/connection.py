@@ -23,14 +23,14 @@ from taquin.protocol.version import VERSION
 
 LOCAL = "local"
 
-OnReport: TypeAlias = Callable[[Report | None], None]  # None: the errand killed each worker that it was given to
+OnReport: TypeAlias = Callable[[Report | None], object]  # None: the errand killed each worker that it was given to
 
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
 _CENSUS_SECONDS = 0.5
 _POLL_SECONDS = 0.004
 _WAIT_SECONDS = 0.1
-_TASKS_A_SECOND = 200  # that a scheduler and one client handle with ease
+TASKS_A_SECOND = 100  # each costs the command and the scheduler a few milliseconds
 _LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,  # the profiler takes the GIL a hundred times a second
     "distributed.admin.tick.limit": "1h",  # compiling holds the GIL, which is no cause for a warning
@@ -80,7 +80,7 @@ class Cluster:
 
     def task_seconds(self, least: float) -> float:
         """More workers get longer tasks, so that the scheduler keeps up."""
-        return max(least, self.slots / _TASKS_A_SECOND)
+        return max(least, self.slots / TASKS_A_SECOND)
 
     def send(self, errand: Errand, on_report: OnReport) -> Hashable:
         """Dask itself sends it again if its worker dies. Returns its key."""

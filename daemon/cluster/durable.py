@@ -1,9 +1,11 @@
 """Files that must survive a kill, and that only one command may write."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -49,3 +51,12 @@ def replace_text(path: Path, text: str) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path.resolve())
+
+
+def parse_stamped(data: bytes, format_name: str) -> dict[str, Any] | None:
+    """None unless it is a JSON object whose `format` is this."""
+    try:
+        content = json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+    return content if isinstance(content, dict) and content.get("format") == format_name else None

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from taquin.daemon.cluster.checkpoint import Saved, save
-from taquin.daemon.cluster.plans import Map, can_spread, needs_of, reply
+from taquin.daemon.cluster.plans import Map, can_spread, needs_of, read_params, reply
 from taquin.daemon.cluster.workshop import WORKSHOP
 from taquin.protocol.errors import DaemonError, InternalError, TaquinError
-from taquin.protocol.requests import SolveParams, read_solve
+from taquin.protocol.requests import SolveParams
 from taquin.protocol.results import Progress
 from taquin.protocol.version import VERSION
 from taquin.solvers.local import drive
@@ -36,6 +36,7 @@ class Report:
 
     results: list[Any] = field(default_factory=list)
     busy: Progress | None = None
+    fault: InternalError | None = None
     seconds: float = 0.0
     expanded: int = 0
     generated: int = 0
@@ -72,7 +73,7 @@ class Chunk:
 
     def _attempt(self, item: Map, visit: Visit) -> Map | TaquinError | Hard | Progress:
         try:
-            return self._solve(read_solve(item), visit)
+            return self._solve(read_params(item), visit)
         except DaemonError:
             raise
         except TaquinError as error:
@@ -121,6 +122,8 @@ class Piece:
             report.expanded, report.generated = run.take_counts()
         except StaleTablesError:
             toolbox.forget(self.puzzle.shape)
+        except Exception as fault:
+            report.fault = InternalError(f"{task.solver} failed: {fault}")
         finally:
             run.close()
         return report

@@ -1,10 +1,11 @@
 """What a cluster reads from a solve's plan, on a worker or in the command."""
 
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import msgpack
 
-from taquin.protocol.requests import SolveParams
+from taquin.protocol.requests import SolveParams, read_solve
 from taquin.solvers.plans.auto import Auto
 from taquin.solvers.plans.proving import Proving
 from taquin.solvers.plans.solve import SolvePlan
@@ -14,6 +15,11 @@ from taquin.solvers.supplies import Needs
 from taquin.solvers.toolbox import Toolbox
 
 Map: TypeAlias = dict[str, Any]
+
+
+def read_params(params: Map) -> SolveParams:
+    """The daemon leaves cores to a game unless it is told otherwise, which a cluster need not."""
+    return replace(read_solve(params), max_workers=params.get("max_workers"))
 
 
 def can_spread(params: SolveParams) -> bool:
@@ -49,4 +55,6 @@ def improvement(plan: SolvePlan, elapsed: float) -> Map:
 def reply(plan: SolvePlan, elapsed: float) -> Map:
     """The wire's result of a plan that has stopped. Raises if it has no solution."""
     result = improvement(plan, elapsed) | plan.result() | {"warm": True}
+    if plan.warnings:
+        result["warnings"] = plan.warnings
     return result | run_here(plan.listing(), plan).outcome if plan.standing.params.all_solutions else result

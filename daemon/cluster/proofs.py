@@ -9,10 +9,9 @@ from typing import Self
 from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.durable import exclusive
-from taquin.daemon.cluster.plans import Map, can_spread, improvement
+from taquin.daemon.cluster.plans import Map, can_spread, improvement, read_params
 from taquin.daemon.cluster.spread import Spread
 from taquin.protocol.errors import InvalidParamsError
-from taquin.protocol.requests import read_solve
 from taquin.protocol.results import Progress
 from taquin.solvers.search import NO_SOLUTION
 
@@ -26,7 +25,7 @@ class ProofStream:
     def __init__(
         self, cluster: Cluster, params: Map, on_progress: Callable[[Progress], object], path: str | None = None
     ) -> None:
-        self._params = read_solve(params)
+        self._params = read_params(params)
         if not can_spread(self._params):
             raise InvalidParamsError("a cluster runs proofs: pass --optimal, with the solver auto or idastar")
         self._cluster, self._on_progress, self._path = cluster, on_progress, Path(path) if path else None

@@ -9,6 +9,7 @@ from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.errands import Piece, Report
 from taquin.daemon.cluster.plans import Map, needs_of, reply, run_here
+from taquin.protocol.errors import InternalError
 from taquin.protocol.requests import SolveParams
 from taquin.protocol.results import Progress
 from taquin.solvers.plans.plan import Offer
@@ -33,6 +34,7 @@ class Spread:
         if needs.shape and (table_sets := self._supplies.lacking(needs.shape, needs.tier)):
             self._supplies.tables[needs.shape] = table_sets[-1]
         self._is_ready = False  # whether some worker has all that
+        self._fault: InternalError | None = None
         self._out: dict[object, Hashable] = {}
         # A plan with no kernels hands out only its first answers, which need no worker.
         while plan.stop is None and (task := self._first_answer()):
@@ -70,6 +72,8 @@ class Spread:
         return checkpoint.save(self.plan, self.elapsed)
 
     def reply(self) -> Map:
+        if self._fault:
+            raise self._fault
         return reply(self.plan, self.elapsed)
 
     def close(self) -> None:
@@ -94,5 +98,8 @@ class Spread:
             elif task:
                 plan.finish(task, event)
                 return
-        if task:
+        if task and not report.fault:
             plan.lose(task)
+        elif task and report.fault and not plan.survives(task, report.fault):
+            self._fault = report.fault
+            plan.halt("finished")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from taquin.client.cli.batch.formats import BY_EXTENSION, Format, Row, Verdict
-from taquin.daemon.cluster.durable import accessing, beside, exclusive, replace_text
+from taquin.daemon.cluster.durable import accessing, beside, exclusive, parse_stamped, replace_text
 from taquin.protocol.errors import InvalidParamsError, describe
 
 FORMAT = "taquin-batch"
@@ -83,12 +83,10 @@ def opened(path: Path, input_sha256: str, settings: dict[str, Any]) -> Iterator[
 def _require_same(path: Path, meta: dict[str, Any]) -> None:
     meta_path, advice = beside(path, ".meta"), "delete it, or name another --out"
     try:
-        kept = json.loads(meta_path.read_bytes())
+        kept = parse_stamped(meta_path.read_bytes(), FORMAT)
     except FileNotFoundError:
         raise InvalidParamsError(f"{path} exists, but {meta_path.name} does not: {advice}") from None
-    except (ValueError, RecursionError):
-        kept = None
-    if not isinstance(kept, dict) or kept.get("format") != FORMAT:
+    if not kept:
         raise InvalidParamsError(f"{meta_path} is damaged, so nothing can be added to {path.name}: {advice}")
     if kept.get("version") != VERSION:
         raise InvalidParamsError(

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -10,7 +11,7 @@ from support.clusters import as_line, seeded_boards
 from support.commands import COMMAND
 from support.faulty_daemon import wait_until
 from support.programs import running
-from taquin.client import Client, InvalidParamsError, RequestCancelledError
+from taquin.client import Client, InternalError, InvalidParamsError, RequestCancelledError
 from taquin.daemon.cluster import proofs
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.proofs import ProofStream
@@ -32,7 +33,7 @@ def shortest(daemon):
 def cluster(dask_cluster, monkeypatch):
     monkeypatch.setattr(proofs, "_PROGRESS_SECONDS", 0)
     with Cluster(dask_cluster.address) as connected:
-        monkeypatch.setattr(connected, "task_seconds", lambda least: 0.02)  # so that short proofs are split too
+        monkeypatch.setattr(connected, "task_seconds", lambda least: 0.05)  # so that short proofs are split too
         yield connected
 
 
@@ -117,3 +118,14 @@ def test_a_checkpoint_starts_a_loopback_cluster_and_survives_a_kill_and_ctrl_c(d
         reply, complaints = json.loads(command.stdout.readlines()[-1]), command.stderr.read()
         assert (command.wait(), reply["stop"], "Traceback" in complaints) == (4, "cancelled", False)
     assert reply["lower_bound"] == bound() >= kept["lower_bound"]
+
+
+def test_a_failed_task_proves_nothing_and_is_the_requests_error(cluster, monkeypatch):
+    send = cluster.send
+
+    def send_broken(piece, on_report):
+        return send(replace(piece, task=piece.task and replace(piece.task, span=None)), on_report)
+
+    monkeypatch.setattr(cluster, "send", send_broken)
+    with pytest.raises(InternalError, match="idastar failed"):
+        list(ProofStream(cluster, WEAK, bool))
