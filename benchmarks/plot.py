@@ -23,7 +23,7 @@ def draw(curves: Mapping[str, Sequence[Point]], title: str, reference: str, path
         axes.plot([point.seconds for point in points], percents, marker=marker, markersize=5, label=name)
     axes.set(title=title, xlabel="mean time a board", ylabel=f"total length over {reference}", xscale="log")
     axes.set_yscale("symlog", linthresh=1, linscale=0.5)  # a curve can reach 0, or pass a published length
-    axes.set_ylim(bottom=min([0, *(100 * (point.ratio - 1) - 0.1 for one in curves.values() for point in one)]))
+    axes.set_ylim(min(0, axes.dataLim.ymin) - 0.1, 1.5 * max(1, axes.dataLim.ymax))
     axes.yaxis.set_major_locator(matplotlib.ticker.FixedLocator([-3, -1, 0, 1, 3, 10, 30, 100, 300, 1000]))
     axes.xaxis.set_major_formatter(lambda seconds, _: duration(seconds))
     axes.yaxis.set_major_formatter("{x:+g}%")

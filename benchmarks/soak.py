@@ -191,7 +191,7 @@ def _print_summary(traffic: _Traffic, warm: _Memory, last: _Memory) -> None:
 
 
 def main() -> None:
-    parser = make_parser("soak", __doc__, "It takes --minutes, and about 30 s more for the rests between rounds.")
+    parser = make_parser("soak", __doc__, "It takes --minutes, and about a minute more for the rests between rounds.")
     parser.add_argument("--minutes", type=float, default=10, help="(default: 10)")
     with open_bench(parser) as bench:
         boards = {side: bench.boards.shuffled(side, side, _BOARDS_A_SIZE) for side in _SIDES}
