@@ -15,7 +15,6 @@ LOOKS = MIDDLE + 2
 
 # A tile's group says where its home lies from the target's: 0 to 3 lines further in, and -2 to 4 places further on.
 GROUP_LINES, GROUP_PLACES, GROUP_PLACES_BEHIND = 4, 7, 2
-GROUP_TARGET = GROUP_PLACES_BEHIND
 GROUP_FINISHED = GROUP_LINES * GROUP_PLACES  # in a line that is already full
 GROUPS = GROUP_FINISHED + 1
 

@@ -34,7 +34,7 @@ _STAGE = np.dtype([(name, np.int32) for name in ("cell", "partner", "line", "fra
 
 # The part of a tile's score that is not learned. The squares of its offset bring stragglers in. A tile is paid for
 # not being lined up with its home yet, since it can then be moved at a profit in two directions.
-SQUARES = 0.32
+_SQUARES = 0.25
 _NOT_LINED_UP = 0.4
 _URGENCY = 0.3  # the slope of the far corner's tile is this much steeper than the middle one's
 _MANHATTAN_SHARE = 0.4  # of a distance. The rest is as the crow flies
@@ -53,7 +53,7 @@ class Layout(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def layout_of(shape: Shape, core: Shape, squares: float = SQUARES) -> Layout:
+def layout_of(shape: Shape, core: Shape) -> Layout:
     """The layout that peels `shape` down to `core`, and then on to the last tile."""
     rows, cols = shape.rows, shape.cols
     stride, span = cols + 1, 2 * cols - 1  # one column of walls serves both sides
@@ -69,7 +69,7 @@ def layout_of(shape: Shape, core: Shape, squares: float = SQUARES) -> Layout:
     homes["urgency"][places[cells]] = _URGENCY * (2 * (row + col + 2) / (rows + cols) - 1)
 
     down, right = offset_grid(rows, cols).reshape(2, -1)
-    offsets = np.stack([_offsets(down, right, squares), _offsets(right, down, squares)])
+    offsets = np.stack([_offsets(down, right), _offsets(right, down)])
     steps = np.array([[-stride, -1, 1, stride], [-1, -stride, stride, 1]], np.int32)
     return Layout(FIRST_OFFSET + (rows - 1) * span + cols - 1, cells, places, steps, offsets, homes, stages)
 
@@ -128,7 +128,7 @@ def _stages(cells: NDArray[np.int32], core: Shape) -> NDArray[np.void]:
     return stages
 
 
-def _offsets(down: NDArray[np.intp], right: NDArray[np.intp], squares: float) -> NDArray[np.void]:
+def _offsets(down: NDArray[np.intp], right: NDArray[np.intp]) -> NDArray[np.void]:
     def clipped(reach: int) -> NDArray[np.intp]:
         return np.asarray((down.clip(-reach, reach) + reach) * (2 * reach + 1) + right.clip(-reach, reach) + reach)
 
@@ -137,7 +137,7 @@ def _offsets(down: NDArray[np.intp], right: NDArray[np.intp], squares: float) ->
     tiles = table[FIRST_OFFSET:]
     tiles["near"], tiles["look"], tiles["far"] = clipped(2), clipped(4), clipped(6)
     tiles["distance"] = _MANHATTAN_SHARE * (abs(down) + abs(right)) + (1 - _MANHATTAN_SHARE) * np.hypot(down, right)
-    tiles["potential"] = squares * (down**2 + right**2) - _NOT_LINED_UP * (np.sign(down) ** 2 + np.sign(right) ** 2)
+    tiles["potential"] = _SQUARES * (down**2 + right**2) - _NOT_LINED_UP * (np.sign(down) ** 2 + np.sign(right) ** 2)
     line = (-down).clip(0, features.GROUP_LINES - 1)
     place = (features.GROUP_PLACES_BEHIND - right).clip(0, features.GROUP_PLACES - 1)
     tiles["group"] = line * features.GROUP_PLACES + place

@@ -9,11 +9,11 @@ from taquin.solvers.problem import Problem, Shape
 from taquin.solvers.search import Context, Pace
 from taquin.solvers.staged import levels, rescue
 from taquin.solvers.staged.drift import drift_tables, fit_terrain
-from taquin.solvers.staged.layout import SETTLED, SQUARES, Layout, decode, distances_of, encode, layout_of
+from taquin.solvers.staged.layout import SETTLED, Layout, decode, distances_of, encode, layout_of
 from taquin.solvers.staged.state import MOVE, PAUSED, RESCORE, STUCK, Beam, allocate, restart
 
 _FIRST_BUDGET = 1000
-_DRIFT_FROM = 8.0  # the tiles' mean distance from home
+_DRIFT_FROM = 7.0  # the tiles' mean distance from home
 _LEAST_GAIN = 0.1  # in Manhattan distance for each move: the drift ends when it gains less
 _DRIFT_UNTIL = 3.0
 _CELLS_A_ROUND_LEVEL = 14  # the terrain is fitted anew after a level for every so many cells
@@ -25,20 +25,13 @@ class Peeling:
     """One beam's way through a problem whose blank belongs in the corner. `width` may change whenever it pauses."""
 
     def __init__(
-        self,
-        context: Context,
-        problem: Problem,
-        core: Shape,
-        weights: NDArray[np.float32],
-        capacity: int,
-        squares: float = SQUARES,
+        self, context: Context, problem: Problem, core: Shape, weights: NDArray[np.float32], capacity: int
     ) -> None:
-        self.layout = layout_of(problem.shape, core, squares)
+        self.layout = layout_of(problem.shape, core)
         self.beam = allocate(self.layout, weights, capacity)
         self.width = capacity
         self.moves = bytearray()  # those that are fixed
         self.advance: Callable[[Layout, Beam, int], int] = levels.advance
-        self.rescues = 0
         self._context, self._shape, self._core = context, problem.shape, core
         self._status, self._pace = self.beam.status[0], Pace(_FIRST_BUDGET)
         restart(self.beam, encode(self.layout, np.array(problem.tiles), 0), 0)
@@ -129,7 +122,6 @@ class Peeling:
 
     def _rescue(self) -> Generator[None, None, None]:
         """Place the target and all before it without the beam, and start a new beam from there."""
-        self.rescues += 1
         levels.commit(self.beam, self._status["leader"])
         self._collect()
         # The search may be cut short at any pause, so nothing changes until the end.
@@ -159,9 +151,6 @@ class Peeling:
         return Shape(row + 1, col + 1)
 
 
-_HASHED = 0
-
-
 def _hashed(width: int) -> int:
     """A wider beam has room for more kinds of board."""
-    return _HASHED or 2 + (width > 400) + (width > 2_000) + (width > 10_000)
+    return 2 + (width > 400) + (width > 2_000) + (width > 10_000)

@@ -13,11 +13,11 @@ from taquin.solvers.learned.pacing import Pacer
 from taquin.solvers.learned.task import has_network
 from taquin.solvers.problem import Problem, Shape
 from taquin.solvers.search import Context, Found, OutOfMemoryError, Search
-from taquin.solvers.staged import features, rescue
+from taquin.solvers.staged import rescue
 from taquin.solvers.staged.corners import best_corner, every_corner
+from taquin.solvers.staged.guards import guarded_weights
 from taquin.solvers.staged.peeling import Peeling
 from taquin.solvers.staged.state import MAX_WIDTH, bytes_per_node
-from taquin.solvers.staged.storage import shipped_weights
 from taquin.solvers.staged.task import StagedBeam
 
 _NO_CORE = Shape(1, 1)
@@ -25,7 +25,7 @@ _LARGEST_CORE = Shape(10, 16)
 _SMALL_CORE = 36  # cells
 _LARGE_CORE_SHARE = 0.75  # of the board
 _MOST_STARTS = 200  # that the core's beam chooses from
-_JITTER = 0.05
+_LONG_LINE = 13
 
 _NARROWEST = 4  # that a timed beam gets: a narrower one loses its way, and takes longer
 _UNITS = 600  # a node takes about as long as one of a network with this many units
@@ -48,7 +48,8 @@ def run(task: StagedBeam, context: Context) -> Search[None]:
         jitter_seed, turn = divmod(task.variant, len(problem.shape.symmetries))
         corner = best_corner(problem, problem.shape.symmetries[turn])
         yield None
-        peeled = yield from _peel(task, context, corner.problem, core, _jittered(jitter_seed))
+        weights = guarded_weights(problem.shape.rows >= _LONG_LINE, jitter_seed)
+        peeled = yield from _peel(task, context, corner.problem, core, weights)
         if peeled is None:
             return
         solution = corner.solution(peeled)
@@ -66,15 +67,6 @@ def _core_of(rows: int, cols: int) -> Shape:
     fitting = (Shape(height, width) for height in heights for width in range(height, min(cols, _LARGEST_CORE.cols) + 1))
     paying = [core for core in fitting if core.cells <= _SMALL_CORE or core.cells >= _LARGE_CORE_SHARE * rows * cols]
     return next(filter(has_network, sorted(paying, key=lambda core: -core.cells)), _NO_CORE)
-
-
-def _jittered(seed: int) -> NDArray[np.float32]:
-    """The search is chaotic, so slightly different slopes send it another way."""
-    if seed == 0:
-        return shipped_weights()
-    weights = shipped_weights().copy()
-    weights[features.SLOPE : features.TILE] += np.random.default_rng(seed).normal(0, _JITTER, features.GROUPS)
-    return weights
 
 
 def _peel(

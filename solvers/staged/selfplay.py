@@ -27,9 +27,6 @@ _LESSONS = (
     (Shape(2, 10), _WHOLE),
 )
 _WIDTH = 80
-# A game cannot show what it is worth, hundreds of moves later, to have brought the stragglers in, so the weights learn
-# to cancel some of the squares. Training with milder ones than the search has makes up for that.
-_SQUARES = 0.25
 _RATE = 0.006  # it falls to zero over the run
 _DAMPING = 0.3  # rarely seen weights move less
 _FORGETTING = 0.005
@@ -70,7 +67,7 @@ class Trainer:
         self.weights -= rate * change
 
     def _gradient(self, problem: Problem, core: Shape) -> tuple[NDArray[np.float32], float]:
-        peeling = Peeling(Context(problem), problem, core, self.weights, _WIDTH, _SQUARES)
+        peeling = Peeling(Context(problem), problem, core, self.weights, _WIDTH)
         layout, start, manhattan = peeling.layout, peeling.board.copy(), peeling.manhattan
         game = lessons.new_game(layout, 4 * manhattan, self._rng)
 
