@@ -20,6 +20,8 @@ _NARROWEST = 8  # that a timed beam gets: a narrower one loses its way, and take
 _HEADROOM = 2  # how much faster than guessed a machine can be, and still be kept busy
 _FIRST_STEPS = 20_000
 _STEPS_A_MEMBER = STEPS_TO_SCORE + 5
+_LEAST_SLICE = 400  # members: in a shorter slice, most of the time would go to Python
+_LAST_WIDTH, _FUNNEL = 32, 1.4  # n moves from the goal, a beam gains nothing from more than _LAST_WIDTH * _FUNNEL ** n
 _TILES_A_SLICE = 20_000
 _JITTER = 0.05 * MOVE
 _NETWORKS_KEPT = 8
@@ -114,9 +116,9 @@ def _search(net: Evaluator, beam: Beam, budget: _Budget) -> Generator[None, None
         status["limit"] = min(budget.limit(), len(beam.directions))
         if pacer:
             moves_left = min(int(status["moves_left"]), int(status["limit"] - status["level"]))
-            status["width"] = min(max(pacer.width(moves_left), _NARROWEST), capacity)
+            status["width"] = min(_paced_width(pacer, moves_left), capacity)
         with pace as steps:
-            advance(net, beam, min(steps, _STEPS_A_MEMBER * pacer.longest_slice) if pacer else steps)
+            advance(net, beam, min(steps, _STEPS_A_MEMBER * max(pacer.longest_slice, _LEAST_SLICE)) if pacer else steps)
         expanded = int(status["expanded"])
         context.expanded += expanded
         context.generated += int(status["generated"])
@@ -127,6 +129,15 @@ def _search(net: Evaluator, beam: Beam, budget: _Budget) -> Generator[None, None
         left = budget.seconds_left()
         if pacer and left > 0:
             pacer.record(expanded, left)
+
+
+def _paced_width(pacer: Pacer, moves_left: int) -> int:
+    """The last levels need few members, which leaves their time to the others."""
+    funnel = math.log(max(pacer.width(moves_left) / _LAST_WIDTH, 1), _FUNNEL)
+    if moves_left < funnel:
+        return int(_LAST_WIDTH * _FUNNEL ** max(moves_left, 0))
+    free_levels = max(funnel - _FUNNEL / (_FUNNEL - 1), 0)
+    return max(pacer.width(moves_left - int(free_levels)), _NARROWEST)
 
 
 def _boards(

@@ -133,7 +133,7 @@ def _start(args: argparse.Namespace, layout: Layout, path: Path) -> tuple[Moment
 def _show(trainer: Trainer, console: Console) -> None:
     """Run the trainer under a progress bar, with a line for each trial."""
     with Progress(*Progress.get_default_columns(), TimeElapsedColumn(), console=console) as progress:
-        bar, standing = progress.add_task("compiling", total=1, completed=trainer.fraction), trainer.standing
+        bar, standing = progress.add_task("compiling", total=1), trainer.standing
         for held_trial in trainer.run():
             games = f"round {standing.rounds}: solved {standing.solved:.0%}"
             progress.update(bar, completed=trainer.fraction, description=games)

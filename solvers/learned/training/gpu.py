@@ -28,6 +28,9 @@ def gpu() -> Device:
     def add(array: Array, index: Any, value: float) -> None:
         cuda.atomic.add(array, index, value)
 
+    def download(array: Any) -> Any:
+        return array.copy_to_host()
+
     def kernel(body: Compiled, size: int) -> Callable[[int, Any], None]:
         def run_team(job: Any) -> None:
             body(cuda.blockIdx.x, cuda.local.array(size, numba.float32), job)
@@ -47,5 +50,5 @@ def gpu() -> Device:
         kernel,
         cuda.device_array,
         cuda.to_device,
-        lambda array: array.copy_to_host(),
+        download,
     )
