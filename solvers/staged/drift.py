@@ -14,17 +14,20 @@ from taquin.solvers.staged.layout import FIRST_OFFSET, offset_grid
 
 Floats = NDArray[np.float32]
 
-_SQUARE = 2.2  # divided by the tiles' mean distance, so that a good move gains about as much on any board
+_SQUARE = 1.8  # divided by the tiles' mean distance, so that a good move gains about as much on any board
+_STRIP_SQUARE, _STRIP_ROWS = 0.6, 3  # in a strip, steep squares trap the blank
 _SLOPE = 0.4
 _NOT_LINED_UP = 0.5
-_CELLS_A_WAVE = 3  # the terrain has no detail finer than this
-_MOST_WAVES = 11
+_WAVES = 11  # in the terrain, along the side of a square
+_CELLS_A_WAVE = 3, 5  # at least and at most
 
 
-def drift_tables(rows: int, cols: int, mean_distance: float) -> Floats:
+@lru_cache(maxsize=4)
+def drift_tables(rows: int, cols: int, mean_distance: int) -> Floats:
     """For each thing that a cell can hold: its score, and how fast that grows downwards and to the right."""
     squares, rest = _terms(rows, cols)
-    return np.asarray(np.float32(_SQUARE / mean_distance) * squares + rest)
+    square = _STRIP_SQUARE if rows <= _STRIP_ROWS else _SQUARE
+    return np.asarray(np.float32(square / mean_distance) * squares + rest)
 
 
 @lru_cache(maxsize=8)
@@ -38,7 +41,9 @@ def _terms(rows: int, cols: int) -> Floats:
 
 def fit_terrain(down: Floats, right: Floats) -> Floats:
     """The smooth surface whose slopes are nearest to these, by least squares."""
-    (row_heights, row_slopes, row_norms), (col_heights, col_slopes, col_norms) = map(_modes, down.shape)
+    rows, cols = down.shape
+    row_heights, row_slopes, row_norms = _modes(rows, cols)
+    col_heights, col_slopes, col_norms = _modes(cols, rows)
     amounts = row_slopes.T @ down @ col_heights + row_heights.T @ right @ col_slopes
     norms = row_norms[:, None] + col_norms
     norms[0, 0] = np.inf  # the flat mode
@@ -47,11 +52,13 @@ def fit_terrain(down: Floats, right: Floats) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _modes(side: int) -> tuple[Floats, Floats, Floats]:
+def _modes(side: int, other_side: int) -> tuple[Floats, Floats, Floats]:
     """Smooth curves along a side, their slopes, and the slopes' squared norms. Curves and slopes are orthogonal."""
     angles = np.linspace(0, np.pi, side)
     # Cosines are flat at both ends, where the terrain is steepest.
-    waves = [np.cos(number * angles) for number in range(1, 1 + min(side // _CELLS_A_WAVE, _MOST_WAVES))]
+    most, least = (side // cells for cells in _CELLS_A_WAVE)
+    count = min(max(round(_WAVES * (side / other_side) ** 0.5), least), most)
+    waves = [np.cos(number * angles) for number in range(1, count + 1)]
     curves = np.linalg.qr(np.stack([angles**0, angles, angles**2, *waves], axis=1))[0]
     slopes = np.gradient(curves, axis=0)
     norms, turn = np.linalg.eigh(slopes.T @ slopes)

@@ -80,9 +80,9 @@ def offset_grid(rows: int, cols: int) -> NDArray[np.intp]:
 
 
 @lru_cache(maxsize=16)
-def distances_of(shape: Shape) -> NDArray[np.intp]:
+def distances_of(shape: Shape) -> NDArray[np.uint8]:
     """The Manhattan distance for each thing that a cell can hold."""
-    return np.pad(abs(offset_grid(shape.rows, shape.cols)).sum(axis=0).ravel(), (FIRST_OFFSET, 0))
+    return np.pad(abs(offset_grid(shape.rows, shape.cols)).sum(axis=0).astype(np.uint8).ravel(), (FIRST_OFFSET, 0))
 
 
 def encode(layout: Layout, tiles: NDArray[np.intp], placed: int) -> NDArray[np.uint16]:

@@ -16,7 +16,7 @@ _FIRST_BUDGET = 1000
 _DRIFT_FROM = 7.0  # the tiles' mean distance from home
 _LEAST_GAIN = 0.1  # in Manhattan distance for each move: the drift ends when it gains less
 _DRIFT_UNTIL = 3.0
-_CELLS_A_ROUND_LEVEL = 14  # the terrain is fitted anew after a level for every so many cells
+_CELLS_A_ROUND_LEVEL = 12  # the terrain is fitted anew after a level for every so many cells
 _SHORTEST_ROUND = 32
 _ROUNDS_AVERAGED = 40
 
@@ -92,9 +92,11 @@ class Peeling:
         status["drifting"], manhattan, gain = True, self.manhattan, 1.0
         round_levels = max(cells.size // _CELLS_A_ROUND_LEVEL, _SHORTEST_ROUND)
         while manhattan > _DRIFT_UNTIL * cells.size and gain > _LEAST_GAIN:
-            self.beam.drift[:], down, right = drift_tables(self._shape.rows, self._shape.cols, manhattan / cells.size)
-            held = self.board[cells]
-            self.beam.terrain[cells] = fit_terrain(down[held], right[held])
+            self.beam.drift[:], down, right = drift_tables(
+                self._shape.rows, self._shape.cols, round(manhattan / cells.size)
+            )
+            held = self.board.take(cells).astype(np.intp)
+            self.beam.terrain[cells] = fit_terrain(down.take(held), right.take(held))
             status["stop"] = self.level + round_levels
             yield from self._search()
             status["job"] = RESCORE

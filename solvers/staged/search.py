@@ -27,11 +27,12 @@ _LARGE_CORE_SHARE = 0.75  # of the board
 _MOST_STARTS = 200  # that the core's beam chooses from
 _LONG_LINE = 13
 
-_NARROWEST = 4  # that a timed beam gets: a narrower one loses its way, and takes longer
+_NARROWEST = 3  # that a timed beam gets: a narrower one loses its way, and takes longer
 _UNITS = 600  # a node takes about as long as one of a network with this many units
 _NODES_A_SECOND = 1e7  # more than any machine is expected to manage
+_CORE_SECONDS = 0.001  # that the core needs at the least
 _LONGEST_SECONDS = 1e6  # stands in for no limit
-_FINISH_SECONDS = 4e-5  # what the constructive method takes for a tile
+_FINISH_SECONDS = 5.5e-5  # what the constructive method takes for a tile
 
 
 def run(task: StagedBeam, context: Context) -> Search[None]:
@@ -77,12 +78,12 @@ def _peel(
     expected = _moves_left(shape, context.problem.manhattan, shape.cells - core.cells)
     narrowest, widest = _widths(task, context, bytes_per_node(shape), expected)
     peeling = Peeling(context, problem, core, weights, widest)
-    pacer, counted = Pacer(_UNITS, min(context.seconds_left(), _LONGEST_SECONDS)), context.expanded
+    pacer, counted = Pacer(_UNITS, _peeling_seconds(context)), context.expanded
     peeling.width = min(max(pacer.width(expected), narrowest), widest)
     yield None
     for _ in peeling.run():
         yield None
-        left, manhattan = min(context.seconds_left(), _LONGEST_SECONDS), peeling.manhattan
+        left, manhattan = _peeling_seconds(context), peeling.manhattan
         if len(peeling.moves) + manhattan >= context.best_length:
             return None
         affordable = 0
@@ -98,6 +99,10 @@ def _peel(
     nodes, cores = peeling.cores(_MOST_STARTS)
     start, moves = yield from _solve_core(task, context, cores)
     return peeling.settle_on(nodes[start]) + moves
+
+
+def _peeling_seconds(context: Context) -> float:
+    return min(context.seconds_left(), _LONGEST_SECONDS) - _CORE_SECONDS
 
 
 def _widths(task: StagedBeam, context: Context, node_bytes: int, moves: int) -> tuple[int, int]:

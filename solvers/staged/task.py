@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from taquin.solvers.problem import Shape
 from taquin.solvers.search import Task
 
-_SETUP_SECONDS = 0.002
+_SETUP_SECONDS = 0.003
 _SECONDS_A_CELL = 4e-5
 _SECONDS_A_UNIT = 2e-6  # for each unit of a shuffled board's Manhattan distance, at the narrowest useful width
 
