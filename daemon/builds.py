@@ -5,7 +5,7 @@ import logging
 import shutil
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import TypeAlias
@@ -30,7 +30,7 @@ class Builds:
         self.running: dict[Item, float] = {}  # how much of each is done
         self._spare, self._cap, self._cores, self._on_built = spare, cap, cores, on_built
         self._processes: dict[Item, BaseProcess] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: dict[Item, asyncio.Task[None]] = {}
         shutil.rmtree(spare, ignore_errors=True)
 
     def __contains__(self, item: Item) -> bool:
@@ -41,22 +41,27 @@ class Builds:
             self.queue.append(item)
             self._start_more()
 
+    def cancel(self, item: Item) -> None:
+        if item in self.queue:
+            self.queue.remove(item)
+        if self.running.pop(item, None) is not None:
+            self._tasks.pop(item).cancel()
+            if process := self._processes.pop(item, None):
+                process.kill()
+                asyncio.get_running_loop().run_in_executor(None, process.join)
+            self._start_more()
+
     def stop(self) -> None:
         self.queue.clear()
-        for task in self._tasks:
-            task.cancel()
-        for process in self._processes.values():
-            process.kill()
-            process.join(1)
+        for item in list(self.running):
+            self.cancel(item)
         shutil.rmtree(self._spare, ignore_errors=True)
 
     def _start_more(self) -> None:
         while len(self.running) < min(max(self._cores, 2), _MAX_PROCESSES) and (item := self._next()):
             self.queue.remove(item)
             self.running[item] = 0.0
-            task = asyncio.create_task(self._build(item))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+            self._tasks[item] = asyncio.create_task(self._build(item))
 
     def _next(self) -> Item | None:
         """One set of tables at a time, since it takes every core, and the standard tier before the best."""
@@ -80,7 +85,7 @@ class Builds:
             failure = await self._run_builder(item, self._spare)
         elif failure is _KILLED:
             failure = await self._run_builder(item, folder)
-        del self.running[item]
+        del self.running[item], self._tasks[item]
         self._on_built(item, None if failure is None else str(failure))
         self._start_more()
 
@@ -91,14 +96,13 @@ class Builds:
             return RuntimeError(f"a builder could not be started: {error}")
         reader, writer = await asyncio.open_connection(sock=channel)
         unframer, outcome = Unframer(), _KILLED
-        with suppress(ConnectionError):
+        with suppress(ConnectionError), closing(writer):
             while data := await reader.read(2**16):
                 for message in unframer.feed(data):
                     if isinstance(message, float):
                         self.running[item] = message
                     else:
                         outcome = message
-        writer.close()
         await asyncio.to_thread(self._processes[item].join)
         del self._processes[item]
         return outcome

@@ -28,7 +28,7 @@ class Depot:
         desks: list[Desk],
         make_builds: Callable[[Callable[[Item, str | None], None]], Builds],
         open_needs: Callable[[], Iterable[Needs]],
-        on_change: Callable[[], None],
+        on_change: Callable[[bool], None],
     ) -> None:
         self.builds = make_builds(self._built)
         self.failures: dict[str | Shape, str] = {}
@@ -54,6 +54,15 @@ class Depot:
                 self._kernels[kernel] = None
                 self._load(kernel, self._desks)
 
+    def release(self, needs: Needs) -> None:
+        """A request has ended. A build of the best tier takes every core, so it stops once nobody waits for it."""
+        if needs.tier == "best" and needs.shape in self._best_tier and needs not in self._open_needs():
+            self._best_tier.discard(needs.shape)
+            for table_set in table_sets(needs.shape, "best"):
+                if table_set.tier == "best":
+                    self.builds.cancel(table_set)
+            self._load(needs.shape, self._desks)
+
     def retry(self, needs: Needs) -> None:
         """Forget that any of these failed, and what is known of the tables' files."""
         for item in self.failures.keys() & {*needs.kernels, needs.shape}:
@@ -68,7 +77,9 @@ class Depot:
         return self._settled[needs]
 
     def meets(self, needs: Needs) -> bool:
-        """Whether every worker has it all."""
+        """Whether every worker has it all, and is not looking again."""
+        if needs.shape is not None and self._is_being_checked(needs.shape):
+            return False
         return all(desk.supplies.meets(needs) for desk in self._desks)
 
     def stock(self, desk: Desk) -> None:
@@ -92,17 +103,19 @@ class Depot:
         self._unanswered[desk] -= Counter([item])
         if self._unanswered[desk][item]:
             return  # it was asked again, since the files have changed
+        is_news = True
         if isinstance(result, str):
             self._fail(item, result)
         elif isinstance(item, Shape) and isinstance(result, Survey):
-            if not self._surveyed(desk, item, result):
-                return
+            before = desk.supplies.tables.get(item), item in self._coming
+            self._surveyed(desk, item, result)
+            is_news = before != (result.mapped, item in self._coming)
         elif isinstance(item, str) and result:
             desk.supplies.kernels.add(item)
             del self._fruitless[item]
         elif isinstance(item, str):
             self._build(item)
-        self._on_change()
+        self._on_change(is_news)
 
     def progress(self, needs: Needs) -> dict[str, Any] | None:
         """How far the needs are from being met, if anything is being built for them."""
@@ -130,20 +143,22 @@ class Depot:
             self._best_tier.add(shape)
         if checked is None:
             self._coming.add(shape)
-        is_being_checked = any(asked[shape] for asked in self._unanswered.values())
-        if not checked or is_new or (now - checked > _RECHECK_SECONDS and not is_being_checked):
+        if not checked or is_new or (now - checked > _RECHECK_SECONDS and not self._is_being_checked(shape)):
             checked = now
             self._load(shape, self._desks)
         self._shapes[shape] = checked
         if is_new:
             self._let_old_shapes_go()
 
+    def _is_being_checked(self, shape: Shape) -> bool:
+        return any(asked[shape] for asked in self._unanswered.values())
+
     def _let_old_shapes_go(self) -> None:
         in_use = {needs.shape for needs in self._open_needs()}
         for age, shape in enumerate(reversed(list(self._shapes))):
             if shape in in_use or age < BUILT_SHAPES:
                 continue
-            self.builds.queue[:] = [item for item in self.builds.queue if getattr(item, "shape", None) != shape]
+            self.builds.queue[:] = [item for item in self.builds.queue if _subject(item) != shape]
             self._coming.discard(shape)
             self._best_tier.discard(shape)
             self._shapes[shape] = 0.0
@@ -153,18 +168,17 @@ class Depot:
                     desk.supplies.tables.pop(shape, None)
                     desk.orders.append(Forget(shape))
 
-    def _surveyed(self, desk: Desk, shape: Shape, survey: Survey) -> bool:
-        """Returns whether a plan could notice a difference."""
+    def _surveyed(self, desk: Desk, shape: Shape, survey: Survey) -> None:
         if shape not in self._shapes:
-            return False
-        before = desk.supplies.tables.pop(shape, None), shape in self._coming
+            return
+        before = desk.supplies.tables.pop(shape, None)
         if survey.mapped is not None:
             desk.supplies.tables[shape] = survey.mapped
         if survey.damaged is not None:
             _log.warning("the tables %s of the %s were damaged, and are built again", survey.damaged.name, shape)
             if survey.damaged.tier == "best":
                 self._best_tier.add(shape)
-        if survey.mapped != before[0]:
+        if survey.mapped != before:
             del self._fruitless[shape]
         lacking = desk.supplies.lacking(shape, "best" if shape in self._best_tier else "standard")
         if lacking and self._shapes[shape] and shape not in self.failures:
@@ -174,7 +188,6 @@ class Depot:
         else:
             self._coming.discard(shape)
             self._best_tier.discard(shape)
-        return before != (survey.mapped, shape in self._coming)
 
     def _load(self, item: str | Shape, desks: list[Desk]) -> None:
         self._settled.clear()
@@ -196,7 +209,7 @@ class Depot:
             self._load(subject, self._desks)
         else:
             self._fail(subject, failure)
-        self._on_change()
+        self._on_change(True)
 
     def _forgive(self, item: Any) -> None:
         del self.failures[item], self._failed_at[item], self._fruitless[item]

@@ -119,6 +119,7 @@ class Engine:
         if job.ticket is not None:
             self.scheduler.remove(job.ticket, time.monotonic())
             del self.jobs[job.ticket]
+            self.depot.release(job.ticket.plan.needs)
         job.work = job.ticket = job.timer = None
 
     def _review(self, job: Job) -> None:
@@ -211,9 +212,10 @@ class Engine:
             placed.ticket.plan.halt("worker_lost")
         self._review(job)
 
-    def _restocked(self) -> None:
+    def _restocked(self, is_news: bool) -> None:
+        """Without news, tables were looked for again and are as they were."""
         for ticket, job in list(self.jobs.items()):
-            if ticket in self.jobs:
+            if ticket in self.jobs and (is_news or isinstance(ticket.plan, PreparePlan)):
                 self._check_supplies(ticket)
                 self._review(job)
         self.dispatch()

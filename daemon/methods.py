@@ -9,7 +9,7 @@ from taquin.daemon.engine import Engine
 from taquin.daemon.hinting import Hinting
 from taquin.daemon.jobs import Job, Reply, Script, Work, perform
 from taquin.protocol import requests
-from taquin.protocol.errors import NotFoundError
+from taquin.protocol.errors import NotFoundError, RequestCancelledError
 from taquin.protocol.limits import MAX_SEED
 from taquin.protocol.names import SOLUTION
 from taquin.protocol.scramble import uniform
@@ -55,8 +55,7 @@ class Methods:
             raise error
         result = plan.result()
         if params.all_solutions:
-            is_small = params.all_solutions * plan.best_length <= _SMALL_MOVES or plan.stop != "optimal"
-            result |= yield from perform(plan.listing(), "a list of solutions", is_small=is_small)
+            result |= yield from _list_solutions(plan, params.all_solutions)
         if warnings:
             result["warnings"] = warnings
         result.update(warm=self._depot.is_settled(plan.needs), elapsed=time.monotonic() - job.arrived)
@@ -70,8 +69,10 @@ class Methods:
             return Reply({"board": board.to_rows(), "seed": seed})
         chore = Chore(function=scramble_at, arguments=(goal, seed, params.distance), wants_toolbox=True)
         # Many scrambles need no proof, and so need not wait for a kernel.
-        for needs in (Needs(), scramble_needs(goal)):
-            yield Work(plan := ChorePlan(chore, needs=needs, phase="scrambling"), params.time_limit)
+        needs = scramble_needs(goal)
+        self._depot.want(needs, time.monotonic())
+        for awaited in (Needs(), needs):
+            yield Work(plan := ChorePlan(chore, needs=awaited, phase="scrambling"), params.time_limit)
             if board := plan.result("a scramble"):
                 return Reply({"board": board.to_rows(), "seed": seed})
         raise plan.missing("a scramble")
@@ -91,6 +92,16 @@ class Methods:
         sets = table_sets(plan.needs.shape, params.tier)[-1:] if plan.needs.shape else ()
         tables: list[Any] = [{"name": spec.filename, "bytes": spec.size} for one in sets for spec in one.tables]
         return Reply({"tier": params.tier, "tables": tables, "elapsed": time.monotonic() - job.arrived})
+
+
+def _list_solutions(plan: SolvePlan, most: int) -> Script[dict[str, Any]]:
+    is_small = most * plan.best_length <= _SMALL_MOVES or plan.stop != "optimal"
+    try:
+        listing: dict[str, Any] = yield from perform(plan.listing(), "a list", is_small=is_small)
+    except RequestCancelledError as error:
+        listing = yield from perform(plan.listing(is_cut_short=True), "a list", is_small=True)
+        listing["stop"] = error.data["stop"]
+    return listing
 
 
 def _send_solution(job: Job, plan: SolvePlan) -> None:

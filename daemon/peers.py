@@ -1,5 +1,6 @@
 """The clients' requests: what is open, what is admitted, and exactly one reply for each."""
 
+import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Hashable
@@ -39,6 +40,7 @@ class _Peer:
     address: bytes
     jobs: dict[Hashable, Job] = field(default_factory=dict)
     cells: int = 0
+    unread_bytes: int = 0
     is_req: bool = False
     unread: deque[_Letter] = field(default_factory=deque)  # the first is with a worker, and the rest keep their order
     reader: Job | None = None
@@ -88,43 +90,50 @@ class Peers:
 
     def _take(self, peer: _Peer, letter: _Letter) -> None:
         size = len(letter.frame)
-        if size <= _INLINE_BYTES and not peer.unread:
+        is_full = peer.unread_bytes + size > _MAX_UNREAD_BYTES // 4 or self._unread_bytes + size > _MAX_UNREAD_BYTES
+        if size <= _INLINE_BYTES and (is_full or not peer.unread):
             self._act(peer, letter, wire.read_message(letter.frame))
             return
         try:
             limits.check_length(size)
-            if self._unread_bytes + size > _MAX_UNREAD_BYTES:
+            if is_full:
                 raise BusyError("the daemon has too many long messages to read", retry_after=1.0)
         except (TooLargeError, BusyError) as error:
             self._act(peer, letter, Refusal(wire.peek_id(letter.frame), error))
             return
         peer.unread.append(letter)
-        self._unread_bytes += size + _INLINE_BYTES
+        self._count_unread(peer, letter, 1)
         if len(peer.unread) == 1:
-            self._read_in_a_worker(peer)
+            self._read_on(peer)
 
-    def _read_in_a_worker(self, peer: _Peer) -> None:
+    def _read_on(self, peer: _Peer) -> None:
+        """Read the peer's first unread message, here or in a worker."""
         letter = peer.unread[0]
-        peer.reader = Job("read", peer.address, letter.arrived, partial(self._has_read, peer))
-        chore = Chore(function=wire.read_message, arguments=(letter.frame,))
-        self._engine.submit(peer.reader, perform(chore, "a result", is_small=False))
+        if self._peers.get(peer.address) is not peer:
+            self._has_read(peer, None, None)
+        elif len(letter.frame) <= _INLINE_BYTES:
+            self._has_read(peer, None, wire.read_message(letter.frame))
+        else:
+            peer.reader = Job("read", peer.address, letter.arrived, partial(self._has_read, peer))
+            chore = Chore(function=wire.read_message, arguments=(letter.frame,), is_unbroken=len(letter.frame) > 2**17)
+            self._engine.submit(peer.reader, perform(chore, "a result", is_small=False))
+        self._engine.dispatch()
 
-    def _has_read(self, peer: _Peer, job: Job, message: Incoming | TaquinError) -> None:
-        peer.reader = None
-        while peer.unread:
-            letter, is_here = peer.unread[0], self._peers.get(peer.address) is peer
-            if isinstance(message, TaquinError):
-                message = Refusal(wire.peek_id(letter.frame), message)
-            if is_here:
-                self._act(peer, letter, message)
-            self._unread_bytes -= len(peer.unread.popleft().frame) + _INLINE_BYTES
-            if not is_here:
-                continue
-            if peer.unread and len(peer.unread[0].frame) > _INLINE_BYTES and not self.is_closing:
-                self._read_in_a_worker(peer)
-                return
-            message = wire.read_message(peer.unread[0].frame) if peer.unread else None
+    def _has_read(self, peer: _Peer, job: Job | None, message: Incoming | TaquinError) -> None:
+        peer.reader, letter = None, peer.unread[0]
+        if isinstance(message, TaquinError):
+            message = Refusal(wire.peek_id(letter.frame), message)
+        if self._peers.get(peer.address) is peer:
+            self._act(peer, letter, message)
+        self._count_unread(peer, peer.unread.popleft(), -1)
+        if peer.unread:
+            asyncio.get_running_loop().call_soon(self._read_on, peer)
         self._forget_if_idle(peer)
+
+    def _count_unread(self, peer: _Peer, letter: _Letter, sign: int) -> None:
+        size = sign * (len(letter.frame) + _INLINE_BYTES)  # the addition bounds their number too
+        peer.unread_bytes += size
+        self._unread_bytes += size
 
     def _act(self, peer: _Peer, letter: _Letter, message: Incoming) -> None:
         if isinstance(message, Cancel):

@@ -18,7 +18,7 @@ from taquin.solvers.search import Task
 from taquin.solvers.supplies import Supplies
 
 TURN_SECONDS = 0.005
-MAX_SEARCHES = 5  # that a worker holds, not counting brief ones and first answers
+MAX_SEARCHES = 5  # that a worker holds, not counting brief ones, first answers, and one for a newcomer
 MAX_LONG_SEARCHES = 3
 MAX_FIRST_ANSWERS = 2  # slow ones, as for a 100x100, beyond MAX_SEARCHES
 LONG_SECONDS = 0.5
@@ -74,12 +74,13 @@ class Desk:
     def granted(self) -> int:
         return sum(placed.memory for placed in self.held.values())
 
-    def room(self, for_first_answer: bool) -> float:
-        """The longest task that it can take."""
+    def room(self, client: Hashable, for_first_answer: bool) -> float:
+        """The longest task that it can take. No client can fill it so that another finds no room."""
         lengths = [placed.task.seconds for placed in self.held.values()]
+        own = [placed.task.seconds for ticket, placed in self.held.items() if ticket.client == client]
         if for_first_answer and len(lengths) < MAX_SEARCHES + MAX_FIRST_ANSWERS:
             return math.inf
-        if len(lengths) >= MAX_SEARCHES:
+        if len(lengths) >= MAX_SEARCHES + (not own) or own.count(math.inf) >= MAX_LONG_SEARCHES:
             return BRIEF_SECONDS
         return LONG_SECONDS if sum(seconds > LONG_SECONDS for seconds in lengths) >= MAX_LONG_SEARCHES else math.inf
 
@@ -193,11 +194,12 @@ class Scheduler:
                 self.wake(ticket)
 
     def _give_turn(self, desk: Desk, now: float) -> None:
-        rooms = desk.room(False), desk.room(True)
+        rooms: dict[tuple[Hashable, bool], float] = {}
         for ticket in self._shares.in_order():
             placed = desk.held.get(ticket)
             if placed is None:
-                room = rooms[ticket.plan.owes_answer]
+                asker = ticket.client, ticket.plan.owes_answer
+                room = rooms.get(asker) or rooms.setdefault(asker, desk.room(*asker))
                 if len(ticket.runs) >= ticket.max_workers or ticket._refused.get(desk, 0) >= room:
                     continue
                 if (placed := self._ask(ticket, desk, room, now)) is None:
@@ -264,4 +266,7 @@ class Scheduler:
 
 
 def _load(desk: Desk) -> float:
-    return len(desk.quick) + 0.5 * (desk.current is not None)
+    """How long a quick task would wait there, in quick tasks."""
+    if desk.current is None:
+        return len(desk.quick)
+    return len(desk.quick) + (_MAX_QUICK + 1 if getattr(desk.current.task, "is_unbroken", False) else 0.5)

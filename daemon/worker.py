@@ -33,6 +33,7 @@ from taquin.solvers.toolbox import StaleTablesError, Survey, Toolbox
 
 _REPORT_SECONDS = 0.02  # how old the node counts in a reply can be
 _BATCH_SECONDS = 0.001  # how long the news of one quick task may wait for that of the next
+_FLOOD_SECONDS = 0.003  # after this much of quick tasks the current search gets a slice, so that it cannot starve
 _TRIM_AFTER_SECONDS = 0.5
 
 
@@ -53,7 +54,7 @@ class _Worker:
         self._runs: dict[int, Run] = {}
         self._current: int | None = None
         self._news: list[News] = []
-        self._last_sent = 0.0
+        self._last_sent = self._quick_seconds = 0.0
         self._needs_trim = False
         self._loads: queue.SimpleQueue[Load | Forget] = queue.SimpleQueue()
         threading.Thread(target=self._load_for_ever, daemon=True).start()
@@ -62,10 +63,12 @@ class _Worker:
         self._send([])  # the first sign of life
         while True:
             self._read_orders()
-            if self._quick:
+            has_search = self._current in self._runs
+            if self._quick and not (has_search and self._quick_seconds > _FLOOD_SECONDS):
                 self._run_quick_tasks()
             elif self._current in self._runs:
                 self._step(self._current)
+                self._quick_seconds = 0.0
             if self._news:
                 self._send(self._news)
                 self._news = []
@@ -119,6 +122,7 @@ class _Worker:
             self._begin(order)
             while order.run in self._runs:
                 self._step(order.run)
+        self._quick_seconds += time.monotonic() - began
 
     def _step(self, run_id: int) -> None:
         run = self._runs[run_id]

@@ -121,5 +121,5 @@ def describe(value: object) -> str:
         return "a huge number"
     if isinstance(value, int | float):
         return str(value)
-    names = {dict: "a map", list: "an array", tuple: "an array", bytes: "binary data"}
+    names: dict[type, str] = {dict: "a map", list: "an array", tuple: "an array", bytes: "binary data"}
     return names.get(type(value), "a value of an unsupported type")

@@ -17,6 +17,7 @@ class Chore(Task):
 
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
+    is_unbroken: bool = False  # it takes long and cannot pause
     wants_toolbox: bool = False  # as a last argument, to run searches of its own
 
 

@@ -38,7 +38,7 @@ class Run:
 
     def step(self) -> Event | None:
         """Run for about a slice. Raises what the task raises, and `StaleTablesError`."""
-        self._resumed = time.monotonic()
+        self._resumed = time.thread_time()
         try:
             return next(self._steps)
         except StopIteration as end:
@@ -67,7 +67,8 @@ class Run:
         self.context = None
 
     def _running_time(self) -> float:
-        return self._seconds + time.monotonic() - self._resumed
+        """CPU time: on a busy machine, a short search would otherwise be out of time before it had run."""
+        return self._seconds + time.thread_time() - self._resumed
 
     def _seconds_left(self) -> float:
         return min(self._task.seconds - self._running_time(), (self.deadline - time.monotonic()) * self.rate)

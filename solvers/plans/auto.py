@@ -1,9 +1,9 @@
 """The solver `auto`: weighted A* while its rungs are cheap, then beams and a proof on growing budgets."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from taquin.solvers.astar.task import Ladder
-from taquin.solvers.idastar.tasks import Deepen
+from taquin.solvers.idastar.tasks import Deepen, DeepenWithoutTables
 from taquin.solvers.plans.beams import Beams
 from taquin.solvers.plans.ladder import Climbing
 from taquin.solvers.plans.plan import Offer
@@ -33,11 +33,15 @@ def is_enumerated(shape: Shape, tier: str = "standard") -> bool:
 
 
 class Lookup(Strategy):
-    """`auto` on a shape with an exact table: one task."""
+    """`auto` on a shape with an exact table: one task, or until the table is ready, a proof without it."""
 
-    kernels = (Descend.module,)
+    kernels = (Descend.module, DeepenWithoutTables.module)
     uses_tables = True
     _is_out = False
+
+    @cached_property
+    def _meanwhile(self) -> Proving:
+        return Proving(self.standing)
 
     def task(self, supplies: Supplies) -> Task | None:
         tables = supplies.tables.get(self.standing.shape)
@@ -47,13 +51,17 @@ class Lookup(Strategy):
         return Descend(tables=tables, seconds=_OPENING_SECONDS)
 
     def next_task(self, offer: Offer) -> Task | None:
-        return self.task(offer.supplies)
+        return self.task(offer.supplies) or (None if self._is_out else self._meanwhile.next_task(offer))
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        if not isinstance(task, Descend):
+            self._meanwhile.finish(task, ended)
 
     def lose(self, task: Task) -> None:
-        self._is_out = False
-
-    def is_stuck(self, supplies: Supplies) -> bool:
-        return self.standing.shape in supplies.failures or super().is_stuck(supplies)
+        if isinstance(task, Descend):
+            self._is_out = False
+        else:
+            self._meanwhile.lose(task)
 
 
 class Auto(Strategy):
@@ -66,12 +74,12 @@ class Auto(Strategy):
         fast = self._beams.kernels + self._ladder.kernels + self._shortening.kernels
         self.kernels = self.proving.kernels + fast if standing.params.optimal else fast + self.proving.kernels
         if is_enumerated(standing.shape, "best"):
-            self.kernels += self._lookup.kernels
+            self.kernels += (Descend.module,)
         self._ladder_seconds = 0.0  # of its last task
         self._beam_seconds = 0.0  # spent, or handed out
 
     def next_task(self, offer: Offer) -> Task | None:
-        if task := self._lookup.next_task(offer):
+        if task := self._lookup.task(offer.supplies):
             return task
         if self.standing.params.optimal or self._proof_is_near(offer):
             return self._lead_with_proof(offer)

@@ -156,15 +156,15 @@ class SolvePlan(Plan):
         stats = {"expanded": self.expanded, "generated": self.generated}
         return {**self.solution(), "stop": self.stop, "goal": self._params.goal.to_rows(), "stats": stats}
 
-    def listing(self) -> Chore:
+    def listing(self, *, is_cut_short: bool = False) -> Chore:
         """A chore that gives the reply's fields for `all_solutions`."""
         best, counting = self.standing.best, self._counting
         assert best is not None
-        if counting is not None and counting.ended == "optimal":
+        if counting is not None and counting.ended == "optimal" and not is_cut_short:
             back, found = self.puzzle.symmetry.moves_back, counting.found
             listed = (list(map(back, found.solutions)), found.count, list(map(back, found.first_moves)))
         else:
-            is_whole = self._is_trivial
+            is_whole = self._is_trivial and self.standing.is_optimal
             listed = ([best.moves] * self.standing.is_optimal, 1 if is_whole else None, list(best.moves[:1]))
         return Chore(function=_write_listing, arguments=(self.puzzle, *listed))
 
@@ -202,6 +202,7 @@ class SolvePlan(Plan):
         """Nobody is waiting for a first answer, and the proof may well take no longer than one."""
         params, strategy = self._params, self.strategy
         is_patient = params.optimal and not params.stream and params.time_limit == math.inf
+        is_patient = is_patient and params.target_length is None
         if not is_patient or not isinstance(strategy, Auto) or self.standing.shape.cells > _PROVEN_AT_ONCE_CELLS:
             return False
         return strategy.proving.has_tables(supplies) and not strategy.proving.seconds

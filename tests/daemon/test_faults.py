@@ -144,14 +144,24 @@ def test_auto_goes_on_without_a_search_that_fails(daemon, start_daemon, tmp_path
 def test_a_damaged_kernel_is_compiled_afresh(start_daemon, own_cache):
     for compiled in (own_cache / "kernels").glob("tables.descend-*/*/*.nbc"):
         truncate(compiled)
-    assert start_daemon(cache=own_cache).connect().call("solve", board=shuffled_rows(2, 3), optimal=True)["optimal"]
+    connection = start_daemon(cache=own_cache).connect()
+    connection.call("prepare", rows=2, cols=3)
+    assert connection.call("solve", board=shuffled_rows(2, 3))["solver"] == "table"
 
 
 def test_with_a_cache_that_cannot_be_written_solving_goes_on_and_says_why(start_daemon, own_cache):
     shutil.rmtree(own_cache / "tables")
     (own_cache / "tables").write_text("in the way")  # permissions would not stop root
-    result = start_daemon(cache=own_cache).connect().call("solve", board=shuffled_rows(2, 3), optimal=True)
+    connection = start_daemon(cache=own_cache).connect()
+    result = connection.call("solve", HARD_4X4, board=shuffled_rows(2, 3))
     assert result["optimal"] and "cannot be written" in result["warnings"][0]
+
+
+def test_prepare_notices_that_tables_were_deleted(start_daemon, own_cache):
+    connection = start_daemon(cache=own_cache).connect()
+    for _ in range(2):
+        (table,) = connection.call("prepare", rows=2, cols=3)["tables"]
+        (own_cache / "tables" / table["name"]).unlink()
 
 
 def test_tables_past_the_caps_are_refused_and_solving_goes_on_without(start_daemon, own_cache):
@@ -163,16 +173,20 @@ def test_tables_past_the_caps_are_refused_and_solving_goes_on_without(start_daem
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has nameless files")
-def test_a_killed_daemon_leaves_no_process_and_no_half_built_table(start_daemon, own_cache):
+def test_a_cancelled_build_and_a_killed_daemon_leave_no_process_and_no_table(start_daemon, own_cache):
     daemon = start_daemon(cache=own_cache)
     connection, before = daemon.connect(), set((own_cache / "tables").iterdir())
     connection.send("solve", endless_proof(), options={"heuristic": "manhattan"}, solver="idastar", max_workers=1)
-    connection.send("prepare", rows=4, cols=4, tier="best")
     process = psutil.Process(daemon.pid)
 
     def is_writing():
         return any("(deleted)" in file or "/#" in file for child in process.children() for file in open_paths(child))
 
+    request = connection.send("prepare", rows=4, cols=4, tier="best")
+    wait_until(is_writing)
+    connection.cancel(request)
+    wait_until(lambda: not is_writing())
+    connection.send("prepare", rows=4, cols=4, tier="best")
     wait_until(is_writing)
     children = process.children(recursive=True)
     process.kill()

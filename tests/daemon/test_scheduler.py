@@ -152,6 +152,20 @@ def test_a_newcomer_runs_soon_but_a_stream_of_them_starves_nobody():
     assert old.ran - 2 > 0.25 * (world.now - 2)
 
 
+def test_one_clients_endless_searches_leave_room_for_another():
+    class Endless(Plan):
+        def next_task(self, offer):
+            return Task() if offer.longest > BRIEF_SECONDS else None
+
+    world, other = World(workers=1), Greedy(0.2)
+    for _ in range(10):
+        world.add(Endless(), "hog").plan.ran = 0
+    world.run(0.5)
+    world.add(other, "other")
+    world.run(1)
+    assert other.ran == pytest.approx(0.5, rel=0.1)
+
+
 def test_a_plan_is_offered_only_its_share_of_the_time_left():
     world, plans = World(), [Greedy() for _ in range(20)]
     for client, plan in enumerate(plans):

@@ -1,6 +1,7 @@
 """`solve` through a real daemon."""
 
 import random
+from collections import deque
 from itertools import pairwise
 
 import pytest
@@ -142,6 +143,7 @@ def test_known_is_never_made_longer_and_is_checked(connection):
 def test_a_target_that_is_out_of_reach_stops_the_search(connection):
     result = connection.call("solve", board=shuffled_rows(5, 5), target_length=10, time_limit=100)
     assert result["stop"] == "target_length" and result["lower_bound"] > 10
+    assert connection.call("solve", board=shuffled_rows(4, 4), target_length=10, optimal=True)["lower_bound"] > 10
 
 
 def test_a_named_solver_without_a_solution_says_why(connection):
@@ -186,8 +188,24 @@ def test_all_shortest_solutions(connection, board, goal, notation):
 def test_all_solutions_of_a_solved_board_and_of_a_search_cut_short(connection):
     solved = connection.call("solve", board=[[1, 2], [3, 0]], all_solutions=5)
     assert (solved["solutions"], solved["count"], solved["first_moves"]) == ([""], 1, [])
+    line = connection.call("solve", board=[[1, 2, 0, 3]], known="LRR", all_solutions=5, time_limit=0)
+    assert (line["count"], line["first_moves"]) == (None, None)
     cut = connection.call("solve", endless_proof(), all_solutions=5, time_limit=0.02)
     assert (cut["stop"], cut["count"], cut["first_moves"]) == ("time_limit", None, None)
+
+
+def test_a_flood_of_first_answers_does_not_starve_another_clients_search(daemon, connection):
+    other, quick = daemon.connect(), {"board": shuffled_rows(8, 8), "time_limit": 0}
+    flood = deque(connection.send("solve", quick) for _ in range(200))
+    other.send("solve", board=shuffled_rows(20, 20), solver="rows")
+    for _ in range(3000):
+        connection.result(flood.popleft())
+        if other.socket.poll(0) and "result" in other.receive():
+            break
+        flood.append(connection.send("solve", quick))
+    assert other.replies
+    for request in flood:
+        connection.result(request)
 
 
 def test_many_clients_with_many_requests_each(daemon):
