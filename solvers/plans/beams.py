@@ -12,7 +12,9 @@ from taquin.solvers.search import Task
 from taquin.solvers.staged.task import StagedBeam, least_seconds
 
 _GROWTH = 8  # so that all the earlier beams take a small part of the time
-_FIRST_SECONDS_A_CELL = 0.00006
+_FIRST_SECONDS_A_CELL = 0.00008  # a narrower beam loses its way
+_FIRST_SECONDS_A_SQUARE_CELL = 3.2e-6  # the same, which counts from 25 cells on
+_LARGEST_NETWORK = 64
 _SPARE_FRACTION = 0.02
 _SPARE_SECONDS = 0.001
 _REPLAY_SECONDS_A_MOVE = 0.3e-6
@@ -33,7 +35,8 @@ class Beams(Strategy):
         self._is_learned = options.heuristic in (None, "learned")
         self.kernels = learned_kernels(shape) if self._is_learned else (HeuristicBeam.module,)
         self.uses_tables = options.heuristic == "pattern-db"
-        self._least = _FIRST_SECONDS_A_CELL * shape.cells
+        cells = min(shape.cells, _LARGEST_NETWORK)
+        self._least = max(_FIRST_SECONDS_A_CELL * shape.cells, _FIRST_SECONDS_A_SQUARE_CELL * cells**2)
         if self._is_learned and not has_network(shape):
             self._least = max(self._least, least_seconds(shape))
         self._replay_seconds = _REPLAY_SECONDS_A_MOVE * shape.cells * (shape.rows + shape.cols)
@@ -53,7 +56,7 @@ class Beams(Strategy):
         if self._is_closing or not offer.supplies.kernels.issuperset(self.kernels):
             return None
         if (width := self.standing.params.options.width) is not None:
-            task = self._beam(offer, math.inf, width) if offer.longest > BRIEF_SECONDS else None
+            task = self._beam(offer, math.inf, 0, width) if offer.longest > BRIEF_SECONDS else None
             self._is_closing = task is not None
             return task
         usable = offer.seconds * self._usable_fraction - _SPARE_SECONDS - self._replay_seconds
@@ -66,7 +69,8 @@ class Beams(Strategy):
                 return None
         if seconds <= self._longest_done / 4:
             return None
-        task = self._beam(offer, seconds, None)
+        # The first variants are the best, so the last beams count them anew.
+        task = self._beam(offer, seconds, self._last_beams if is_last else self._handed_out)
         self._last_beams += is_last and task is not None
         self._is_closing = self._last_beams >= _LAST_BEAMS_A_WORKER * offer.workers
         return task
@@ -82,9 +86,8 @@ class Beams(Strategy):
         self._out -= 1
         self._is_closing = False
 
-    def _beam(self, offer: Offer, seconds: float, width: int | None) -> Task | None:
+    def _beam(self, offer: Offer, seconds: float, variant: int, width: int | None = None) -> Task | None:
         task: Task
-        variant = 0 if width else self._handed_out
         if self._is_learned:
             kind = LearnedBeam if has_network(self.standing.shape) else StagedBeam
             task = kind(width=width, variant=variant, seconds=seconds)
