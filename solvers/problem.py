@@ -6,8 +6,9 @@ goals of one shape and home share their tables and networks.
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import product
+from operator import sub
 
 from taquin.protocol.board import Board
 from taquin.protocol.moves import after, undo
@@ -42,7 +43,7 @@ class Symmetry:
 
     def moves_back(self, moves: str) -> str:
         """Moves on the turned board, as made on the original."""
-        return moves.translate(str.maketrans(self._letters, "UDLR"))
+        return moves.translate(_letters_back(self))
 
     @property
     def _letters(self) -> str:
@@ -51,6 +52,11 @@ class Symmetry:
 
 
 SYMMETRIES = tuple(Symmetry(*choice) for choice in product((False, True), repeat=3))
+
+
+@cache
+def _letters_back(symmetry: Symmetry) -> dict[int, int]:
+    return str.maketrans(symmetry.moves("UDLR"), "UDLR")
 
 
 @lru_cache(maxsize=128)
@@ -69,7 +75,7 @@ class Shape:
     @staticmethod
     def of(goal: Board) -> "Shape":
         """The canonical shape of a goal."""
-        return _canonical(goal.rows, goal.cols, goal.blank)[0]
+        return canonical(goal.rows, goal.cols, goal.blank)[0]
 
     @property
     def cells(self) -> int:
@@ -91,7 +97,8 @@ class Shape:
 
 
 @lru_cache(maxsize=1024)
-def _canonical(rows: int, cols: int, home: int) -> tuple[Shape, Symmetry]:
+def canonical(rows: int, cols: int, home: int) -> tuple[Shape, Symmetry]:
+    """The canonical shape, and the symmetry that leads to it."""
     shape = Shape(rows, cols, home)
     symmetry = min(SYMMETRIES, key=shape.turned)
     return shape.turned(symmetry), symmetry
@@ -108,7 +115,7 @@ class Problem:
     def of(board: Board, goal: Board) -> tuple["Problem", Symmetry]:
         """The canonical problem, and the symmetry that led to it."""
         homes = goal.cells_by_tile()
-        shape, symmetry = _canonical(board.rows, board.cols, homes[0])
+        shape, symmetry = canonical(board.rows, board.cols, homes[0])
         tiles = _turn([homes[tile] for tile in board.tiles], symmetry.cells(board.rows, board.cols))
         return Problem(shape, tiles), symmetry
 
@@ -120,7 +127,9 @@ class Problem:
     @cached_property
     def manhattan(self) -> int:
         """The tiles' total distance from home. Every solution is this long, or longer by an even number."""
-        total = sum(map(self.shape.distance, self.tiles, range(len(self.tiles))))
+        total = 0
+        for places in _coordinates(self.shape.rows, self.shape.cols):
+            total += sum(map(abs, map(sub, map(places.__getitem__, self.tiles), places)))
         return total - self.shape.distance(self.blank, self.shape.home)
 
     def after(self, moves: str) -> "Problem":
@@ -147,6 +156,12 @@ class Problem:
         walked = Problem(self.shape, tuple(range(rows * cols))).after(walk)
         homes = {tile: cell for cell, tile in enumerate(walked.tiles)}
         return Problem(Shape(rows, cols), tuple([homes[tile] for tile in self.tiles])), undo(walk)
+
+
+@lru_cache(maxsize=64)
+def _coordinates(rows: int, cols: int) -> tuple[list[int], list[int]]:
+    """Each cell's row, and each cell's column."""
+    return [cell // cols for cell in range(rows * cols)], list(range(cols)) * rows
 
 
 def _turn(tiles: list[int] | tuple[int, ...], images: tuple[int, ...]) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.moves import IllegalMoveError, Moves, Replay
 from taquin.protocol.wire import encode, encode_array
-from taquin.solvers.problem import Problem, Shape, Symmetry, _canonical
+from taquin.solvers.problem import Problem, Shape, Symmetry, canonical
 
 _MOVES_A_SLICE = 8000
 
@@ -39,7 +39,7 @@ class Puzzle:
     @property
     def symmetry(self) -> Symmetry:
         """Leads from the caller's board to `problem`."""
-        return _canonical(self.goal.rows, self.goal.cols, self.goal.blank)[1]
+        return canonical(self.goal.rows, self.goal.cols, self.goal.blank)[1]
 
     @property
     def shape(self) -> Shape:
