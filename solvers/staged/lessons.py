@@ -144,14 +144,8 @@ def learn(game: Game, layout: Layout, beam: Beam, board: NDArray[np.uint16], cel
         for rank in range(stage.rank):
             if board[layout.stages[rank]["cell"]] == stage.zero:
                 board[layout.stages[rank]["cell"]] = SETTLED
-        gap = rate = 0.0
-        for turn in range(4):
-            # Both scores first, and then both gradients.
-            ours = turn % 2 == 0
-            boards = (board, rival) if ours else (rival, board)
-            sign = 1.0 if ours else -1.0
-            gap += sign * _evaluate(
-                layout, beam, game, stage, boards, came if ours else int64(game.came[level]), sign * rate
-            )
-            if turn == 1:
-                rate = 1 / (1 + math.exp(-min(max(gap, -30), 30)))
+        rate = 0.0
+        for _ in range(2):  # the first round only finds the rate
+            gap = _evaluate(layout, beam, game, stage, (board, rival), came, rate)
+            gap -= _evaluate(layout, beam, game, stage, (rival, board), int64(game.came[level]), -rate)
+            rate = 1 / (1 + math.exp(-min(max(gap, -30), 30)))

@@ -13,7 +13,7 @@ from taquin.solvers.staged.layout import SETTLED, Layout, decode, distances_of, 
 from taquin.solvers.staged.state import MOVE, PAUSED, RESCORE, STUCK, Beam, allocate, restart
 
 _FIRST_BUDGET = 1000
-_DRIFT_FROM = 7.0  # the tiles' mean distance from home
+_DRIFT_FROM = 8.0  # the tiles' mean distance from home
 _LEAST_GAIN = 0.1  # in Manhattan distance for each move: the drift ends when it gains less
 _DRIFT_UNTIL = 3.0
 _CELLS_A_ROUND_LEVEL = 12  # the terrain is fitted anew after a level for every so many cells

@@ -22,7 +22,8 @@ from taquin.solvers.staged.task import StagedBeam
 
 _NO_CORE = Shape(1, 1)
 _LARGEST_CORE = Shape(10, 16)
-_SMALL_CORE = 36  # cells
+_QUICK_CORE, _SMALL_CORE = 25, 36  # cells
+_CORE_CELLS_A_SECOND = 300  # a large network needs time, or it finds nothing
 _LARGE_CORE_SHARE = 0.75  # of the board
 _MOST_STARTS = 200  # that the core's beam chooses from
 _LONG_LINE = 13
@@ -30,7 +31,7 @@ _LONG_LINE = 13
 _NARROWEST = 3  # that a timed beam gets: a narrower one loses its way, and takes longer
 _UNITS = 600  # a node takes about as long as one of a network with this many units
 _NODES_A_SECOND = 1e7  # more than any machine is expected to manage
-_CORE_SECONDS = 0.001  # that the core needs at the least
+_CORE_SECONDS = 6e-5  # kept back for each cell of the core
 _LONGEST_SECONDS = 1e6  # stands in for no limit
 _FINISH_SECONDS = 5.5e-5  # what the constructive method takes for a tile
 
@@ -39,7 +40,8 @@ def run(task: StagedBeam, context: Context) -> Search[None]:
     problem = context.problem
     if task.width is None and context.seconds_left() == math.inf:
         raise ValueError("a staged beam needs a width or a time limit")
-    core = _core_of(problem.shape.rows, problem.shape.cols)
+    affordable = min(max(context.seconds_left() * _CORE_CELLS_A_SECOND, _QUICK_CORE), _LARGEST_CORE.cells)
+    core = _core_of(problem.shape.rows, problem.shape.cols, int(affordable))
     if core.cells == problem.shape.cells:
         corners = list(islice(every_corner(problem), _MOST_STARTS))
         yield None
@@ -59,7 +61,7 @@ def run(task: StagedBeam, context: Context) -> Search[None]:
 
 
 @lru_cache(maxsize=256)
-def _core_of(rows: int, cols: int) -> Shape:
+def _core_of(rows: int, cols: int, most_cells: int) -> Shape:
     """The largest rectangle that fits, has a network, and pays.
 
     Peeling half sorts what it leaves. A large network does no better with that than more peeling, and is slower.
@@ -67,7 +69,8 @@ def _core_of(rows: int, cols: int) -> Shape:
     heights = range(2, min(rows, _LARGEST_CORE.rows) + 1)
     fitting = (Shape(height, width) for height in heights for width in range(height, min(cols, _LARGEST_CORE.cols) + 1))
     paying = [core for core in fitting if core.cells <= _SMALL_CORE or core.cells >= _LARGE_CORE_SHARE * rows * cols]
-    return next(filter(has_network, sorted(paying, key=lambda core: -core.cells)), _NO_CORE)
+    paying.sort(key=lambda core: -core.cells)
+    return next((core for core in paying if core.cells <= most_cells and has_network(core)), _NO_CORE)
 
 
 def _peel(
@@ -78,19 +81,19 @@ def _peel(
     expected = _moves_left(shape, context.problem.manhattan, shape.cells - core.cells)
     narrowest, widest = _widths(task, context, bytes_per_node(shape), expected)
     peeling = Peeling(context, problem, core, weights, widest)
-    pacer, counted = Pacer(_UNITS, _peeling_seconds(context)), context.expanded
+    pacer, counted = Pacer(_UNITS, _peeling_seconds(context, core)), context.expanded
     peeling.width = min(max(pacer.width(expected), narrowest), widest)
     yield None
     for _ in peeling.run():
         yield None
-        left, manhattan = _peeling_seconds(context), peeling.manhattan
+        left, manhattan = _peeling_seconds(context, core), peeling.manhattan
         if len(peeling.moves) + manhattan >= context.best_length:
             return None
         affordable = 0
         if left > 0:
             pacer.record(context.expanded - counted, left)
             counted, affordable = context.expanded, pacer.width(_moves_left(shape, manhattan, peeling.tiles_left))
-        if (affordable < narrowest - 1 and left < _FINISH_SECONDS * peeling.tiles_left) or left <= 0:
+        if (affordable < narrowest and left < _FINISH_SECONDS * peeling.tiles_left) or left <= 0:
             moves, rest = peeling.cut_short()
             return moves + (yield from rescue.finish(rest))
         peeling.width = min(max(affordable, narrowest), widest)
@@ -101,8 +104,8 @@ def _peel(
     return peeling.settle_on(nodes[start]) + moves
 
 
-def _peeling_seconds(context: Context) -> float:
-    return min(context.seconds_left(), _LONGEST_SECONDS) - _CORE_SECONDS
+def _peeling_seconds(context: Context, core: Shape) -> float:
+    return min(context.seconds_left(), _LONGEST_SECONDS) - _CORE_SECONDS * core.cells
 
 
 def _widths(task: StagedBeam, context: Context, node_bytes: int, moves: int) -> tuple[int, int]:

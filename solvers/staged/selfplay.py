@@ -40,8 +40,7 @@ class _Scaler:
 
     def scale(self, gradient: NDArray[np.float32], share: float) -> NDArray[np.float32]:
         self._squares += np.float32(share) * (gradient * gradient - self._squares) + np.float32(1e-12)  # no denormals
-        scaled: NDArray[np.float32] = gradient / (np.sqrt(self._squares) + _DAMPING)
-        return scaled
+        return np.asarray(gradient / (np.sqrt(self._squares) + _DAMPING), np.float32)
 
 
 class Trainer:

@@ -81,7 +81,7 @@ def _find(layout: Layout, beam: Beam, stage: Stage, home: int) -> int:
         for cell in (max(home - reach, 0), min(home + reach, last)):
             place = int64(layout.places[uint32(cell)])
             if beam.scratch[uint32(cell)] > BLANK and offset_of(stage, beam.scratch[uint32(cell)]) - place == wanted:
-                return place
+                return int(place)
     return 0
 
 

@@ -6,8 +6,8 @@ from taquin.solvers.problem import Shape
 from taquin.solvers.search import Task
 
 _SETUP_SECONDS = 0.003
-_SECONDS_A_CELL = 4e-5
-_SECONDS_A_UNIT = 2e-6  # for each unit of a shuffled board's Manhattan distance, at the narrowest useful width
+_SECONDS_A_CELL = 6e-5
+_SECONDS_A_UNIT = 1.8e-6  # for each unit of a shuffled board's Manhattan distance, at the narrowest useful width
 
 
 @dataclass(frozen=True, kw_only=True)
