@@ -11,11 +11,11 @@ from taquin.solvers.staged import levels, rescue
 from taquin.solvers.staged.drift import drift_tables, fit_terrain
 from taquin.solvers.staged.layout import SETTLED, Layout, decode, distances_of, encode, layout_of
 from taquin.solvers.staged.state import MOVE, PAUSED, RESCORE, STUCK, Beam, allocate, restart
+from taquin.solvers.staged.task import DRIFT_FROM
 
 _FIRST_BUDGET = 1000
-_DRIFT_FROM = 8.0  # the tiles' mean distance from home
 _LEAST_GAIN = 0.1  # in Manhattan distance for each move: the drift ends when it gains less
-_DRIFT_UNTIL = 3.0
+_DRIFT_UNTIL = 3.0  # the tiles' mean distance from home
 _CELLS_A_ROUND_LEVEL = 12  # the terrain is fitted anew after a level for every so many cells
 _SHORTEST_ROUND = 32
 _ROUNDS_AVERAGED = 40
@@ -37,7 +37,7 @@ class Peeling:
         restart(self.beam, encode(self.layout, np.array(problem.tiles), 0), 0)
 
     def run(self) -> Generator[None, None, None]:
-        if self.manhattan > _DRIFT_FROM * self._shape.cells:
+        if self.manhattan > DRIFT_FROM * self._shape.cells:
             yield from self._drift()
         status = self._status
         status["stop"], status["hashed"] = self._shape.cells - self._core.cells, _hashed(self.width)

@@ -33,6 +33,7 @@ _UNITS = 600  # a node takes about as long as one of a network with this many un
 _NODES_A_SECOND = 1e7  # more than any machine is expected to manage
 _CORE_SECONDS = 6e-5  # kept back for each cell of the core
 _LONGEST_SECONDS = 1e6  # stands in for no limit
+_CAUTION = 2  # a narrow beam slows down once it has targets, since it needs rescues
 _FINISH_SECONDS = 5.5e-5  # what the constructive method takes for a tile
 
 
@@ -89,11 +90,14 @@ def _peel(
         left, manhattan = _peeling_seconds(context, core), peeling.manhattan
         if len(peeling.moves) + manhattan >= context.best_length:
             return None
-        affordable = 0
+        moves_left = _moves_left(shape, manhattan, peeling.tiles_left)
         if left > 0:
             pacer.record(context.expanded - counted, left)
-            counted, affordable = context.expanded, pacer.width(_moves_left(shape, manhattan, peeling.tiles_left))
-        if (affordable < narrowest and left < _FINISH_SECONDS * peeling.tiles_left) or left <= 0:
+            counted = context.expanded
+        affordable = pacer.width(moves_left)
+        # The constructive method takes over at the last moment that it can, unless the beam is safely quicker.
+        beam_seconds = _CAUTION * left * narrowest / max(affordable, 0.5)
+        if left <= 0 or left < _FINISH_SECONDS * peeling.tiles_left < beam_seconds:
             moves, rest = peeling.cut_short()
             return moves + (yield from rescue.finish(rest))
         peeling.width = min(max(affordable, narrowest), widest)
@@ -118,8 +122,8 @@ def _widths(task: StagedBeam, context: Context, node_bytes: int, moves: int) -> 
 
 
 def _moves_left(shape: Shape, manhattan: int, tiles: int) -> int:
-    """An estimate, the core's moves included. In a narrow strip, tiles get in each other's way."""
-    return int((1.3 * manhattan + 3 * tiles) * (1 + 4 / shape.rows**2)) + 1
+    """An estimate, the core's moves included. Long lines take longer a tile, and so do narrow strips."""
+    return int((1.3 * manhattan + (3 + shape.rows / 25) * tiles) * (1 + 4 / shape.rows**2)) + 1
 
 
 def _solve_core(task: StagedBeam, context: Context, cores: list[Problem]) -> Generator[None, None, tuple[int, str]]:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from taquin.solvers.problem import Shape
 from taquin.solvers.search import Task
 
+DRIFT_FROM = 8.0  # tiles drift first if their mean distance from home is more than this
+
 _SETUP_SECONDS = 0.003
+_TERRAIN_SECONDS = 0.0033  # for each unit of that distance
 _SECONDS_A_CELL = 6e-5
-_SECONDS_A_UNIT = 1.8e-6  # for each unit of a shuffled board's Manhattan distance, at the narrowest useful width
+_SECONDS_A_UNIT = 1.6e-6  # for each unit of a shuffled board's Manhattan distance, at the narrowest useful width
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,4 +26,6 @@ class StagedBeam(Task):
 
 def least_seconds(shape: Shape) -> float:
     """Roughly the least time in which the beam clearly beats the constructive method on a shuffled board."""
-    return _SETUP_SECONDS + shape.cells * (_SECONDS_A_CELL + _SECONDS_A_UNIT * (shape.rows + shape.cols) / 3)
+    distance = (shape.rows + shape.cols) / 3  # of a tile from its home
+    terrain_seconds = _TERRAIN_SECONDS * distance if distance > DRIFT_FROM else 0
+    return _SETUP_SECONDS + terrain_seconds + shape.cells * (_SECONDS_A_CELL + _SECONDS_A_UNIT * distance)
