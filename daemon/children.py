@@ -9,6 +9,8 @@ from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+GC_THRESHOLD = 10_000  # with Python's 700, a few requests in flight start a collection
+
 # A forked ZeroMQ context is unusable.
 _CONTEXT = multiprocessing.get_context("spawn")
 

@@ -45,8 +45,9 @@ class Depot:
             desk.supplies.coming, desk.supplies.failures = self._coming, self.failures
 
     def want(self, needs: Needs, now: float) -> None:
-        for item in [item for item, when in self._failed_at.items() if now - when > _RETRY_SECONDS]:
-            self._forgive(item)
+        for item, when in tuple(self._failed_at.items()):
+            if now - when > _RETRY_SECONDS:
+                self._forgive(item)
         if needs.shape is not None:
             self._want_tables(needs.shape, needs.tier, now)
         for kernel in needs.kernels:
@@ -132,6 +133,8 @@ class Depot:
 
     def warnings(self, needs: Needs | None = None) -> list[str]:
         """Why searches with these needs, or any, are slower than they should be."""
+        if not self.failures and not self.builds.warning:
+            return []
         items = self.failures if needs is None else (*needs.kernels, needs.shape)
         failures = [self.failures[item] for item in items if item in self.failures]
         return [self.builds.warning, *failures] if self.builds.warning else failures

@@ -17,7 +17,7 @@ from taquin.daemon.scheduler import TURN_SECONDS, Desk, Placed, Scheduler, Ticke
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.names import PROGRESS
 from taquin.solvers.plans.prepare import PreparePlan
-from taquin.solvers.runner import Ended
+from taquin.solvers.runner import Ended, Event
 from taquin.solvers.search import Bound
 
 _log = logging.getLogger(__name__)
@@ -109,9 +109,13 @@ class Engine:
             return False
         job.work, job.ticket, self.jobs[ticket] = work, ticket, job
         self.scheduler.add(ticket)
-        if now < ticket.deadline < math.inf:
-            job.timer = self._loop.call_later(ticket.deadline - now, self._expire, job)
+        self._watch_deadline(job, ticket)
         return True
+
+    def _watch_deadline(self, job: Job, ticket: Ticket) -> None:
+        """A plan that owes an answer goes on past its deadline, and most small ones end with that answer."""
+        if job.timer is None and not ticket.plan.owes_answer and ticket.deadline < math.inf:
+            job.timer = self._loop.call_later(max(ticket.deadline - time.monotonic(), 0), self._expire, job)
 
     def _withdraw(self, job: Job) -> None:
         if job.timer is not None:
@@ -129,6 +133,7 @@ class Engine:
             self._advance(job)
         else:
             self.scheduler.wake(job.ticket)
+            self._watch_deadline(job, job.ticket)
 
     def _expire(self, job: Job) -> None:
         if job.ticket is not None:
@@ -153,21 +158,29 @@ class Engine:
         self.dispatch()
 
     def _take_report(self, job: Job, placed: Placed, report: Report) -> None:
-        plan, event = placed.ticket.plan, report.event
-        best_length = plan.best_length
+        plan = placed.ticket.plan
         plan.count(report.expanded, report.generated)
         placed.has_reported = True
-        if event is None:
-            return
-        if isinstance(event, TaquinError):
+        for event in report.events:
+            if not isinstance(event, TaquinError):
+                self._take_event(job, placed, event)
+                continue
             if trace := event.data.pop("trace", None):
                 _log.error("a search failed\n%s", trace)
             self.scheduler.release(placed, time.monotonic())
-            self._review(job) if plan.survives(placed.task, event) else self._advance(job, event)
-            return
+            if not plan.survives(placed.task, event):
+                self._advance(job, event)
+                return
+        if report.events:
+            self._review(job)
+
+    def _take_event(self, job: Job, placed: Placed, event: Event) -> None:
+        plan = placed.ticket.plan
+        best_length = plan.best_length
         if isinstance(event, Ended):
             self.scheduler.release(placed, time.monotonic())
-            plan.finish(placed.task, event)
+            if plan.stop is None:
+                plan.finish(placed.task, event)
             if placed.id > job.last_lost_run:
                 job.strikes = 0
         else:
@@ -178,7 +191,6 @@ class Engine:
                 job.work.on_better()
         elif isinstance(event, Bound) and plan.stop is None:
             self._send_progress(job)
-        self._review(job)
 
     def _take_stale(self, job: Job, placed: Placed) -> None:
         self.counters["stale_tables"] += 1

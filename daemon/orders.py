@@ -56,10 +56,10 @@ Order: TypeAlias = Start | Resume | Tell | Drop | Load | Forget
 
 
 class Report(NamedTuple):
-    """News of a run, with the nodes since the last report. With no event it is a sign of life."""
+    """News of a run, with the nodes since the last report. With no events it is a sign of life."""
 
     run: int
-    event: Event | TaquinError | None
+    events: list[Event | TaquinError]
     expanded: int = 0
     generated: int = 0
 

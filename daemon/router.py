@@ -4,15 +4,20 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import Any
 
 import zmq
+import zmq.backend
 
 BUSY_BYTES = 32 * 2**20  # a peer with more than this unread gets `busy`
 DROP_BYTES = 256 * 2**20
 _MESSAGE_OVERHEAD = 200
-_MESSAGES_A_TURN = 16
+_MESSAGES_A_TURN = 48
 _RETRY_SECONDS = 0.002, 0.1  # the least and the most
-# pyzmq's enums are slow to combine.
+# pyzmq's enums are slow to combine, and its wrappers take as long as the calls that they wrap.
+_send: Callable[..., object] = zmq.backend.Socket.send
+_get: Callable[..., Any] = zmq.backend.Socket.get
+_EVENTS = zmq.EVENTS
 _NOBLOCK, _MORE, _POLLIN = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE), int(zmq.POLLIN)
 
 Frames = tuple[bytes, ...]
@@ -36,6 +41,7 @@ class Router:
         self._socket, self._patience = socket, patience
         self._loop = asyncio.get_running_loop()
         self._outboxes: dict[bytes, _Outbox] = {}
+        self._ready: list[tuple[bytes, Frames, Hashable]] = []
         self._drain_is_due = self._is_closed = False
         self._retry: asyncio.TimerHandle | None = None
 
@@ -46,6 +52,7 @@ class Router:
 
     def close(self) -> None:
         self._loop.remove_reader(self._socket.fileno())
+        self._send_ready()
         self._flush_all(0)
         if self._retry:
             self._retry.cancel()
@@ -53,13 +60,24 @@ class Router:
 
     @property
     def is_flushed(self) -> bool:
-        return not self._outboxes
+        return not self._outboxes and not self._ready
 
     def is_behind(self, peer: bytes) -> bool:
         return peer in self._outboxes and self._outboxes[peer].bytes > BUSY_BYTES
 
     def reply(self, peer: bytes, frames: Frames, request: Hashable = None) -> None:
         """Send a message that must arrive. It replaces the request's unsent updates."""
+        if not self._ready:
+            self._loop.call_soon(self._send_ready)
+        self._ready.append((peer, frames, request))
+
+    def _send_ready(self) -> None:
+        """Replies leave together, so that libzmq's thread and the clients wake once for many."""
+        ready, self._ready = self._ready, []
+        for entry in ready:
+            self._reply(*entry)
+
+    def _reply(self, peer: bytes, frames: Frames, request: Hashable) -> None:
         if outbox := self._send_or_hold(peer, frames):
             outbox.updates.pop(request, None)
             outbox.replies.append(frames)
@@ -91,7 +109,7 @@ class Router:
         self._drain_is_due = False
         socket = self._socket
         messages: list[list[bytes]] = []
-        while not self._is_closed and socket.get(zmq.EVENTS) & _POLLIN:  # type: ignore[operator]
+        while not self._is_closed and _get(socket, _EVENTS) & _POLLIN:
             if len(messages) == _MESSAGES_A_TURN:
                 self._drain_soon()
                 break
@@ -120,7 +138,7 @@ class Router:
         """False if the peer is full, and None if it is gone."""
         self._drain_soon()
         try:
-            self._socket.send(peer, _MORE)
+            _send(self._socket, peer, _MORE)
         except zmq.Again:
             return False
         except zmq.ZMQError as error:
@@ -129,8 +147,8 @@ class Router:
             self._drop(peer)
             return None
         for frame in frames[:-1]:
-            self._socket.send(frame, _MORE)
-        self._socket.send(frames[-1], _NOBLOCK)
+            _send(self._socket, frame, _MORE)
+        _send(self._socket, frames[-1], _NOBLOCK)
         return True
 
     def _flush_all(self, waited: float) -> None:

@@ -22,7 +22,8 @@ MAX_SEARCHES = 5  # that a worker holds, not counting brief ones, first answers,
 MAX_LONG_SEARCHES = 3
 MAX_FIRST_ANSWERS = 2  # slow ones, as for a 100x100, beyond MAX_SEARCHES
 LONG_SECONDS = 0.5
-_MAX_QUICK = 16  # sent ahead to one worker
+_MAX_QUICK = 48  # sent ahead to one worker
+_QUICK_BATCH = 24  # waking a second worker for fewer costs more than it saves
 _CLASS_WEIGHTS = {"first": 400, "interactive": 19, "background": 1}
 _LEAST_MEMORY = 16 * 2**20
 _BYTES_A_SECOND = 2**30  # more than any search fills
@@ -183,6 +184,11 @@ class Scheduler:
 
     def _send_quick_tasks(self, desks: list[Desk]) -> None:
         while self._quick and len((desk := min(desks, key=_load)).quick) < _MAX_QUICK:
+            self._send_quick_batch(desk)
+
+    def _send_quick_batch(self, desk: Desk) -> None:
+        full = min(len(desk.quick) + _QUICK_BATCH, _MAX_QUICK)
+        while self._quick and len(desk.quick) < full:
             client, queue = self._quick.popitem(last=False)
             ticket = queue.popleft()
             if queue:

@@ -16,6 +16,7 @@ from typing import Any
 
 from taquin.daemon import machine
 from taquin.daemon.builds import Builds
+from taquin.daemon.children import GC_THRESHOLD
 from taquin.daemon.endpoint import Endpoint
 from taquin.daemon.engine import Engine
 from taquin.daemon.peers import Peers
@@ -45,6 +46,7 @@ def serve(endpoint: Endpoint, options: argparse.Namespace) -> None:
     else:
         from uvloop import new_event_loop as new_loop
     _allow_many_connections()
+    gc.set_threshold(GC_THRESHOLD)
     gc.freeze()  # keeps the modules' objects out of every later collection
     with asyncio.Runner(loop_factory=new_loop) as runner:
         runner.run(run())

@@ -12,6 +12,7 @@ import time
 import traceback
 from contextlib import suppress
 
+from taquin.daemon.children import GC_THRESHOLD
 from taquin.daemon.orders import (
     Drop,
     Forget,
@@ -32,7 +33,7 @@ from taquin.solvers.runner import Ended, Event, Run
 from taquin.solvers.toolbox import StaleTablesError, Survey, Toolbox
 
 _REPORT_SECONDS = 0.02  # how old the node counts in a reply can be
-_BATCH_SECONDS = 0.001  # how long the news of one quick task may wait for that of the next
+_BATCH_SECONDS = 0.003  # how long the news of one quick task may wait for that of the next
 _FLOOD_SECONDS = 0.003  # after this much of quick tasks the current search gets a slice, so that it cannot starve
 _TRIM_AFTER_SECONDS = 0.5
 
@@ -40,6 +41,7 @@ _TRIM_AFTER_SECONDS = 0.5
 def main(channel: socket.socket) -> None:
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")  # a worker has one core
     sys.setswitchinterval(0.0005)  # so that loading a kernel does not hold up the tasks
+    gc.set_threshold(GC_THRESHOLD)
     with suppress(ConnectionError):
         _Worker(channel).serve()
 
@@ -110,6 +112,8 @@ class _Worker:
     def _begin(self, order: Start) -> None:
         run = self._runs[order.run] = Run(order.task, order.puzzle, self._toolbox, order.memory, order.best_length)
         run.deadline, run.rate = order.deadline, order.rate
+        if order.quick:
+            run.clock = time.monotonic  # it never asks the time, and reading CPU time is a system call
 
     def _end(self, run_id: int) -> None:
         if run := self._runs.pop(run_id, None):
@@ -120,26 +124,27 @@ class _Worker:
         while self._quick and time.monotonic() - began < _BATCH_SECONDS:
             order = self._quick.pop(next(iter(self._quick)))
             self._begin(order)
-            while order.run in self._runs:
-                self._step(order.run)
+            self._step(order.run, to_the_end=True)
         self._quick_seconds += time.monotonic() - began
 
-    def _step(self, run_id: int) -> None:
+    def _step(self, run_id: int, *, to_the_end: bool = False) -> None:
         run = self._runs[run_id]
-        event: Event | TaquinError | None
+        events: list[Event | TaquinError] = []
+        is_over = False
         try:
-            event = run.step()
+            while not is_over:
+                if (event := _next_event(run)) is not None:
+                    events.append(event)
+                    is_over = isinstance(event, Ended | TaquinError)
+                if not to_the_end:
+                    break
         except StaleTablesError:
             self._news.append(Stale(run_id))
             self._end(run_id)
             return
-        except TaquinError as error:
-            event = error.with_traceback(None)
-        except Exception as error:
-            event = InternalError(f"a search failed: {error!r}", trace=traceback.format_exc())
-        if event is not None or time.monotonic() - self._last_sent > _REPORT_SECONDS:
-            self._news.append(Report(run_id, event, *run.take_counts()))
-        if isinstance(event, Ended | TaquinError):
+        if events or time.monotonic() - self._last_sent > _REPORT_SECONDS:
+            self._news.append(Report(run_id, events, *run.take_counts()))
+        if is_over:
             self._end(run_id)
 
     def _send(self, news: list[News]) -> None:
@@ -162,6 +167,17 @@ class _Worker:
             except Exception as error:
                 result = repr(error)
             self._send([Loaded(order.item, result)])
+
+
+def _next_event(run: Run) -> Event | TaquinError | None:
+    try:
+        return run.step()
+    except StaleTablesError:
+        raise
+    except TaquinError as error:
+        return error.with_traceback(None)
+    except Exception as error:
+        return InternalError(f"a search failed: {error!r}", trace=traceback.format_exc())
 
 
 def _return_memory() -> None:

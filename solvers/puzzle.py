@@ -1,7 +1,6 @@
 """A request's own board, goal and notation, and the check that every solution passes before it is sent."""
 
 from collections.abc import Generator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from taquin.protocol.board import Board
@@ -28,13 +27,16 @@ class Puzzle:
 
     def __init__(self, board: Board, goal: Board, notation: str = "blank") -> None:
         self.board, self.goal, self.notation = board, goal, notation
+        self._problem: Problem | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self.board.rows, self.board.cols, self.board.tiles, self.goal.tiles, self.notation)
 
-    @cached_property
+    @property
     def problem(self) -> Problem:
-        return Problem.of(self.board, self.goal)[0]
+        if self._problem is None:
+            self._problem = Problem.of(self.board, self.goal)[0]
+        return self._problem
 
     @property
     def symmetry(self) -> Symmetry:

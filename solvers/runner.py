@@ -29,6 +29,8 @@ class Run:
     ) -> None:
         self.deadline = math.inf  # on the clock of `time.monotonic`
         self.rate = 1.0  # the part of the time until then that it can expect to run for
+        # CPU time, or on a busy machine a short search could be out of time before it had run.
+        self.clock = time.thread_time
         self.context: Context | None = None
         self._task, self._puzzle = task, puzzle
         self._seconds = self._resumed = 0.0
@@ -38,7 +40,7 @@ class Run:
 
     def step(self) -> Event | None:
         """Run for about a slice. Raises what the task raises, and `StaleTablesError`."""
-        self._resumed = time.thread_time()
+        self._resumed = self.clock()
         try:
             return next(self._steps)
         except StopIteration as end:
@@ -67,8 +69,7 @@ class Run:
         self.context = None
 
     def _running_time(self) -> float:
-        """CPU time: on a busy machine, a short search would otherwise be out of time before it had run."""
-        return self._seconds + time.thread_time() - self._resumed
+        return self._seconds + self.clock() - self._resumed
 
     def _seconds_left(self) -> float:
         return min(self._task.seconds - self._running_time(), (self.deadline - time.monotonic()) * self.rate)

@@ -15,10 +15,12 @@ from taquin.solvers.runner import Ended
 from taquin.solvers.search import Task
 from taquin.solvers.shorten.task import Shorten
 from taquin.solvers.supplies import Supplies
-from taquin.solvers.tables.catalog import table_sets
+from taquin.solvers.tables.catalog import TableSet, table_sets
 from taquin.solvers.tables.exact import Descend
 
-_OPENING_SECONDS = 0.0007  # for the first rungs, and for a first look at the proof
+_OPENING_SECONDS = 0.001  # for the first rungs, and for a first look at the proof
+_SPARE_SECONDS = 0.015
+_SHALLOW_BOUND = 45
 _LADDER_GROWTH = 4
 _DEEPEST_LADDER = 400  # a bound past which neither the ladder nor a proof gets anywhere
 _PROOF_SHARE = 0.04  # of the beams' time, while the proof's end is not in sight
@@ -30,6 +32,12 @@ _BEAM_GROWTH_IN_A_PROOF = 3
 def is_enumerated(shape: Shape, tier: str = "standard") -> bool:
     """Whether the tier has an exact table for the shape."""
     return any(table_set.exact for table_set in table_sets(shape, tier))
+
+
+@lru_cache(maxsize=64)
+def _descent(tables: TableSet) -> Descend:
+    """One object for all requests, so that a batch of orders pickles it once."""
+    return Descend(tables=tables, seconds=_OPENING_SECONDS)
 
 
 class Lookup(Strategy):
@@ -48,7 +56,7 @@ class Lookup(Strategy):
         if self._is_out or tables is None or not tables.exact or Descend.module not in supplies.kernels:
             return None
         self._is_out = True
-        return Descend(tables=tables, seconds=_OPENING_SECONDS)
+        return _descent(tables)
 
     def next_task(self, offer: Offer) -> Task | None:
         return self.task(offer.supplies) or (None if self._is_out else self._meanwhile.next_task(offer))
@@ -102,7 +110,7 @@ class Auto(Strategy):
     def _lead_with_beams(self, offer: Offer) -> Task | None:
         standing = self.standing
         # A big board's first answer is slow, and the beams need not wait for it.
-        if standing.best is not None and standing.lower_bound <= _DEEPEST_LADDER:
+        if standing.best is not None and standing.lower_bound <= _DEEPEST_LADDER and self._has_time_to_spare(offer):
             if task := self._rungs(offer):
                 return task
             if not self.proving.out and self.proving.seconds <= _PROOF_SHARE * self._beam_seconds:
@@ -110,6 +118,13 @@ class Auto(Strategy):
                 if seconds * 8 < offer.seconds and (task := self.proving.next_task(offer, min(seconds, offer.turn))):
                     return task
         return self._beam(offer) or (self._shortening.next_task(offer) if self._beams.has_finished_one else None)
+
+    def _has_time_to_spare(self, offer: Offer) -> bool:
+        """On a crowded daemon a deep board's whole share goes to the beams."""
+        is_shallow = self.standing.lower_bound <= _SHALLOW_BOUND
+        return (
+            is_shallow or offer.seconds > _SPARE_SECONDS or not offer.supplies.kernels.issuperset(self._beams.kernels)
+        )
 
     def _lead_with_proof(self, offer: Offer) -> Task | None:
         """A shorter solution saves the proof its last bound, so the beams keep a part of the time."""

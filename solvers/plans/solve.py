@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Generator
-from functools import cached_property
 from typing import Any
 
 from taquin.protocol.errors import TaquinError
@@ -25,6 +24,7 @@ from taquin.solvers.tables.exact import Descend
 QUICK_CELLS = 64  # a constructive solution of this many takes a millisecond or two
 QUICK_MOVES = 4000  # as does replaying this many
 _PROVEN_AT_ONCE_CELLS = 16
+_FRINGE = Fringe()
 _STRATEGIES: dict[str, type[Strategy]] = {
     "auto": Auto,
     "rows": Strategy,
@@ -46,16 +46,11 @@ class SolvePlan(Plan):
         self._is_trivial = standing.shape.rows == 1 or params.board == params.goal
         self.strategy = self._strategy()
         self._counting = Counting(standing) if params.all_solutions and not self._is_trivial else None
+        self.needs = self._needs()
         self._to_begin = self._first_answers()  # still to be handed out
         self._beginning: Task | None = None  # the one that is out
         self._is_expired = self._is_deferred = False
         self._refresh()
-
-    @cached_property
-    def needs(self) -> Needs:  # type: ignore[override]
-        parts = [self.strategy] if self._counting is None else [self.strategy, self._counting]
-        kernels = tuple(dict.fromkeys(kernel for part in parts for kernel in part.kernels))
-        return Needs(kernels, self.standing.shape if any(part.uses_tables for part in parts) else None)
 
     def quick_task(self, supplies: Supplies) -> Task | None:
         if isinstance(self._to_begin[0], Fringe):
@@ -104,7 +99,7 @@ class SolvePlan(Plan):
         if task is not self._beginning or isinstance(task, Descend):
             self._owner(task).lose(task)
         if task is self._beginning:
-            self._to_begin.insert(0, Fringe() if isinstance(task, Descend) else task)
+            self._to_begin.insert(0, _FRINGE if isinstance(task, Descend) else task)
             self._beginning = None
         self._refresh()
 
@@ -182,6 +177,13 @@ class SolvePlan(Plan):
             return Lookup(self.standing)
         return _STRATEGIES[self._params.solver](self.standing)
 
+    def _needs(self) -> Needs:
+        kernels, uses_tables = self.strategy.kernels, self.strategy.uses_tables
+        if self._counting is not None:
+            kernels = tuple(dict.fromkeys(kernels + self._counting.kernels))
+            uses_tables |= self._counting.uses_tables
+        return Needs(kernels, self.standing.shape if uses_tables else None)
+
     def _first_answers(self) -> list[Task]:
         params = self._params
         tasks: list[Task] = []
@@ -190,7 +192,7 @@ class SolvePlan(Plan):
         if params.solver == "rows" or self._is_trivial:
             tasks.append(Rows())
         elif params.solver == "fringe" or (params.solver == "auto" and params.known is None):
-            tasks.append(Fringe())
+            tasks.append(_FRINGE)
         return tasks
 
     def _is_quick(self, task: Task) -> bool:
@@ -214,16 +216,14 @@ class SolvePlan(Plan):
 
     def _refresh(self) -> None:
         """Work out what the scheduler reads."""
-        standing = self.standing
+        standing, beginning = self.standing, self._beginning
         self.best_length = standing.best_length
-        pending = [task for task in (self._beginning, *self._to_begin) if task is not None]
+        is_optimal, is_begun = standing.lower_bound == self.best_length, beginning is None and not self._to_begin
         # The caller's own solution is always checked, and a constructive solver that was named always runs.
-        is_named = self._params.solver != "auto" and not standing.is_optimal
-        self.owes_answer = bool(pending) and not self._is_deferred and (standing.best is None or is_named)
-        self.has_quick_task = self.owes_answer and self._beginning is None and self._is_quick(pending[0])
-        # A table's answer is followed at once by its proof.
-        is_waiting = self.owes_answer or (isinstance(self._beginning, Descend) and not standing.is_optimal)
-        if not is_waiting and (reason := self._reason_to_stop(is_begun=not pending)):
+        lacks_answer = standing.best is None or (self._params.solver != "auto" and not is_optimal)
+        self.owes_answer = lacks_answer and not is_begun and not self._is_deferred
+        self.has_quick_task = self.owes_answer and beginning is None and self._is_quick(self._to_begin[0])
+        if not self.owes_answer and (reason := self._reason_to_stop(is_begun)):
             self.halt(reason)
 
     def _reason_to_stop(self, is_begun: bool) -> str | None:
