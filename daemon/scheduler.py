@@ -157,15 +157,17 @@ class Scheduler:
     @property
     def needs_ticks(self) -> bool:
         """Whether `schedule` has to be called each turn, and not only when something happens."""
-        return any(len(self.tickets) > 1 or ticket.background for ticket in self.running())
+        return self._shares.is_awake and any(len(self.tickets) > 1 or ticket.background for ticket in self.running())
 
     def schedule(self, now: float) -> dict[Ticket, Exception | None]:
         """Leave orders on the desks. Returns the tickets whose plans ran out of search time, or raised."""
-        self._charge(now)
+        if self._shares.is_awake:
+            self._charge(now)
+        self._charged_to = now
         desks = [desk for desk in self.desks if desk.is_open]
         if self._quick and desks:
             self._send_quick_tasks(desks)
-        for desk in sorted(desks, key=_load):
+        for desk in sorted(desks, key=_load) if self._shares.is_awake else ():
             if desk.current is None or now >= desk._turn_ends:
                 self._give_turn(desk, now)
         stopped, self._stopped = self._stopped, {}
@@ -195,7 +197,7 @@ class Scheduler:
                 self._quick[client] = queue
             ticket._is_queued = False
             if ticket in self.tickets and ticket.plan.has_quick_task:
-                if task := ticket.plan.quick_task(desk.supplies):
+                if task := ticket.plan.quick_task(desk.supplies, len(self.tickets) == 1):
                     desk.quick.add(self._start(task, ticket, desk, _LEAST_MEMORY, rate=None))
                 self.wake(ticket)
 

@@ -65,6 +65,11 @@ class Share(Generic[Item]):
             parent.charge(seconds)
 
     @property
+    def is_awake(self) -> bool:
+        """Whether any leaf below it is."""
+        return bool(self._awake)
+
+    @property
     def fraction(self) -> float:
         """Its due of all running time, if every node wants its own."""
         if (parent := self._parent) is None:

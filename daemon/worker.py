@@ -1,6 +1,5 @@
 """A worker process: runs the tasks that it is told to, a slice at a time, and reads its orders in between."""
 
-import ctypes
 import gc
 import os
 import queue
@@ -12,6 +11,7 @@ import time
 import traceback
 from contextlib import suppress
 
+from taquin.daemon import memory
 from taquin.daemon.children import GC_THRESHOLD
 from taquin.daemon.orders import (
     Drop,
@@ -29,10 +29,12 @@ from taquin.daemon.orders import (
     frame,
 )
 from taquin.protocol.errors import InternalError, TaquinError
+from taquin.solvers.puzzle import Solved
 from taquin.solvers.runner import Ended, Event, Run
+from taquin.solvers.search import Bound
 from taquin.solvers.toolbox import StaleTablesError, Survey, Toolbox
 
-_REPORT_SECONDS = 0.02  # how old the node counts in a reply can be
+_REPORT_SECONDS = 0.02  # how old the bound and the node counts in a reply can be
 _BATCH_SECONDS = 0.003  # how long the news of one quick task may wait for that of the next
 _FLOOD_SECONDS = 0.003  # after this much of quick tasks the current search gets a slice, so that it cannot starve
 _TRIM_AFTER_SECONDS = 0.5
@@ -42,6 +44,7 @@ def main(channel: socket.socket) -> None:
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")  # a worker has one core
     sys.setswitchinterval(0.0005)  # so that loading a kernel does not hold up the tasks
     gc.set_threshold(GC_THRESHOLD)
+    memory.keep_freed_blocks()
     with suppress(ConnectionError):
         _Worker(channel).serve()
 
@@ -55,6 +58,7 @@ class _Worker:
         self._quick: dict[int, Start] = {}
         self._runs: dict[int, Run] = {}
         self._current: int | None = None
+        self._unsent: dict[int, list[Event | TaquinError]] = {}
         self._news: list[News] = []
         self._last_sent = self._quick_seconds = 0.0
         self._needs_trim = False
@@ -82,7 +86,7 @@ class _Worker:
         if not select.select([self._channel], [], [], patience)[0]:
             if not is_busy:
                 self._needs_trim = False
-                _return_memory()
+                memory.give_back()
             return
         if not (data := self._channel.recv(2**16)):
             raise ConnectionResetError
@@ -96,6 +100,7 @@ class _Worker:
             case Start():
                 self._begin(order)
                 self._current, self._needs_trim = order.run, True
+                self._last_sent = max(self._last_sent, time.monotonic() - _REPORT_SECONDS / 2)
             case Resume():
                 self._current = order.run
                 if order.run in self._runs:
@@ -116,6 +121,7 @@ class _Worker:
             run.clock = time.monotonic  # it never asks the time, and reading CPU time is a system call
 
     def _end(self, run_id: int) -> None:
+        self._unsent.pop(run_id, None)
         if run := self._runs.pop(run_id, None):
             run.close()
 
@@ -129,21 +135,22 @@ class _Worker:
 
     def _step(self, run_id: int, *, to_the_end: bool = False) -> None:
         run = self._runs[run_id]
-        events: list[Event | TaquinError] = []
-        is_over = False
+        events = self._unsent.setdefault(run_id, [])
         try:
-            while not is_over:
+            while True:
                 if (event := _next_event(run)) is not None:
                     events.append(event)
-                    is_over = isinstance(event, Ended | TaquinError)
-                if not to_the_end:
+                is_over = isinstance(event, Ended | TaquinError)
+                # A search that has proven its solution is about to end, and one report can say it all.
+                if is_over or not (to_the_end or (isinstance(event, Solved) and Bound(len(event.moves)) in events)):
                     break
         except StaleTablesError:
             self._news.append(Stale(run_id))
             self._end(run_id)
             return
-        if events or time.monotonic() - self._last_sent > _REPORT_SECONDS:
-            self._news.append(Report(run_id, events, *run.take_counts()))
+        # Waking the daemon costs a short proof much of its time, so a bound waits for company.
+        if is_over or isinstance(event, Solved) or time.monotonic() - self._last_sent > _REPORT_SECONDS:
+            self._news.append(Report(run_id, self._unsent.pop(run_id), *run.take_counts()))
         if is_over:
             self._end(run_id)
 
@@ -178,10 +185,3 @@ def _next_event(run: Run) -> Event | TaquinError | None:
         return error.with_traceback(None)
     except Exception as error:
         return InternalError(f"a search failed: {error!r}", trace=traceback.format_exc())
-
-
-def _return_memory() -> None:
-    """glibc keeps freed blocks of up to 32 MiB. That speeds the next beam up, but an idle worker should not."""
-    gc.collect()
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
-        libc.malloc_trim(0)

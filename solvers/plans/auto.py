@@ -1,5 +1,6 @@
 """The solver `auto`: weighted A* while its rungs are cheap, then beams and a proof on growing budgets."""
 
+import math
 from functools import cached_property, lru_cache
 
 from taquin.solvers.astar.task import Ladder
@@ -24,7 +25,7 @@ _SHALLOW_BOUND = 45
 _LADDER_GROWTH = 4
 _DEEPEST_LADDER = 400  # a bound past which neither the ladder nor a proof gets anywhere
 _PROOF_SHARE = 0.04  # of the beams' time, while the proof's end is not in sight
-_BEAM_SHARE = 0.15  # of the proof's time, once the proof leads
+_BEAM_SHARE = 0.1  # of the proof's time, once the proof leads
 _BEAM_GROWTH_IN_A_PROOF = 3
 
 
@@ -129,14 +130,13 @@ class Auto(Strategy):
     def _lead_with_proof(self, offer: Offer) -> Task | None:
         """A shorter solution saves the proof its last bound, so the beams keep a part of the time."""
         wanted = self._beams.next_seconds(_BEAM_GROWTH_IN_A_PROOF)
-        work_left = self.proving.work_left()
-        if self._beam_seconds:
-            is_due = self._beam_seconds + wanted <= _BEAM_SHARE * self.proving.seconds
-            is_due = is_due and (work_left is None or work_left > 2 * wanted)
-        else:
-            is_due = self.proving.seconds > 0
+        is_due = self._beam_seconds + wanted <= _BEAM_SHARE * self.proving.seconds
+        is_due = is_due and (self.proving.work_left() or math.inf) > 4 * wanted
+        if not self._beam_seconds and self.proving.seconds and wanted > _BEAM_SHARE * offer.seconds / 2:
+            is_due = True  # waiting would leave the first beam no time
         task = self._beam(offer, _BEAM_GROWTH_IN_A_PROOF) if is_due else None
-        return task or self.proving.next_task(offer)
+        task = task or self.proving.next_task(offer)
+        return task or (None if self._beam_seconds or self.proving.seconds else self._beam(offer))
 
     def _proof_is_near(self, offer: Offer) -> bool:
         """Whether it is likely to end in time, and soon enough to be worth putting the next beam off."""

@@ -36,8 +36,11 @@ class Plan:
     has_quick_task = False
     expanded = generated = 0
 
-    def quick_task(self, supplies: Supplies) -> Task | None:
-        """A task of a millisecond or so that gives the first answer. Called only while `has_quick_task`."""
+    def quick_task(self, supplies: Supplies, is_alone: bool = False) -> Task | None:
+        """A task of a millisecond or so that gives the first answer. Called only while `has_quick_task`.
+
+        A plan that `is_alone` on the daemon holds nobody up, and its task may take a few.
+        """
         return None
 
     def next_task(self, offer: Offer) -> Task | None:

@@ -14,7 +14,7 @@ from taquin.solvers.search import Task
 from taquin.solvers.supplies import Supplies
 from taquin.solvers.tables.catalog import TableSet
 
-_FIRST_SECONDS = 0.002  # enough for most 4x4 boards. Later tasks double, so that a longer proof is soon split.
+_FIRST_SECONDS = 0.005  # enough for most 4x4 boards. Later tasks double, so that a longer proof is soon split.
 
 
 class _Deepening(Strategy):

@@ -24,6 +24,7 @@ from taquin.solvers.tables.exact import Descend
 QUICK_CELLS = 64  # a constructive solution of this many takes a millisecond or two
 QUICK_MOVES = 4000  # as does replaying this many
 _PROVEN_AT_ONCE_CELLS = 16
+_DEFERRED_SECONDS = 0.05  # of proving, after which there must be an answer for a cancel to get
 _FRINGE = Fringe()
 _STRATEGIES: dict[str, type[Strategy]] = {
     "auto": Auto,
@@ -52,14 +53,14 @@ class SolvePlan(Plan):
         self._is_expired = self._is_deferred = False
         self._refresh()
 
-    def quick_task(self, supplies: Supplies) -> Task | None:
+    def quick_task(self, supplies: Supplies, is_alone: bool = False) -> Task | None:
         if isinstance(self._to_begin[0], Fringe):
             if isinstance(self.strategy, Lookup) and (task := self.strategy.task(supplies)):
                 self._to_begin[0] = task
             elif self._proof_comes_first(supplies):
                 self._is_deferred = True
                 self._refresh()
-                return None
+                return self.strategy.next_task(Offer(supplies)) if is_alone else None
         return self._begin()
 
     def next_task(self, offer: Offer) -> Task | None:
@@ -83,9 +84,9 @@ class SolvePlan(Plan):
         self._refresh()
 
     def finish(self, task: Task, ended: Ended) -> None:
-        self._is_deferred = False
         if task is not self._beginning:
             self._owner(task).finish(task, ended)
+            self._is_deferred = self._is_deferred and self._proof_is_young()
         else:
             self._beginning = None
             if isinstance(ended.outcome, Solved):
@@ -111,7 +112,7 @@ class SolvePlan(Plan):
         return True
 
     def expire(self) -> None:
-        self._is_expired = True
+        self._is_expired, self._is_deferred = True, False
         self._refresh()
 
     def notice_failures(self, supplies: Supplies) -> None:
@@ -203,11 +204,13 @@ class SolvePlan(Plan):
     def _proof_comes_first(self, supplies: Supplies) -> bool:
         """Nobody is waiting for a first answer, and the proof may well take no longer than one."""
         params, strategy = self._params, self.strategy
-        is_patient = params.optimal and not params.stream and params.time_limit == math.inf
-        is_patient = is_patient and params.target_length is None
+        is_patient = params.optimal and not params.stream and params.target_length is None and not self._is_expired
         if not is_patient or not isinstance(strategy, Auto) or self.standing.shape.cells > _PROVEN_AT_ONCE_CELLS:
             return False
         return strategy.proving.has_tables(supplies) and not strategy.proving.seconds
+
+    def _proof_is_young(self) -> bool:
+        return isinstance(self.strategy, Auto) and self.strategy.proving.seconds < _DEFERRED_SECONDS
 
     def _begin(self) -> Task:
         self._beginning = self._to_begin.pop(0)

@@ -24,7 +24,7 @@ class Greedy(Plan):
         self.seconds, self.ran, self.offers = seconds, 0.0, []
         self.has_quick_task = self.owes_answer = quick
 
-    def quick_task(self, supplies):
+    def quick_task(self, supplies, is_alone):
         self.has_quick_task = self.owes_answer = False
         return Task(seconds=0)
 
