@@ -34,6 +34,7 @@ class Run:
         self.context: Context | None = None
         self._task, self._puzzle = task, puzzle
         self._seconds = self._resumed = 0.0
+        self._counted = 0, 0
         if puzzle is not None and not isinstance(task, Chore):
             self.context = Context(puzzle.problem, best_length, memory, seconds_left=self._seconds_left)
         self._steps = self._checked_events(toolbox)
@@ -59,9 +60,9 @@ class Run:
         """The nodes expanded and generated since the last call."""
         if (context := self.context) is None:
             return 0, 0
-        counts = int(context.expanded), int(context.generated)
-        context.expanded = context.generated = 0
-        return counts
+        # The context's counters only ever rise: a search may pace itself by them.
+        before, self._counted = self._counted, (int(context.expanded), int(context.generated))
+        return self._counted[0] - before[0], self._counted[1] - before[1]
 
     def close(self) -> None:
         """Free the search's arrays now: the run refers to itself, and would wait for the garbage collector."""

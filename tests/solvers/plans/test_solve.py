@@ -73,6 +73,15 @@ def test_lost_and_interleaved_tasks_prove_what_one_worker_does(toolbox, params):
             assert rough.listing().arguments[1:] == calm.listing().arguments[1:]
 
 
+def test_reporting_a_searchs_counts_leaves_them_as_they_are(toolbox):
+    plan = plan_for(4, 0, solver="astar")
+    run, reported = Run(plan.next_task(Offer(toolbox.supplies)), plan.puzzle, toolbox, 2**28), 0
+    while not isinstance(run.step(), Ended):
+        reported += run.take_counts()[0]
+        assert run.context.expanded == reported
+    assert reported > 0
+
+
 @pytest.mark.parametrize(("solver", "has_answer"), [("auto", True), ("rows", True), ("beam", False), ("astar", False)])
 def test_with_no_time_and_no_kernels_only_constructive_solvers_answer(solver, has_answer):
     plan = plan_for(9, 0, solver=solver)
