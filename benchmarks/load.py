@@ -88,9 +88,9 @@ async def _solve_through_async_clients(endpoint: str, cases: Sequence[Case]) -> 
 @contextmanager
 def _long_proofs(bench: Bench, daemon: Daemon, count: int) -> Iterator[None]:
     """Each has a client of its own, which vanishes at the end."""
-    # Of the shuffled boards, those farthest from the goal take hours.
-    candidates = Boards(None, bench.args.seed).shuffled(5, 5, 100).cases
-    hardest = sorted(candidates, key=lambda case: case.manhattan)[-count:]
+    # A shuffled 5x5 may be proven in seconds, but no 5x6 is.
+    hardest = Boards(None, bench.args.seed).shuffled(5, 6, count).cases
+    daemon.client.prepare(5, 6)
     with connected(daemon.place.endpoint, count) as connections:
         for connection, case in zip(connections, hardest, strict=True):
             connection.send("solve", case.params | {"optimal": True})

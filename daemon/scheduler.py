@@ -24,6 +24,7 @@ MAX_FIRST_ANSWERS = 2  # slow ones, as for a 100x100, beyond MAX_SEARCHES
 LONG_SECONDS = 0.5
 _MAX_QUICK = 48  # sent ahead to one worker
 _QUICK_BATCH = 24  # waking a second worker for fewer costs more than it saves
+_BESIDE_QUICK = 0.05  # a search hardly runs while its worker has quick tasks, and is charged as little
 _CLASS_WEIGHTS = {"first": 400, "interactive": 19, "background": 1}
 _LEAST_MEMORY = 16 * 2**20
 _BYTES_A_SECOND = 2**30  # more than any search fills
@@ -177,7 +178,7 @@ class Scheduler:
         seconds, self._charged_to = now - self._charged_to, now
         for desk in self.desks:
             if desk.current is not None and desk.current.ticket._share is not None:
-                desk.current.ticket._share.charge(seconds)
+                desk.current.ticket._share.charge(seconds * (_BESIDE_QUICK if desk.quick else 1))
         for ticket in self.running():
             if ticket.search_seconds > 0 >= ticket.search_seconds - seconds:
                 ticket.plan.expire()
