@@ -235,7 +235,8 @@ class AsyncClient(BaseClient):
     async def _solve_many(self, batch: Batch) -> AsyncIterator[Solution | TaquinError]:
         link, changed = self._link(), asyncio.Event()
         window = Window(link.session, changed.set)
-        boards, end = _each(batch.boards), object()
+        boards = _each(batch.boards)
+        end: Any = object()
         try:
             while True:
                 while window.has_room and (board := await anext(boards, end)) is not end:
@@ -258,7 +259,7 @@ class AsyncClient(BaseClient):
 async def _news_of(call: Call) -> None:
     if not call.has_news:
         news = asyncio.get_running_loop().create_future()
-        call.on_change = lambda: news.done() or news.set_result(None)
+        call.on_change = lambda: None if news.done() else news.set_result(None)
         try:
             await news
         finally:

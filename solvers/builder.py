@@ -26,7 +26,7 @@ def compile_kernel(module: str, folder: Path) -> None:
 
 
 def build_tables(
-    table_set: TableSet, folder: Path, threads: int, cap: int = CACHE_CAP, progress: Callable[[float], None] = bool
+    table_set: TableSet, folder: Path, threads: int, cap: int = CACHE_CAP, progress: Callable[[float], object] = bool
 ) -> None:
     """Raises OSError if the folder is full or read-only."""
     store, total, done = TableStore(folder), sum(spec.size for spec in table_set.tables), 0

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Generator
 from typing import Any, NamedTuple, TypeAlias
 
 from taquin.solvers.chores import Chore
@@ -75,12 +76,12 @@ class Run:
     def _seconds_left(self) -> float:
         return min(self._task.seconds - self._running_time(), (self.deadline - time.monotonic()) * self.rate)
 
-    def _checked_events(self, toolbox: Toolbox) -> Any:
+    def _checked_events(self, toolbox: Toolbox) -> Generator[Solved | Bound | None, None, Any]:
         task, puzzle, context = self._task, self._puzzle, self.context
         search_module = toolbox.module(task.module)
         if puzzle is None or context is None:
             return (yield from search_module.run(task, toolbox))
-        context.tables = task.tables and toolbox.tables(task.tables)
+        context.tables = None if task.tables is None else toolbox.tables(task.tables)
         search = search_module.run(task, context)
         try:
             while True:

@@ -108,7 +108,7 @@ def _stride(cells: int) -> int:
 
 
 @step
-def _feature(net: Evaluator, tile: int, cell: int) -> Any:
+def _feature(net: Evaluator, tile: int, cell: Any) -> Any:
     """Unsigned, so that indexing by it has no test for a negative index."""
     return np.uint64(tile * len(net.output) + cell)
 
@@ -141,7 +141,7 @@ def _carry(net: Evaluator, beam: Beam, status: Any, board: Array, blank: int) ->
 
 
 @step
-def _bit(place: int) -> int:
+def _bit(place: Any) -> int:
     return 1 << place if 0 <= place < BLOCK else 0
 
 
@@ -247,7 +247,8 @@ def _trace(beam: Beam, status: Any) -> int:
         bit += 1
         skip -= beam.history[bit >> 3] >> (bit & 7) & 1
     status.member, beam.directions[status.level] = (bit >> 3) - 8 * first, bit & 7
-    return 1 + (word - first) // 8
+    steps: int = 1 + (word - first) // 8
+    return steps
 
 
 @step

@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from taquin.solvers.learned.network import ONE, UNIT_BLOCK
 
 BLOCK = UNIT_BLOCK
+
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., int]] = extending.intrinsic
 
 _WORD, _INT, _SHORT = ir.IntType(64), ir.IntType(32), ir.IntType(16)
 _SHORTS, _INTS, _PAIR_SUMS = ir.VectorType(_SHORT, BLOCK), ir.VectorType(_INT, BLOCK), ir.VectorType(_INT, BLOCK // 2)
@@ -74,7 +75,7 @@ def _emitting(emit: Callable[..., Any], *kinds: Any) -> Any:
     return types.int64(*kinds), generate
 
 
-@intrinsic
+@_intrinsic
 def move_sums(_: Any, sums: Any, leaves: Any, enters: Any) -> Any:
     """sums += enters - leaves"""
 
@@ -85,7 +86,7 @@ def move_sums(_: Any, sums: Any, leaves: Any, enters: Any) -> Any:
     return _emitting(emit, sums, leaves, enters)
 
 
-@intrinsic
+@_intrinsic
 def output_after(_: Any, sums: Any, leaves: Any, enters: Any, output: Any) -> Any:
     """output . clip(sums + enters - leaves) ** 2, without changing `sums`."""
 
@@ -103,7 +104,7 @@ def output_after(_: Any, sums: Any, leaves: Any, enters: Any, output: Any) -> An
     return _emitting(emit, sums, leaves, enters, output)
 
 
-@intrinsic
+@_intrinsic
 def differences(_: Any, board: Any, other: Any, start: Any) -> Any:
     """A bit for each of the BLOCK cells from `start` on, set where the boards differ."""
 
@@ -114,7 +115,7 @@ def differences(_: Any, board: Any, other: Any, start: Any) -> Any:
     return _emitting(emit, board, other, types.int64)
 
 
-@intrinsic
+@_intrinsic
 def copy_board(_: Any, target: Any, source: Any) -> Any:
     def emit(code: _Code, target: Any, source: Any) -> None:
         with code.blocks(source) as start:

@@ -156,6 +156,7 @@ class SolvePlan(Plan):
         """A chore that gives the reply's fields for `all_solutions`."""
         best, counting = self.standing.best, self._counting
         assert best is not None
+        listed: tuple[list[str], int | None, list[str]]
         if counting is not None and counting.ended == "optimal" and not is_cut_short:
             back, found = self.puzzle.symmetry.moves_back, counting.found
             listed = (list(map(back, found.solutions)), found.count, list(map(back, found.first_moves)))

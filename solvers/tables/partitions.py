@@ -29,7 +29,7 @@ _BANDS: dict[int, list[tuple[int, ...]]] = {
 _CHOSEN = {
     Shape(4, 4): {
         "standard": [[".aaa aaab cccb cccb"], [".aaa aaaa bbbb cbbb"]],
-        # The second partition is for boards whose tiles must cross a diagonal, where the first sees few conflicts.
+        # The second partition helps most where tiles must cross a diagonal, as the first then sees few conflicts.
         "best": [[".aaa aaaa bbbb bbbb", ".aab aaab aabb bbbb"]],
     },
     Shape(5, 5): {
