@@ -21,6 +21,7 @@ _HEADROOM = 2  # how much faster than guessed a machine can be, and still be kep
 _FIRST_STEPS = 20_000
 _STEPS_A_MEMBER = STEPS_TO_SCORE + 5
 _LEAST_SLICE = 400  # members: in a shorter slice, most of the time would go to Python
+_LAST_SLICE = 2500  # members: what a beam may take beyond its time
 _LAST_WIDTH, _FUNNEL = 32, 1.4  # n moves from the goal, a beam gains nothing from more than _LAST_WIDTH * _FUNNEL ** n
 _TILES_A_SLICE = 20_000
 _JITTER = 0.05 * MOVE
@@ -109,7 +110,7 @@ def _solve(starts: Sequence[Problem], variant: int, budget: _Budget) -> Generato
 
 def _search(net: Evaluator, beam: Beam, budget: _Budget) -> Generator[None, None, None]:
     """Advance the beam until it or the time ends."""
-    status, context, pace, left = beam.status[0], budget.context, Pace(_FIRST_STEPS), budget.seconds_left()
+    status, pace, left = beam.status[0], Pace(_FIRST_STEPS), budget.seconds_left()
     capacity = int(status["width"])
     pacer = Pacer(len(beam.sums), left) if budget.width is None and left < math.inf else None
     while left > 0:
@@ -118,17 +119,29 @@ def _search(net: Evaluator, beam: Beam, budget: _Budget) -> Generator[None, None
             moves_left = min(int(status["moves_left"]), int(status["limit"] - status["level"]))
             status["width"] = min(_paced_width(pacer, moves_left), capacity)
         with pace as steps:
-            advance(net, beam, min(steps, _STEPS_A_MEMBER * max(pacer.longest_slice, _LEAST_SLICE)) if pacer else steps)
-        expanded = int(status["expanded"])
-        context.expanded += expanded
-        context.generated += int(status["generated"])
-        status["expanded"] = status["generated"] = 0
+            most = _STEPS_A_MEMBER * max(pacer.longest_slice, _LEAST_SLICE) if pacer else steps
+            expanded = _advance(net, beam, min(steps, most), budget.context)
         if status["phase"] >= SOLVED:
             return
         yield from budget.pause()
         left = budget.seconds_left()
         if pacer and left > 0:
             pacer.record(expanded, left)
+    if pacer and status["level"]:
+        # An unfinished beam is worth nothing, and most that run out of time are within one narrow slice of the goal.
+        status["width"] = min(_LAST_WIDTH, capacity)
+        _advance(net, beam, _STEPS_A_MEMBER * _LAST_SLICE, budget.context)
+
+
+def _advance(net: Evaluator, beam: Beam, steps: int, context: Context) -> int:
+    """Returns how many members it expanded."""
+    advance(net, beam, steps)
+    status = beam.status[0]
+    expanded = int(status["expanded"])
+    context.expanded += expanded
+    context.generated += int(status["generated"])
+    status["expanded"] = status["generated"] = 0
+    return expanded
 
 
 def _paced_width(pacer: Pacer, moves_left: int) -> int:

@@ -125,6 +125,13 @@ def test_a_timed_beam_fills_its_time_and_ends_within_it(seconds, speed):
         assert 0.6 < used <= 1
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_beam_that_runs_out_of_time_near_its_end_still_finishes(seed):
+    solutions, used = run_on_node_clock(shuffled(FIVE, seed), 0.002, lambda done: 1e-7 if done < 0.6 else 1e-3)
+    assert used > 1
+    assert len(solutions) == 1
+
+
 def test_no_time_gives_nothing():
     assert run_task(LearnedBeam(), shuffled(FIVE, 0), seconds_left=lambda: 0).solutions == []
 
