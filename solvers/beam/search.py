@@ -15,6 +15,7 @@ _NARROWEST = 32  # that a timed beam gets: a narrower one loses its way, and tak
 _HEADROOM = 2  # how much faster than guessed a machine can be, and still be kept busy
 _MOST_HISTORY = 2**30  # an entry has 30 bits for a place
 _MOVES_A_SLICE = 4096
+_LAST_SLICE_CELLS = 150_000  # steps times cells: what a beam may take beyond its time
 _STEPS_A_MEMBER = 3  # one to score it, and one for each child
 # The moves that are left for each unit of the leader's estimate, with some to spare for a slow end.
 _STRETCH = {"manhattan": 2.6, "linear-conflict": 2.0, "pattern-db": 1.75}
@@ -51,15 +52,27 @@ def _search(task: HeuristicBeam, context: Context, estimator: Estimator, beam: B
             width = pacer.width(min(moves_left, int(status["limit"] - status["level"])))
             status["width"] = min(max(width, _NARROWEST), capacity)
         with pace as steps:
-            advance(estimator, beam, min(steps, _STEPS_A_MEMBER * pacer.longest_slice) if pacer else steps)
-        expanded = int(status["expanded"])
-        context.expanded += expanded
-        context.generated += int(status["generated"])
-        status["expanded"] = status["generated"] = 0
+            most = _STEPS_A_MEMBER * pacer.longest_slice if pacer else steps
+            expanded = _advance(estimator, beam, min(steps, most), context)
         yield None
         left = context.seconds_left()
         if pacer and left > 0:
             pacer.record(expanded, left)
+    if pacer and status["level"] and status["phase"] < SOLVED:
+        # An unfinished beam is worth nothing, and one narrow slice may finish it.
+        status["width"] = min(_NARROWEST, capacity)
+        _advance(estimator, beam, _LAST_SLICE_CELLS // context.problem.shape.cells, context)
+
+
+def _advance(estimator: Estimator, beam: Beam, steps: int, context: Context) -> int:
+    """Returns how many members it expanded."""
+    advance(estimator, beam, steps)
+    status = beam.status[0]
+    expanded = int(status["expanded"])
+    context.expanded += expanded
+    context.generated += int(status["generated"])
+    status["expanded"] = status["generated"] = 0
+    return expanded
 
 
 def _cost(estimator: Estimator) -> int:

@@ -54,6 +54,11 @@ def test_without_a_width_it_fills_the_time():
     assert solve(0).solutions == []
 
 
+def test_a_beam_that_runs_out_of_time_near_its_end_still_finishes():
+    readings, task = iter([1e-4, 1e-4]), HeuristicBeam(heuristic="linear-conflict")
+    assert run_task(task, walked(Shape(4, 4), 40, 0), seconds_left=lambda: next(readings, 0)).solutions
+
+
 def test_memory_narrows_a_timed_beam_and_refuses_a_width():
     problem = shuffled(Shape(5, 5), 0)
     run = run_task(HeuristicBeam(heuristic="linear-conflict"), problem, memory=2**20)
