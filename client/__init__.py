@@ -1,8 +1,8 @@
 """Clients of the taquin daemon: `Client` blocks, and `AsyncClient` has the same methods for asyncio."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from taquin.client._blocking import Client, Stream
 from taquin.protocol.errors import (
     BusyError,
     DaemonError,
@@ -41,12 +41,12 @@ __all__ = [
 
 if TYPE_CHECKING:
     from taquin.client._async import AsyncClient, AsyncStream
+    from taquin.client._blocking import Client, Stream
 else:
+    _HOMES = {"Client": "_blocking", "Stream": "_blocking", "AsyncClient": "_async", "AsyncStream": "_async"}
 
     def __getattr__(name: str) -> type:
-        """Importing asyncio would take a third of the command line's start-up time."""
-        if name not in ("AsyncClient", "AsyncStream"):
+        """Most of the command line's time goes to imports, so it decides when zmq is imported, and skips asyncio."""
+        if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from taquin.client import _async
-
-        return getattr(_async, name)
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

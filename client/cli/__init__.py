@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from taquin.client.cli import output
 from taquin.protocol.errors import InternalError, TaquinError
@@ -56,14 +57,13 @@ def _run(argv: list[str]) -> int:
         if not argv or argv[0] not in COMMANDS:
             return _overview(argv)
         name = argv[0]
-        command = importlib.import_module(f"taquin.client.cli.commands.{name}")
+        command = _import_command(name)
         if hasattr(command, "forward"):  # its arguments are another program's
             return int(command.forward(argv[1:]))
         parser = _new_parser(f"taquin {name}", command.__doc__, command.EXAMPLES)
         command.add_arguments(parser)
         parse = parser.parse_args if parser.get_default("has_actions") else parser.parse_intermixed_args
         args = parse(argv[1:])
-        gc.freeze()  # no collection need look at the imports again, not even the one at exit
         return int(command.run(args))
     except BrokenPipeError:
         raise
@@ -74,6 +74,16 @@ def _run(argv: list[str]) -> int:
             raise
         message = f"unexpected {type(error).__name__}: {error} (PYTHONDEVMODE=1 shows where)"
         return output.fail(InternalError(message), args)
+
+
+def _import_command(name: str) -> ModuleType:
+    """Imports make no garbage, so no collection need look at them: not now, nor at exit."""
+    gc.disable()
+    try:
+        return importlib.import_module(f"taquin.client.cli.commands.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _new_parser(prog: str, description: str | None, examples: str) -> argparse.ArgumentParser:

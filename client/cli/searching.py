@@ -140,7 +140,7 @@ def _advice_on_tables(puzzle: Puzzle, args: argparse.Namespace) -> str | None:
     store = TableStore(Path(cache_dir()))
     wanted = {spec for table_set in table_sets(Shape.of(puzzle.goal), "best")[-1:] for spec in table_set.tables}
     missing = sum(spec.size for spec in wanted if not store.has(spec))
-    if not missing or args.heuristic not in (None, "pattern-db"):
+    if not missing or args.tier == "best" or args.heuristic not in (None, "pattern-db"):
         return None
     goal = "" if args.goal is None else f" --goal {puzzle.goal_name or 'GOAL'}"
     command = f"taquin tables build {puzzle.goal.rows}x{puzzle.goal.cols}{goal} --tier best"

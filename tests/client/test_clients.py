@@ -37,7 +37,8 @@ def searches(client):
 
 
 def test_importing_the_client_loads_nothing_heavy():
-    loaded = output_of([sys.executable, "-P", "-c", "import sys, taquin.client; print(*sys.modules)"], None).split()
+    code = "import sys; from taquin.client import Client; print(*sys.modules)"
+    loaded = output_of([sys.executable, "-P", "-c", code], None).split()
     assert not {"asyncio", "subprocess", "numpy", "numba", "logging"}.intersection(loaded)
 
 
