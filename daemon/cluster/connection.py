@@ -31,6 +31,9 @@ _CENSUS_SECONDS = 0.5
 _POLL_SECONDS = 0.004
 _WAIT_SECONDS = 0.1
 TASKS_A_SECOND = 100  # each costs the command and the scheduler a few milliseconds
+_SETTINGS = {
+    "distributed.admin.low-level-log-length": 0
+}  # each link would keep its last 1,000 messages, boards and all
 _LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,  # the profiler takes the GIL a hundred times a second
     "distributed.admin.tick.limit": "1h",  # compiling holds the GIL, which is no cause for a warning
@@ -134,6 +137,7 @@ class Cluster:
     @cached_property
     def _client(self) -> Any:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure comes as an exception too
+        self._closing.enter_context(dask.config.set(_SETTINGS))
         try:
             scheduler = self._start_local() if self.address == LOCAL else self.address
             client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)

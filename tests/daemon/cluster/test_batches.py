@@ -63,6 +63,12 @@ def test_endless_input_is_read_only_as_it_is_needed(dask_cluster, monkeypatch):
     assert next(read) <= 600
 
 
+def test_sent_boards_are_not_kept_in_dasks_logs(dask_cluster):
+    with Cluster(dask_cluster.address) as cluster:
+        assert len(list(batches.solve_many(cluster, [{"board": SMALL}] * 20, bool))) == 20
+        assert not cluster._client.scheduler_comm.recent_message_log
+
+
 def test_hard_proofs_are_spread_and_keep_their_places(dask_cluster, daemon, monkeypatch):
     spreads, spread = [], batches.Spread
     monkeypatch.setattr(batches, "_HARD_SECONDS", 0.002)
