@@ -8,6 +8,7 @@ import statistics
 import time
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from benchmarks.boards import Boards, BoardSet, Case
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows, spread
@@ -24,9 +25,9 @@ _STAND_IN_WALK = 100  # a shuffled 5x5 would take hours
 _LONG_PROOF_SECONDS = 10
 
 
-def _prove(bench: Bench, boards: BoardSet, tier: Tier, workers: int = WORKERS) -> list[Timed]:
+def _prove(bench: Bench, boards: BoardSet, tier: Tier, **params: Any) -> list[Timed]:
     daemon, limit = bench.warm(boards, tier), bench.args.time_limit
-    return [daemon.solve(case, optimal=True, time_limit=limit, max_workers=workers) for case in boards.cases]
+    return [daemon.solve(case, optimal=True, time_limit=limit, **params) for case in boards.cases]
 
 
 def _total(results: Sequence[Timed]) -> float:
@@ -71,14 +72,18 @@ def _ten_5x5(bench: Bench) -> Figures:
 
 
 def _speed_up(bench: Bench) -> Figures:
-    """On the first of the boards that is slow enough, or else the last."""
+    """On the first of the boards that is slow enough, or else the last.
+
+    Both runs are given a shortest solution. Else the moment at which a beam finds one would decide their work.
+    """
     boards = _provable_5x5(bench.boards)
     for case in boards.cases:
         chosen = BoardSet(boards.name, [case])
-        both = _prove(bench, chosen, "standard")
-        if WORKERS * _total(both) > 1.1 * _LONG_PROOF_SECONDS:
+        known = _prove(bench, chosen, "standard")[0].solution.moves
+        alone = _prove(bench, chosen, "standard", known=known, max_workers=1)
+        if _total(alone) >= _LONG_PROOF_SECONDS:
             break
-    alone = _prove(bench, chosen, "standard", workers=1)
+    both = _prove(bench, chosen, "standard", known=known, max_workers=WORKERS)
     what = f"{boards.name}, board {case.id}, standard tables"
     yield f"{what}, one worker", f"{duration(_total(alone))}; {_effort(alone)}"
     yield f"{what}, two workers", f"{duration(_total(both))}; {_effort(both)}"
