@@ -9,7 +9,9 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from taquin.daemon import memory
 from taquin.daemon.children import GC_THRESHOLD
@@ -167,13 +169,21 @@ class _Worker:
             result: bool | Survey | str
             try:
                 if isinstance(order.item, str):
-                    result = self._toolbox.load_kernel(order.item, order.folders)
-                    gc.freeze()  # else each full collection walks Numba's objects, a pause of tens of milliseconds
+                    result = self._load_kernel(order.item, order.folders)
                 else:
                     result = self._toolbox.survey(order.item, order.folders)
             except Exception as error:
                 result = repr(error)
             self._send([Loaded(order.item, result)])
+
+    def _load_kernel(self, name: str, folders: Sequence[Path]) -> bool:
+        if is_loaded := self._toolbox.load_kernel(name, folders):
+            from taquin.solvers.rehearsal import rehearse  # a first answer need not wait for its imports
+
+            with suppress(Exception):  # such as damaged weights, which the request that needs them will report
+                rehearse(name, self._toolbox)
+        gc.freeze()  # else each full collection walks Numba's objects, a pause of tens of milliseconds
+        return is_loaded
 
 
 def _next_event(run: Run) -> Event | TaquinError | None:

@@ -15,6 +15,7 @@ from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.prepare import everything_for
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.problem import Shape
+from taquin.solvers.rehearsal import rehearse
 from taquin.solvers.runner import Ended, Run
 from taquin.solvers.supplies import Supplies
 from taquin.solvers.tables.catalog import table_sets
@@ -105,3 +106,8 @@ def test_beams_grow_and_the_last_ends_before_the_deadline():
         left -= task.seconds
         plan.finish(task, Ended(None, task.seconds))
     assert lengths == sorted(lengths) and lengths[0] < 0.01 and lengths[-1] > 8 and 0 < left < 0.5
+
+
+def test_the_kernels_that_open_a_request_solve_their_rehearsal(toolbox):
+    found = [solved for kernel in toolbox.supplies.kernels for solved in rehearse(kernel, toolbox)]
+    assert {solved.solver for solved in found} == {"fringe", "weighted-astar", "idastar", "beam"}
