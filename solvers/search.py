@@ -9,7 +9,7 @@ import math
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
 
 from taquin.solvers.problem import Problem
 
@@ -67,6 +67,14 @@ class Context:
     seconds_left: Callable[[], float] = lambda: math.inf
     expanded: int = 0
     generated: int = 0
+
+    def take_counts(self, status: Any) -> int:
+        """Move the node counts out of a kernel's status record. Returns how many it had expanded."""
+        expanded = int(status["expanded"])
+        self.expanded += expanded
+        self.generated += int(status["generated"])
+        status["expanded"] = status["generated"] = 0
+        return expanded
 
 
 class Pace:

@@ -67,12 +67,7 @@ def _search(task: HeuristicBeam, context: Context, estimator: Estimator, beam: B
 def _advance(estimator: Estimator, beam: Beam, steps: int, context: Context) -> int:
     """Returns how many members it expanded."""
     advance(estimator, beam, steps)
-    status = beam.status[0]
-    expanded = int(status["expanded"])
-    context.expanded += expanded
-    context.generated += int(status["generated"])
-    status["expanded"] = status["generated"] = 0
-    return expanded
+    return context.take_counts(beam.status[0])
 
 
 def _cost(estimator: Estimator) -> int:

@@ -118,9 +118,8 @@ class Peeling:
     def _collect(self) -> None:
         status = self._status
         self.moves += self.beam.path[: status["letters"]].tobytes()
-        self._context.expanded += int(status["expanded"])
-        self._context.generated += int(status["generated"])
-        status["letters"] = status["expanded"] = status["generated"] = 0
+        self._context.take_counts(status)
+        status["letters"] = 0
 
     def _rescue(self) -> Generator[None, None, None]:
         """Place the target and all before it without the beam, and start a new beam from there."""
