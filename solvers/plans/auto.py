@@ -20,7 +20,7 @@ from taquin.solvers.tables.catalog import TableSet, table_sets
 from taquin.solvers.tables.exact import Descend
 
 _OPENING_SECONDS = 0.001  # for the first rungs, and for a first look at the proof
-_SPARE_SECONDS = 0.015
+_SPARE_SECONDS = 0.05  # with less, the opening's few milliseconds show in a deep board's length
 _SHALLOW_BOUND = 45
 _LADDER_GROWTH = 4
 _DEEPEST_LADDER = 400  # a bound past which neither the ladder nor a proof gets anywhere
@@ -121,7 +121,7 @@ class Auto(Strategy):
         return self._beam(offer) or (self._shortening.next_task(offer) if self._beams.has_finished_one else None)
 
     def _has_time_to_spare(self, offer: Offer) -> bool:
-        """On a crowded daemon a deep board's whole share goes to the beams."""
+        """With a short limit, or on a crowded daemon, all of a deep board's time goes to the beams."""
         is_shallow = self.standing.lower_bound <= _SHALLOW_BOUND
         return (
             is_shallow or offer.seconds > _SPARE_SECONDS or not offer.supplies.kernels.issuperset(self._beams.kernels)

@@ -108,6 +108,19 @@ def test_beams_grow_and_the_last_ends_before_the_deadline():
     assert lengths == sorted(lengths) and lengths[0] < 0.01 and lengths[-1] > 8 and 0 < left < 0.5
 
 
+@pytest.mark.parametrize(("seconds", "solver"), [(0.02, "beam"), (1, "weighted-astar")])
+def test_a_deep_board_opens_with_the_ladder_only_when_it_has_time_to_spare(toolbox, seconds, solver):
+    plan = plan_for(5, 0)
+    supplies = Supplies(kernels=set(plan.needs.kernels))
+    first = plan.quick_task(supplies)
+    run = Run(first, plan.puzzle, toolbox, 2**28)
+    while not isinstance(event := run.step(), Ended):
+        if event is not None:
+            plan.record(event)
+    plan.finish(first, event)
+    assert plan.next_task(Offer(supplies, seconds)).solver == solver
+
+
 def test_the_kernels_that_open_a_request_solve_their_rehearsal(toolbox):
     found = [solved for kernel in toolbox.supplies.kernels for solved in rehearse(kernel, toolbox)]
     assert {solved.solver for solved in found} == {"fringe", "weighted-astar", "idastar", "beam"}
