@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, DeepenWithoutTables, DeepenWithTables, Span
-from taquin.solvers.search import SLICE_SECONDS
 from taquin.solvers.tables.catalog import TableSet
 
-_PIECES = 8  # that a span is cut into when there are too few
+_MOST_PIECES = 8  # that a span is cut into when there are too few
+_SHORTEST_SECONDS = 0.004  # a task's way to a worker and back takes a millisecond or two
 _SHORTEST_SHARE = 1 / 32  # of the caller's seconds, which reflect what a task costs it to send
 
 
@@ -53,15 +53,17 @@ class Sweep:
         self.workers = max(self.workers, len(self._out) + 1)
         if not self._waiting:
             return None
+        # A young proof gets short tasks, and would be cut into pieces that are not worth sending.
+        most_pieces = int(min(max(seconds / _SHORTEST_SECONDS, self.workers, 2), _MOST_PIECES))
         if self.workers > 1:
             # A worker that finds no span waits for a task to end, so tasks shrink as the spans run out.
             share = self._nodes_waiting * seconds_a_node / (2 * self.workers)
-            shortest = max(2 * SLICE_SECONDS, min(seconds, 8.0) * _SHORTEST_SHARE)
+            shortest = max(_SHORTEST_SECONDS, min(seconds, 8.0) * _SHORTEST_SHARE)
             seconds = min(seconds, max(shortest, share if len(self._waiting) > self.workers else 0))
         _, span = heapq.heappop(self._waiting)
         self._out.add(span)
         self._nodes_waiting = max(self._nodes_waiting - span.nodes, 0.0) if self._waiting else 0.0
-        pieces = _PIECES if len(self._waiting) < 2 * self.workers else 1
+        pieces = most_pieces if len(self._waiting) < 2 * self.workers else 1
         return {"bound": self.bound, "span": span, "seconds": seconds, "pieces": pieces}
 
     def settle(self, task: Deepen, left: Iterable[Span]) -> bool:

@@ -87,6 +87,11 @@ def test_a_bound_with_a_solution_is_never_exhausted_even_if_the_caller_drops_the
         assert proof.lower_bound == len(run.solutions[0].moves) == distances(problem.shape)[problem.tiles]
 
 
+@pytest.mark.parametrize(("seconds", "pieces"), [(0.005, 2), (0.1, 8)])
+def test_a_young_proof_is_cut_into_few_pieces(seconds, pieces):
+    assert Proof(shuffled(FOUR, 0)).next_task(NO_SOLUTION, seconds, QUICK).pieces == pieces
+
+
 def test_a_thousand_workers_all_get_work(monkeypatch):
     shrink_slices(monkeypatch, 30)
     problem = shuffled(FOUR, 0)
