@@ -118,7 +118,8 @@ class Scheduler:
                 ticket._is_queued = True
                 self._quick.setdefault(ticket.client, deque()).append(ticket)
             return
-        if ticket.runs and ticket.runs[0] in ticket.runs[0].desk.quick:
+        is_hurried = ticket.plan.is_hurried and len(self.tickets) == 1
+        if ticket.runs and ticket.runs[0] in ticket.runs[0].desk.quick and not is_hurried:
             return  # it is about to end, and usually the plan with it
         name = "first" if ticket.plan.owes_answer else "background" if ticket.background else "interactive"
         if ticket._share is None or name != ticket._class:

@@ -87,6 +87,13 @@ class Auto(Strategy):
         self._ladder_seconds = 0.0  # of its last task
         self._beam_seconds = 0.0  # spent, or handed out
 
+    @property
+    def is_hurried(self) -> bool:
+        """Whether the request is a deep board with a limit so short that only beams will run."""
+        params = self.standing.params
+        is_short = params.time_limit <= _SPARE_SECONDS and not params.optimal
+        return is_short and self.standing.puzzle.problem.manhattan > _SHALLOW_BOUND
+
     def next_task(self, offer: Offer) -> Task | None:
         if task := self._lookup.task(offer.supplies):
             return task

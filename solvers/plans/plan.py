@@ -34,6 +34,7 @@ class Plan:
     best_length = NO_SOLUTION
     owes_answer = False  # it goes before other plans, and on past its deadline
     has_quick_task = False
+    is_hurried = False  # its time is so short that other workers should not wait for its quick task
     expanded = generated = 0
 
     def quick_task(self, supplies: Supplies, is_alone: bool = False) -> Task | None:

@@ -51,6 +51,8 @@ class SolvePlan(Plan):
         self._to_begin = self._first_answers()  # still to be handed out
         self._beginning: Task | None = None  # the one that is out
         self._is_expired = self._is_deferred = False
+        if isinstance(self.strategy, Auto) and params.known is None and standing.shape.cells <= QUICK_CELLS:
+            self.is_hurried = self.strategy.is_hurried
         self._refresh()
 
     def quick_task(self, supplies: Supplies, is_alone: bool = False) -> Task | None:
@@ -68,7 +70,7 @@ class SolvePlan(Plan):
             return None if self._beginning or offer.longest <= BRIEF_SECONDS else self._begin()
         # A quick first answer is worth waiting for, as is the caller's own solution.
         awaits_beginning = self._beginning and (self._is_quick(self._beginning) or isinstance(self._beginning, Chore))
-        if awaits_beginning or self._is_expired or offer.seconds <= 0:
+        if (awaits_beginning and not self.is_hurried) or self._is_expired or offer.seconds <= 0:
             return None
         return self._searcher.next_task(offer)
 

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from support.puzzles import CACHE_DIR, shuffled_board
+from taquin.daemon.scheduler import Desk, Scheduler, Ticket
 from taquin.protocol.board import standard_goal
 from taquin.protocol.moves import after
 from taquin.protocol.requests import read_solve
@@ -119,6 +120,18 @@ def test_a_deep_board_opens_with_the_ladder_only_when_it_has_time_to_spare(toolb
             plan.record(event)
     plan.finish(first, event)
     assert plan.next_task(Offer(supplies, seconds)).solver == solver
+
+
+@pytest.mark.parametrize(
+    ("params", "solvers"),
+    [({"time_limit": 0.02}, ["fringe", "beam"]), ({"time_limit": 1}, ["fringe"]), ({"optimal": True}, ["fringe"])],
+)
+def test_only_a_short_limit_starts_a_beam_beside_the_first_answer(params, solvers):
+    plan = plan_for(5, 0, **params)
+    scheduler = Scheduler([Desk(2**28, Supplies(kernels=set(plan.needs.kernels))) for _ in range(2)])
+    scheduler.add(Ticket(plan, "client", max_workers=2, deadline=params.get("time_limit", math.inf)))
+    scheduler.schedule(0)
+    assert [order.task.solver for desk in scheduler.desks for order in desk.orders] == solvers
 
 
 def test_the_kernels_that_open_a_request_solve_their_rehearsal(toolbox):
