@@ -58,12 +58,12 @@ def test_a_killed_daemon_is_replaced_and_the_stream_goes_on():
     wait_until(lambda: not psutil.pid_exists(pid))  # as it would for ever, as a zombie
 
 
-def test_clients_starting_at_once_get_one_daemon():
+def test_twenty_clients_starting_at_once_get_one_daemon():
     waits = "import asyncio, taquin.client as c; open(0).read(); "
     ways = ["print(c.Client().ping())", "print(asyncio.run(c.AsyncClient().ping()))"]
     start, signal_start = os.pipe()
     with ExitStack() as stack:
-        commands = [[sys.executable, "-P", "-c", waits + way] for way in ways * 3]
+        commands = [[sys.executable, "-P", "-c", waits + way] for way in ways * 10]
         clients = [stack.enter_context(running(command, None, stdin=start)) for command in commands]
         os.close(start), os.close(signal_start)
         [instance] = {client.communicate()[0] for client in clients}
