@@ -68,7 +68,7 @@ class Context:
     expanded: int = 0
     generated: int = 0
 
-    def take_counts(self, status: Any) -> int:
+    def collect_counts(self, status: Any) -> int:
         """Move the node counts out of a kernel's status record. Returns how many it had expanded."""
         expanded = int(status["expanded"])
         self.expanded += expanded

@@ -67,7 +67,7 @@ def _search(task: HeuristicBeam, context: Context, estimator: Estimator, beam: B
 def _advance(estimator: Estimator, beam: Beam, steps: int, context: Context) -> int:
     """Returns how many members it expanded."""
     advance(estimator, beam, steps)
-    return context.take_counts(beam.status[0])
+    return context.collect_counts(beam.status[0])
 
 
 def _cost(estimator: Estimator) -> int:

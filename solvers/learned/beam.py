@@ -136,7 +136,7 @@ def _search(net: Evaluator, beam: Beam, budget: _Budget) -> Generator[None, None
 def _advance(net: Evaluator, beam: Beam, steps: int, context: Context) -> int:
     """Returns how many members it expanded."""
     advance(net, beam, steps)
-    return context.take_counts(beam.status[0])
+    return context.collect_counts(beam.status[0])
 
 
 def _paced_width(pacer: Pacer, moves_left: int) -> int:

@@ -51,7 +51,7 @@ class SolvePlan(Plan):
         self._to_begin = self._first_answers()  # still to be handed out
         self._beginning: Task | None = None  # the one that is out
         self._is_expired = self._is_deferred = False
-        if isinstance(self.strategy, Auto) and params.known is None and standing.shape.cells <= QUICK_CELLS:
+        if isinstance(self.strategy, Auto) and params.known is None and self._is_quick(_FRINGE):
             self.is_hurried = self.strategy.is_hurried
         self._refresh()
 

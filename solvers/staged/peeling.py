@@ -118,7 +118,7 @@ class Peeling:
     def _collect(self) -> None:
         status = self._status
         self.moves += self.beam.path[: status["letters"]].tobytes()
-        self._context.take_counts(status)
+        self._context.collect_counts(status)
         status["letters"] = 0
 
     def _rescue(self) -> Generator[None, None, None]:

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from support.puzzles import CACHE_DIR, shuffled_board
+from taquin.daemon.cluster.plans import run_here
 from taquin.daemon.scheduler import Desk, Scheduler, Ticket
 from taquin.protocol.board import standard_goal
 from taquin.protocol.moves import after
@@ -110,15 +111,11 @@ def test_beams_grow_and_the_last_ends_before_the_deadline():
 
 
 @pytest.mark.parametrize(("seconds", "solver"), [(0.02, "beam"), (1, "weighted-astar")])
-def test_a_deep_board_opens_with_the_ladder_only_when_it_has_time_to_spare(toolbox, seconds, solver):
+def test_a_deep_board_opens_with_the_ladder_only_when_it_has_time_to_spare(seconds, solver):
     plan = plan_for(5, 0)
     supplies = Supplies(kernels=set(plan.needs.kernels))
     first = plan.quick_task(supplies)
-    run = Run(first, plan.puzzle, toolbox, 2**28)
-    while not isinstance(event := run.step(), Ended):
-        if event is not None:
-            plan.record(event)
-    plan.finish(first, event)
+    plan.finish(first, run_here(first, plan))
     assert plan.next_task(Offer(supplies, seconds)).solver == solver
 
 
