@@ -16,7 +16,7 @@ from benchmarks.boards import BoardSet, Case, WrongAnswerError
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows
 from benchmarks.daemons import Place
 from benchmarks.estimate import tasks
-from taquin.daemon import machine
+from taquin.daemon import host
 from taquin.protocol.board import Board
 
 _COMMAND = [sys.executable, "-P", "-m", "taquin.client.cli"]
@@ -39,7 +39,7 @@ def speed(bench: Bench) -> Figures:
     daemon, dask = seconds
     yield f"{boards}, proven with the best tables, through the daemon", duration(daemon)
     ratio = f"{(dask - _START_ALLOWANCE) / daemon:.2f} times the daemon's after allowing {_START_ALLOWANCE} s to start"
-    yield f"the same through {machine.cores()} Dask workers", f"{duration(dask)}, {ratio}"
+    yield f"the same through {host.cores()} Dask workers", f"{duration(dask)}, {ratio}"
 
 
 def memory(bench: Bench) -> Figures:

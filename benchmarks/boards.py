@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from taquin.protocol.board import Board, standard_goal
+from taquin.protocol.board import Board
+from taquin.protocol.goal import Goal, standard_goal
 from taquin.protocol.moves import IllegalMoveError, Moves, Replay, after, opposite
 from taquin.protocol.scramble import uniform
 
@@ -37,7 +38,7 @@ class Case:
     published: int | None = None
 
     @property
-    def goal(self) -> Board:
+    def goal(self) -> Goal:
         return standard_goal(self.goal_name, self.board.rows, self.board.cols)
 
     @property
@@ -54,7 +55,7 @@ class Case:
         """The length of moves that solve the board: the blank's letters, or tiles."""
         replay = Replay(self.board)
         replay.read(moves, "blank")
-        if replay.board != self.goal:
+        if not self.goal.is_met_by(replay.board):
             raise WrongAnswerError(f"{len(moves)} moves do not solve {self.params}")
         if not lower_bound <= (self.optimal or len(moves)) <= len(moves):
             raise WrongAnswerError(f"{len(moves)} moves and the bound {lower_bound} cannot be true of {self}")
@@ -114,7 +115,8 @@ class Boards:
         """Ends of random walks from the goal that never take back their last move."""
         rng, cases = random.Random(self.seed), []
         for number in range(self.most or count):
-            board, last = standard_goal(_LAST, side, side), ""
+            board: Board = standard_goal(_LAST, side, side)
+            last = ""
             for _ in range(moves):
                 board, last = random_move(board, rng, other_than=opposite(last))
             cases.append(Case(board, id=str(number)))

@@ -15,9 +15,9 @@ import psutil
 
 from benchmarks.boards import Case
 from taquin.client import Client, NotFoundError, Solution
-from taquin.protocol.board import Board
+from taquin.protocol.goal import Goal
 from taquin.protocol.locations import cache_dir
-from taquin.solvers.problem import Shape
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.catalog import TableSpec, table_sets
 from taquin.solvers.tables.store import TableStore
 
@@ -53,7 +53,7 @@ class Daemon:
     def __init__(self, place: Place, pid: int, client: Client) -> None:
         self.place, self.process, self.client = place, psutil.Process(pid), client
 
-    def prepare(self, goal: Board, tier: Tier = "standard") -> float:
+    def prepare(self, goal: Goal, tier: Tier = "standard") -> float:
         """Returns the seconds that it took."""
         store, beyond = TableStore(self.place.cache), tables_of(goal, "best") - tables_of(goal, tier)
         if beyond and all(map(store.has, beyond)):
@@ -128,7 +128,7 @@ def running(cache: Path | None, workers: int = WORKERS) -> Iterator[Daemon]:
                     print(text, file=sys.stderr)
 
 
-def tables_of(goal: Board, tier: Tier) -> set[TableSpec]:
+def tables_of(goal: Goal, tier: Tier) -> set[TableSpec]:
     return {spec for table_set in table_sets(Shape.of(goal), tier) for spec in table_set.tables}
 
 

@@ -8,10 +8,10 @@ import psutil
 
 from benchmarks.command import Bench, Figures, duration
 from taquin.daemon.cluster.connection import LOCAL, TASKS_A_SECOND, Cluster
-from taquin.daemon.cluster.errands import Piece
-from taquin.daemon.cluster.spread import Spread
+from taquin.daemon.cluster.distributed_solve import DistributedSolve
+from taquin.daemon.cluster.remote import Piece
 from taquin.protocol.requests import read_solve
-from taquin.solvers.supplies import Needs
+from taquin.solvers.model.resources import Needs
 
 _CORES, _BOARDS = 1000, 50
 # Clausecker's mean nodes on korf50: with his best small collection of partitions, and with one partition.
@@ -26,7 +26,7 @@ def tasks(bench: Bench) -> Figures:
     os.environ.update(bench.warm(boards, "best").place.environment)
     params = read_solve(boards.cases[-1].params | {"solver": "idastar"})
     with Cluster(LOCAL, "best") as cluster:
-        with closing(Spread(params, cluster)) as spread:
+        with closing(DistributedSolve(params, cluster)) as spread:
             while spread.plan.expanded < _WARM_NODES and spread.plan.stop is None:
                 _step(spread, cluster)
             _drain(cluster)
@@ -47,7 +47,7 @@ def tasks(bench: Bench) -> Figures:
     yield f"ESTIMATE for all of korf50 on {_CORES:,} such cores", f"{minutes} minutes of search; {load}"
 
 
-def _step(spread: Spread, cluster: Cluster) -> None:
+def _step(spread: DistributedSolve, cluster: Cluster) -> None:
     spread.hand_out()
     cluster.wait()
 

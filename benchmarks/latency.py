@@ -175,7 +175,7 @@ def _hints(bench: Bench) -> Figures:
 def _follow_line(client: Client, case: Case) -> list[float]:
     """The time of each hint but the first."""
     board, times = case.board, []
-    while board != case.goal:
+    while not case.goal.is_met_by(board):
         rows = board.to_rows()
         began = time.perf_counter()
         hint = client.hint(rows)
@@ -201,7 +201,7 @@ def _extra_moves(client: Client, case: Case, rng: random.Random) -> int:
     board, made = case.board, 0
     first = client.hint(board.to_rows())
     strays = rng.sample(range(first.lower_bound), _STRAY_MOVES)  # no game ends before these are made
-    while board != case.goal:
+    while not case.goal.is_met_by(board):
         move = str(client.hint(board.to_rows()).move)
         board = random_move(board, rng, other_than=move)[0] if made in strays else after(board, move)
         made += 1

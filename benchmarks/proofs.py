@@ -14,8 +14,9 @@ from benchmarks.boards import Boards, BoardSet, Case
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows, spread
 from benchmarks.daemons import WORKERS, Tier, Timed, main_cache, running, scratch_cache, tables_of
 from taquin.protocol.board import Board
-from taquin.solvers import kernels
-from taquin.solvers.builder import TABLE_KERNEL
+from taquin.protocol.goal import Goal
+from taquin.solvers.compiled import kernels
+from taquin.solvers.runtime.builder import TABLE_KERNEL
 from taquin.solvers.tables.catalog import TableSpec
 from taquin.solvers.tables.store import TableStore
 
@@ -95,7 +96,7 @@ def _shallow(bench: Bench) -> Figures:
     yield f"{boards}, proven", _times(_prove(bench, boards, "standard"))
 
 
-def _prepared_goal(bench: Bench, side: int) -> Board:
+def _prepared_goal(bench: Bench, side: int) -> Goal:
     boards = bench.boards.shuffled(side, side, 1)
     bench.warm(boards)
     return boards.cases[0].goal

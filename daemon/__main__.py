@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from logging.handlers import RotatingFileHandler
 
-from taquin.daemon.endpoint import AlreadyRunningError, claim
 from taquin.daemon.options import add_arguments
+from taquin.daemon.transport.endpoint import AlreadyRunningError, claim
 from taquin.protocol import locations
 from taquin.protocol.errors import DaemonError
 

@@ -3,15 +3,15 @@
 import time
 from typing import Any
 
-from taquin.daemon.engine import Engine
-from taquin.daemon.jobs import Job, Reply, Script, Work, perform
+from taquin.daemon.scheduling.engine import Engine
+from taquin.daemon.scheduling.job import Job, Reply, Script, Work, perform
 from taquin.protocol.moves import Replay, opposite
 from taquin.protocol.requests import HintParams, SolveParams
 from taquin.protocol.wire import encode
-from taquin.solvers.chores import Chore
-from taquin.solvers.hints import Effort, Lines, Way, surroundings
+from taquin.solvers.hints import Effort, HintMemory, Way, surroundings
+from taquin.solvers.model.function_task import FunctionTask
+from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.plans.solve import QUICK_MOVES, SolvePlan
-from taquin.solvers.puzzle import Puzzle
 
 IMPROVE_SECONDS = 1.0  # for each background search
 SEARCHES_A_LINE = 5
@@ -22,7 +22,7 @@ _SMALL_CELLS = 400
 class Hinting:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._lines = Lines()
+        self._lines = HintMemory()
         self._searches = 0
 
     def hint(self, params: HintParams) -> Script[Reply]:
@@ -31,7 +31,7 @@ class Hinting:
         way = yield from self._find(params, puzzle, puzzle.problem.manhattan if is_small else 0)
         self._improve(puzzle, way)
         if puzzle.notation == "numbers":
-            chore = Chore(function=Puzzle.check, arguments=(puzzle, way.moves, "hint"))
+            chore = FunctionTask(function=Puzzle.check, arguments=(puzzle, way.moves, "hint"))
             encoded = (yield from perform(chore, "a hint", is_small=is_small and len(way.moves) < QUICK_MOVES)).encoded
         else:
             encoded = encode(opposite(way.moves) if puzzle.notation == "tile" else way.moves)
@@ -46,7 +46,7 @@ class Hinting:
         """`least` is a lower bound."""
         lines, board, goal = self._lines, puzzle.board, puzzle.goal
         if params.known is not None:
-            chore = Chore(function=Puzzle.read_known, arguments=(puzzle, params.known))
+            chore = FunctionTask(function=Puzzle.read_known, arguments=(puzzle, params.known))
             is_small = 4 * len(board.tiles) + len(params.known) < QUICK_MOVES / 2
             known = yield from perform(chore, "a hint", is_small=is_small)
             way = lines.recall(board, goal, least)
@@ -58,7 +58,7 @@ class Hinting:
             return on_line
         way = None
         if lines:
-            chore = Chore(function=surroundings, arguments=(board, goal, lines.secret))
+            chore = FunctionTask(function=surroundings, arguments=(board, goal, lines.secret))
             way = lines.way_back((yield from perform(chore, "a hint", is_small=False)), least)
         if way is None or on_line is None:
             plan = _plan_from(puzzle, way, params.time_limit)
@@ -84,21 +84,21 @@ class Hinting:
         plan = _plan_from(puzzle, way, IMPROVE_SECONDS)
 
         def remember() -> None:
-            if plan.best_length < len(way.moves) or plan.standing.is_optimal:
+            if plan.best_length < len(way.moves) or plan.state.is_optimal:
                 self._lines.remember(puzzle.board, puzzle.goal, _way_of(plan, way.effort))
 
         yield Work(plan, IMPROVE_SECONDS, background=True, on_better=remember)
-        if plan.standing.is_optimal:
+        if plan.state.is_optimal:
             remember()
 
 
 def _plan_from(puzzle: Puzzle, way: Way | None, time_limit: float) -> SolvePlan:
     plan = SolvePlan(SolveParams(puzzle.board, puzzle.goal, time_limit=time_limit, known=way.moves if way else None))
-    plan.standing.raise_bound(way.lower_bound if way else 0)
+    plan.state.raise_bound(way.lower_bound if way else 0)
     return plan
 
 
 def _way_of(plan: SolvePlan, effort: Effort) -> Way:
-    if plan.standing.best is None:
+    if plan.state.best is None:
         raise plan.missing("a hint")
-    return Way(plan.standing.best.moves, plan.standing.lower_bound, effort)
+    return Way(plan.state.best.moves, plan.state.lower_bound, effort)

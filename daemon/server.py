@@ -14,20 +14,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from taquin.daemon import machine
-from taquin.daemon.builds import Builds
-from taquin.daemon.children import GC_THRESHOLD
-from taquin.daemon.endpoint import Endpoint
-from taquin.daemon.engine import Engine
-from taquin.daemon.peers import Peers
-from taquin.daemon.router import Router
+from taquin.daemon import host
+from taquin.daemon.provisioning.builders import Builds
+from taquin.daemon.scheduling.engine import Engine
 from taquin.daemon.statistics import Statistics
+from taquin.daemon.transport.endpoint import Endpoint
+from taquin.daemon.transport.peers import Peers
+from taquin.daemon.transport.router import Router
+from taquin.daemon.workers.spawn import GC_THRESHOLD
 from taquin.protocol import limits, locations
 from taquin.protocol.errors import InvalidRequestError
 from taquin.protocol.names import SOLVERS
 from taquin.protocol.requests import METHODS
 from taquin.protocol.version import PROTOCOL, VERSION
-from taquin.solvers.supplies import CACHE_CAP
+from taquin.solvers.model.resources import CACHE_CAP
 
 CLIENT_TIMEOUT = 30
 _PROGRESS_A_SECOND = 4
@@ -62,12 +62,12 @@ class _Server:
         self._idle_seconds = self._replies = 0
         self._stopping = asyncio.Event()
 
-        cores = machine.cores()
+        cores = host.cores()
         workers = options.workers or cores
-        budget = options.memory or machine.default_budget(workers)
+        budget = options.memory or host.default_budget(workers)
         spare = Path(locations.log_file(endpoint.address)).with_suffix(".cache")
         make_builds = partial(Builds, Path(locations.cache_dir()), spare, options.cache_cap or CACHE_CAP, cores)
-        self._engine = Engine(workers, machine.search_memory(budget, workers), make_builds)
+        self._engine = Engine(workers, host.search_memory(budget, workers), make_builds)
         self._statistics = Statistics(self._engine, budget)
         self._router = Router(endpoint.socket, self._client_timeout)
         self._peers = Peers(self._router, self._engine, self._statistics, self._answer)

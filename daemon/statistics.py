@@ -7,9 +7,9 @@ from typing import Any
 
 import psutil
 
-from taquin.daemon.engine import Engine
-from taquin.daemon.jobs import Job
-from taquin.daemon.pool import Worker
+from taquin.daemon.scheduling.engine import Engine
+from taquin.daemon.scheduling.job import Job
+from taquin.daemon.workers.pool import Worker
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.tables.catalog import TableSet
 
@@ -50,7 +50,7 @@ class Statistics:
             },
             "counters": dict(sorted(self.counters.items())),
             "latency": {method: self._percentiles(method) for method in sorted(self._timed)},
-            "warnings": engine.depot.warnings(),
+            "warnings": engine.provisioner.warnings(),
         }
 
     def _percentiles(self, method: str) -> dict[str, float]:
@@ -58,8 +58,8 @@ class Statistics:
         return {"count": self._timed[method], **{f"p{p}": samples[len(samples) * p // 100] for p in (50, 90, 99)}}
 
     def _tables(self) -> list[dict[str, Any]]:
-        builds = self._engine.depot.builds
-        states = {one: "mapped" for desk in self._engine.scheduler.desks for one in desk.supplies.tables.values()}
+        builds = self._engine.provisioner.builds
+        states = {one: "mapped" for desk in self._engine.scheduler.desks for one in desk.resources.tables.values()}
         for state, items in (("queued", builds.queue), ("building", builds.running)):
             states.update({item: state for item in items if isinstance(item, TableSet)})
         return [
@@ -77,15 +77,15 @@ def _describe_worker(worker: Worker) -> dict[str, Any]:
 def _describe_job(job: Job, now: float) -> dict[str, Any]:
     assert job.ticket is not None
     plan = job.ticket.plan
-    standing = plan.standing if isinstance(plan, SolvePlan) else None
+    state = plan.state if isinstance(plan, SolvePlan) else None
     return {
         "id": job.id,
         "method": job.method,
-        "size": standing and f"{standing.params.board.rows}x{standing.params.board.cols}",
+        "size": state and f"{state.params.board.rows}x{state.params.board.cols}",
         "priority": "background" if job.ticket.background else "interactive",
         "elapsed": now - job.arrived,
-        "length": standing and standing.best and standing.best_length,
-        "lower_bound": standing and standing.lower_bound,
+        "length": state and state.best and state.best_length,
+        "lower_bound": state and state.lower_bound,
         "workers": len(job.ticket.runs),
     }
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
 from taquin.protocol import limits
-from taquin.protocol.board import Board, check_size, read_goal, require_solvable
+from taquin.protocol.board import Board, check_size
 from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnknownMethodError, describe
 from taquin.protocol.fields import Fields, is_whole
+from taquin.protocol.goal import Goal, read_goal
 from taquin.protocol.moves import NOTATIONS, Moves
 from taquin.protocol.names import (
     HEURISTICS,
@@ -35,7 +36,7 @@ class Options:
 @dataclass(slots=True)
 class SolveParams:
     board: Board
-    goal: Board
+    goal: Goal
     solver: str = "auto"
     options: Options = Options()
     time_limit: float = SOLVE_SECONDS  # infinite where there is none
@@ -52,7 +53,7 @@ class SolveParams:
 @dataclass(slots=True)
 class HintParams:
     board: Board
-    goal: Board
+    goal: Goal
     notation: str
     time_limit: float
     known: Moves | None
@@ -60,7 +61,7 @@ class HintParams:
 
 @dataclass(slots=True)
 class ScrambleParams:
-    goal: Board
+    goal: Goal
     seed: int | None
     distance: int | None
     time_limit: float
@@ -70,14 +71,14 @@ class ScrambleParams:
 @dataclass(slots=True)
 class VerifyParams:
     board: Board
-    goal: Board
+    goal: Goal
     moves: Moves  # letters may come with counts, and are not yet checked
     notation: str
 
 
 @dataclass(slots=True)
 class PrepareParams:
-    goal: Board
+    goal: Goal
     tier: str
     stream: bool
 
@@ -121,7 +122,7 @@ def read_solve(params: Any) -> SolveParams:
         stream=given.flag("stream"),
         all_solutions=all_solutions,
     )
-    require_solvable(board, goal)
+    goal.require_reachable_from(board)
     return solve
 
 
@@ -132,7 +133,7 @@ def _read_hint(params: Any) -> HintParams:
     hint = HintParams(
         board, goal, notation, given.seconds("time_limit", HINT_SECONDS), _known(given.get("known"), notation)
     )
-    require_solvable(board, goal)
+    goal.require_reachable_from(board)
     return hint
 
 
@@ -163,17 +164,17 @@ def _names(params_class: type) -> tuple[str, ...]:
     return tuple(field.name for field in fields(params_class))
 
 
-def _goal(given: Fields, rows: int, cols: int) -> Board:
+def _goal(given: Fields, rows: int, cols: int) -> Goal:
     value = given.get("goal")
     return read_goal("blank-last" if value is None else value, rows, cols)
 
 
-def _board_and_goal(given: Fields) -> tuple[Board, Board]:
+def _board_and_goal(given: Fields) -> tuple[Board, Goal]:
     board = Board.from_rows(given.required("board"))
     return board, _goal(given, board.rows, board.cols)
 
 
-def _sized_goal(given: Fields) -> Board:
+def _sized_goal(given: Fields) -> Goal:
     rows, cols = (given.integer(name, 1) or given.required(name) for name in ("rows", "cols"))
     check_size(rows, cols)
     return _goal(given, rows, cols)

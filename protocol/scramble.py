@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.goal import Goal
 from taquin.protocol.moves import after, opposite, undo
 
 _ENUMERATED_CELLS = 9
@@ -51,7 +52,7 @@ class _Random:
             items[last], items[other] = items[other], items[last]
 
 
-def uniform(goal: Board, seed: int) -> Board:
+def uniform(goal: Goal, seed: int) -> Board:
     """Any board that can reach the goal, but for the goal itself, with equal chance."""
     cells = len(goal.tiles)
     if cells == 1:
@@ -62,14 +63,14 @@ def uniform(goal: Board, seed: int) -> Board:
     while True:
         tiles = list(goal.tiles)
         random.shuffle(tiles)
-        if not Board(goal.rows, goal.cols, tuple(tiles)).can_reach(goal):
+        if not goal.is_reachable_from(Board(goal.rows, goal.cols, tuple(tiles))):
             first, second = [cell for cell in range(3) if tiles[cell]][:2]
             tiles[first], tiles[second] = tiles[second], tiles[first]
         if tuple(tiles) != goal.tiles:
             return Board(goal.rows, goal.cols, tuple(tiles))
 
 
-def at_distance(goal: Board, seed: int, distance: int) -> Scrambling:
+def at_distance(goal: Goal, seed: int, distance: int) -> Scrambling:
     """A board whose shortest solution has exactly `distance` moves. It may ask for ever if there is none."""
     _require_within(goal, distance, _farthest(goal))
     random = _Random(f"{goal.rows}x{goal.cols} {seed} {distance}")
@@ -81,7 +82,7 @@ def at_distance(goal: Board, seed: int, distance: int) -> Scrambling:
     return (yield from _climb(goal, distance, random))
 
 
-def _farthest(goal: Board) -> int | None:
+def _farthest(goal: Goal) -> int | None:
     """A distance that no board exceeds, where one is known."""
     row, col = divmod(goal.blank, goal.cols)
     if 1 in (goal.rows, goal.cols):
@@ -90,7 +91,7 @@ def _farthest(goal: Board) -> int | None:
     return diameter and diameter + min(row, goal.rows - 1 - row) + min(col, goal.cols - 1 - col)
 
 
-def _require_within(goal: Board, distance: int, farthest: int | None) -> None:
+def _require_within(goal: Goal, distance: int, farthest: int | None) -> None:
     if farthest is not None and distance > farthest:
         raise InvalidParamsError(
             f"distance is {distance}, but no {goal.rows}x{goal.cols} board is more than {farthest} moves from this goal"
@@ -141,7 +142,7 @@ class _Layers:
 _layers = lru_cache(maxsize=16)(_Layers)
 
 
-def _draw_from_layer(goal: Board, distance: int, random: _Random) -> Scrambling:
+def _draw_from_layer(goal: Goal, distance: int, random: _Random) -> Scrambling:
     """Any of the boards at that distance, with equal chance."""
     layers = _layers(goal.rows, goal.cols, goal.blank)
     while len(layers.found) <= distance and next(layers.search, False):
@@ -155,7 +156,7 @@ def _draw_from_layer(goal: Board, distance: int, random: _Random) -> Scrambling:
 class _Walk:
     """Moves of the blank from the goal, and the Manhattan distance of the board that they lead to."""
 
-    def __init__(self, goal: Board) -> None:
+    def __init__(self, goal: Goal) -> None:
         self.moves: list[str] = []
         self.manhattan = 0
         self._goal = goal
@@ -197,7 +198,7 @@ class _Walk:
         self._blank = source
 
 
-def _climb(goal: Board, distance: int, random: _Random) -> Scrambling:
+def _climb(goal: Goal, distance: int, random: _Random) -> Scrambling:
     """Walk away from the goal, ask how far that is, and walk on for what is lacking."""
     walk = _Walk(goal)
     yield from _wander(walk, distance, _detours(goal, distance), random)
@@ -224,7 +225,7 @@ def _climb(goal: Board, distance: int, random: _Random) -> Scrambling:
     return walk.board()
 
 
-def _detours(goal: Board, distance: int) -> int:
+def _detours(goal: Goal, distance: int) -> int:
     """How many moves of the first walk may take a tile homeward.
 
     Each makes the puzzle less plain, as its solution must take a tile away from home, and its proof dearer.

@@ -49,12 +49,11 @@ def _judge(params: VerifyParams, notation: str) -> Generator[None, None, dict[st
             raise TooLargeError(f"with their counts, moves has more than the limit of {MAX_MOVES:,} moves")
         yield
     board = replay.board
-    if board == params.goal:
+    if params.goal.is_met_by(board):
         message = f"solved in {_counted(replay.length, 'move')}"
     else:
-        astray = sum(0 != tile != wanted for tile, wanted in zip(board.tiles, params.goal.tiles, strict=True))
-        message = f"the moves are legal, but leave {_counted(astray, 'tile')} out of place"
-    return {"solved": board == params.goal, "length": replay.length, "illegal_at": None, "message": message}
+        message = f"the moves are legal, but leave {_counted(params.goal.count_misplaced(board), 'tile')} out of place"
+    return {"solved": params.goal.is_met_by(board), "length": replay.length, "illegal_at": None, "message": message}
 
 
 def _tile_pieces(tiles: Sequence[int]) -> Iterator[Moves]:

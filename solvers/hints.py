@@ -12,6 +12,7 @@ from operator import mul
 from typing import NamedTuple
 
 from taquin.protocol.board import Board
+from taquin.protocol.goal import Goal
 from taquin.protocol.moves import opposite
 
 STRAY_MOVES = 8  # how far off a line a player can be and still be led back
@@ -53,7 +54,7 @@ class Way(NamedTuple):
 class Hasher:
     """Hashes a board and its goal to about 128 bits, in such a way that a move changes two terms."""
 
-    def __init__(self, board: Board, goal: Board, secret: int) -> None:
+    def __init__(self, board: Board, goal: Goal, secret: int) -> None:
         self._tile_keys, self._cell_keys, home_keys = _keys(secret)
         self._tiles, self._blank, self._cols = list(board.tiles), board.blank, board.cols
         self._steps = {"U": -board.cols, "D": board.cols, "L": -1, "R": 1}
@@ -106,12 +107,12 @@ def _keys(secret: int) -> tuple[list[int], list[int], list[int]]:
     return [0, *words[1:10_000]], words[10_000:20_000], words[20_000:]
 
 
-def surroundings(board: Board, goal: Board, secret: int) -> Generator[None, None, dict[int, str]]:
+def surroundings(board: Board, goal: Goal, secret: int) -> Generator[None, None, dict[int, str]]:
     """The slow half of finding the way back to a line, for a worker to do."""
     return Hasher(board, goal, secret).around()
 
 
-class Lines:
+class HintMemory:
     """The memory. When the young generation is full it becomes the old one, and the old one is forgotten."""
 
     def __init__(self, capacity: int = CAPACITY) -> None:
@@ -124,7 +125,7 @@ class Lines:
     def __bool__(self) -> bool:
         return bool(self._young or self._old)
 
-    def recall(self, board: Board, goal: Board, least: int = 0) -> Way | None:
+    def recall(self, board: Board, goal: Goal, least: int = 0) -> Way | None:
         """The remembered way from a board. `least` is a lower bound from elsewhere."""
         if (entry := self._entry(Hasher(board, goal, self.secret).key)) is None:
             return None
@@ -150,7 +151,7 @@ class Lines:
         lower_bound = max(least, *(bound - len(moves) for moves, _, _, bound in joins))
         return Way(detour + line.moves[place:], lower_bound, Effort() if detour else line.effort)
 
-    def remember(self, board: Board, goal: Board, way: Way) -> Way:
+    def remember(self, board: Board, goal: Goal, way: Way) -> Way:
         """Returns the way that now stands: from where it meets a line that is no longer, it follows that line."""
         hasher, moves, lower_bound = Hasher(board, goal, self.secret), way.moves, way.lower_bound
         visited: list[tuple[int, int]] = []

@@ -4,6 +4,7 @@ import colorsys
 from collections.abc import Sequence
 
 from taquin.protocol.board import Board
+from taquin.protocol.goal import Goal
 from taquin.protocol.text import Cell
 
 _RESET = "\x1b[0m"
@@ -17,7 +18,7 @@ def grid_text(board: Board, labels: Sequence[Cell]) -> str:
     return "\n".join([f"{board.rows}x{board.cols}", *lines] if 1 in (board.rows, board.cols) else lines)
 
 
-def tile_colours(goal: Board) -> list[tuple[float, float, float]]:
+def tile_colours(goal: Goal) -> list[tuple[float, float, float]]:
     """By tile: a hue for each row of the goal, so that a solved board shows even bands."""
     colours = []
     for home in goal.cells_by_tile():
@@ -29,7 +30,7 @@ def tile_colours(goal: Board) -> list[tuple[float, float, float]]:
 
 def picture(
     board: Board,
-    goal: Board,
+    goal: Goal,
     labels: Sequence[Cell],
     room: tuple[int, int],
     *,
@@ -37,7 +38,7 @@ def picture(
     marked: int | None = None,
     large: bool = False,
 ) -> list[str] | None:
-    """Lines that fit in `room`, which is columns and lines; None if none do. `marked` is a tile to point out."""
+    """HintMemory that fit in `room`, which is columns and lines; None if none do. `marked` is a tile to point out."""
     width = max((len(str(label)) for label in labels[1:]), default=1)
     faces = [" " * (width + 2), *(f" {label:>{width}} " for label in labels[1:])]
     if marked:
@@ -52,7 +53,7 @@ def picture(
     return [rule, *("|" + "".join(faces[tile] for tile in row) + "|" for row in board.to_rows()), rule]
 
 
-def _painted(board: Board, goal: Board, faces: list[str], marked: int | None, *, padded: bool) -> list[str]:
+def _painted(board: Board, goal: Goal, faces: list[str], marked: int | None, *, padded: bool) -> list[str]:
     # The colour cube of 256-colour terminals, whose steps begin at 95.
     levels = [[max(0, round((255 * part - 55) / 40)) for part in colour] for colour in tile_colours(goal)]
     codes = [

@@ -21,7 +21,7 @@ class Game:
 
     @property
     def is_solved(self) -> bool:
-        return self.board == self.puzzle.goal
+        return self.puzzle.goal.is_met_by(self.board)
 
     @property
     def hint(self) -> Hint:

@@ -12,8 +12,9 @@ from functools import lru_cache, partial
 from itertools import chain, islice
 
 from taquin.client.cli import output
-from taquin.protocol.board import GOALS, Board, standard_goal
+from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, TooLargeError, describe
+from taquin.protocol.goal import GOALS, Goal, standard_goal
 from taquin.protocol.text import MAX_TEXT_CHARACTERS, Cell, Size, WrittenBoard, read_boards
 
 _LIKE_A_PATH = re.compile(r"^(?:[~.]{0,2}/|[A-Z]:\\)|\.(?:txt|[ct]sv|jsonl?|md|in|dat)$", re.IGNORECASE)
@@ -24,7 +25,7 @@ class Puzzle:
     """A board as the user wrote it, and its goal."""
 
     board: Board
-    goal: Board
+    goal: Goal
     goal_name: str | None
     labels: Sequence[Cell]  # by tile; the blank's comes first
     title: str | None = None
@@ -93,7 +94,7 @@ def read_sized_goal(goal: str | None, size: Size | None) -> Puzzle:
         board = standard_goal(name, *(size or (4, 4)))
         return Puzzle(board, board, name, range(len(board.tiles)))
     written = _read_goal(str(goal), tuple(islice(read_lines(str(goal)), 100_000)), size, None)
-    return Puzzle(written.board, written.board, None, written.labels)
+    return Puzzle(written.board, Goal.of(written.board), None, written.labels)
 
 
 def read_lines(source: str, longest: int = MAX_TEXT_CHARACTERS) -> Iterator[str]:
@@ -145,7 +146,7 @@ def _with_goal(written: WrittenBoard, name: str | None, lines: tuple[str, ...], 
         if str([*written_goal.labels[1:]]).lower() != str([*written.labels[1:]]).lower():
             spans = (f"{labels[1]} to {labels[-1]}" for labels in (written_goal.labels, written.labels))
             raise InvalidBoardError("--goal has the tiles {}, but the board has {}".format(*spans))
-        goal = written_goal.board
+        goal = Goal.of(written_goal.board)
     if args.goal is None and written.stated_goal and not _means(written.stated_goal, goal):
         raise InvalidParamsError(
             f"the text gives the goal {describe(written.stated_goal)}, but a goal comes only from --goal: pass it there"
@@ -153,7 +154,7 @@ def _with_goal(written: WrittenBoard, name: str | None, lines: tuple[str, ...], 
     return Puzzle(written.board, goal, name, written.labels, written.title, written.line)
 
 
-def _means(stated: str, goal: Board) -> bool:
+def _means(stated: str, goal: Goal) -> bool:
     if name := standard_goal_name(stated):
         return standard_goal(name, goal.rows, goal.cols) == goal
     written = next(read_boards([stated], (goal.rows, goal.cols)))

@@ -133,7 +133,7 @@ def _as_improvement(reply: dict[str, Any]) -> dict[str, Any]:
 def _advice_on_tables(puzzle: Puzzle, args: argparse.Namespace) -> str | None:
     from pathlib import Path
 
-    from taquin.solvers.problem import Shape
+    from taquin.solvers.model.problem import Shape
     from taquin.solvers.tables.catalog import table_sets
     from taquin.solvers.tables.store import TableStore
 

@@ -6,9 +6,9 @@ from functools import partial
 from typing import TypeAlias
 
 from taquin.daemon.cluster.connection import Cluster
-from taquin.daemon.cluster.errands import Chunk, Hard, Report
+from taquin.daemon.cluster.distributed_solve import DistributedSolve
 from taquin.daemon.cluster.plans import Map
-from taquin.daemon.cluster.spread import Spread
+from taquin.daemon.cluster.remote import Chunk, Hard, Report
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.results import Progress
 
@@ -42,7 +42,7 @@ class _Batch:
         self._cells_held = 0
         self._returned: list[int] = []  # a heap of those that a chunk left undone
         self._suspects: set[int] = set()  # were in a chunk that killed its workers, and now go alone
-        self._hard: dict[int, Spread] = {}
+        self._hard: dict[int, DistributedSolve] = {}
         self._finished: dict[int, Item] = {}
         self._next = 0
         self._chunk_size = 1
@@ -99,7 +99,7 @@ class _Batch:
         results = report.results if report else []
         for place, result in zip(places, results, strict=False):
             if isinstance(result, Hard):
-                self._hard[place] = Spread(result.params, self._cluster, result.saved)
+                self._hard[place] = DistributedSolve(result.params, self._cluster, result.saved)
             else:
                 self._finished[place] = result
         for place in places[len(results) :]:

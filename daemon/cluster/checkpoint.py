@@ -10,10 +10,10 @@ from taquin.daemon.cluster.durable import accessing, parse_stamped, replace_text
 from taquin.daemon.cluster.plans import proving_of, run_here
 from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.requests import SolveParams
-from taquin.solvers.chores import Chore
+from taquin.solvers.model.function_task import FunctionTask
+from taquin.solvers.model.puzzle import Puzzle
+from taquin.solvers.model.task import Bound
 from taquin.solvers.plans.solve import SolvePlan
-from taquin.solvers.puzzle import Puzzle
-from taquin.solvers.search import Bound
 
 FORMAT = "taquin-checkpoint"
 VERSION = 1
@@ -36,13 +36,13 @@ class Saved:
 
 
 def save(plan: SolvePlan, elapsed: float) -> Saved:
-    best, proving = plan.standing.best, proving_of(plan)
+    best, proving = plan.state.best, proving_of(plan)
     return Saved(
         plan.puzzle.board.to_rows(),
         plan.puzzle.goal.to_rows(),
         best.moves if best else None,
         best.solver if best else None,
-        plan.standing.lower_bound,
+        plan.state.lower_bound,
         proving.proof.snapshot() if proving else None,
         elapsed,
         plan.expanded,
@@ -55,7 +55,7 @@ def resume(plan: SolvePlan, saved: Saved) -> None:
     if saved.proof and (proving := proving_of(plan)):
         proving.proof.restore(saved.proof)
     if saved.moves is not None:
-        replay = Chore(function=Puzzle.check, arguments=(plan.puzzle, saved.moves, saved.solver))
+        replay = FunctionTask(function=Puzzle.check, arguments=(plan.puzzle, saved.moves, saved.solver))
         plan.record(run_here(replay, plan).outcome)
     plan.record(Bound(saved.lower_bound))
     plan.count(saved.expanded, saved.generated)

@@ -15,8 +15,8 @@ from typing import Any, Self, TypeAlias
 import dask
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
-from taquin.daemon import machine
-from taquin.daemon.cluster.errands import Errand, Report, perform
+from taquin.daemon import host
+from taquin.daemon.cluster.remote import Errand, Report, perform
 from taquin.protocol.errors import DaemonError
 from taquin.protocol.results import Progress
 from taquin.protocol.version import VERSION
@@ -155,7 +155,7 @@ class Cluster:
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
             cluster = LocalCluster(
-                n_workers=machine.cores(),
+                n_workers=host.cores(),
                 threads_per_worker=1,
                 host=_LOOPBACK,
                 dashboard_address=None,

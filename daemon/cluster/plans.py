@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 import msgpack
 
 from taquin.protocol.requests import SolveParams, read_solve
+from taquin.solvers.model.resources import Needs
+from taquin.solvers.model.task import Task
 from taquin.solvers.plans.auto import Auto
 from taquin.solvers.plans.proving import Proving
 from taquin.solvers.plans.solve import SolvePlan
-from taquin.solvers.runner import Ended, Run
-from taquin.solvers.search import Task
-from taquin.solvers.supplies import Needs
-from taquin.solvers.toolbox import Toolbox
+from taquin.solvers.runtime.loader import Loader
+from taquin.solvers.runtime.runner import Ended, Run
 
 Map: TypeAlias = dict[str, Any]
 
@@ -28,7 +28,7 @@ def can_spread(params: SolveParams) -> bool:
 
 
 def needs_of(plan: SolvePlan, tier: str) -> Needs:
-    return plan.needs._replace(tier=tier) if plan.standing.params.time_limit else Needs()
+    return plan.needs._replace(tier=tier) if plan.state.params.time_limit else Needs()
 
 
 def proving_of(plan: SolvePlan) -> Proving | None:
@@ -38,7 +38,7 @@ def proving_of(plan: SolvePlan) -> Proving | None:
 
 def run_here(task: Task, plan: SolvePlan) -> Ended:
     """Run a task that needs no kernel or table, and tell the plan what it finds."""
-    run = Run(task, plan.puzzle, Toolbox(), memory=0, best_length=plan.best_length)
+    run = Run(task, plan.puzzle, Loader(), memory=0, best_length=plan.best_length)
     while not isinstance(event := run.step(), Ended):
         if event is not None:
             plan.record(event)
@@ -48,8 +48,8 @@ def run_here(task: Task, plan: SolvePlan) -> Ended:
 def improvement(plan: SolvePlan, elapsed: float) -> Map:
     """The wire's `solve/solution`."""
     fields = plan.solution()
-    assert plan.standing.best is not None
-    return {"moves": msgpack.unpackb(plan.standing.best.encoded), **fields, "elapsed": elapsed}
+    assert plan.state.best is not None
+    return {"moves": msgpack.unpackb(plan.state.best.encoded), **fields, "elapsed": elapsed}
 
 
 def reply(plan: SolvePlan, elapsed: float) -> Map:
@@ -57,4 +57,4 @@ def reply(plan: SolvePlan, elapsed: float) -> Map:
     result = improvement(plan, elapsed) | plan.result() | {"warm": True}
     if plan.warnings:
         result["warnings"] = plan.warnings
-    return result | run_here(plan.listing(), plan).outcome if plan.standing.params.all_solutions else result
+    return result | run_here(plan.listing(), plan).outcome if plan.state.params.all_solutions else result

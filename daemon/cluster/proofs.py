@@ -8,12 +8,12 @@ from typing import Self
 
 from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
+from taquin.daemon.cluster.distributed_solve import DistributedSolve
 from taquin.daemon.cluster.durable import exclusive
 from taquin.daemon.cluster.plans import Map, can_spread, improvement, read_params
-from taquin.daemon.cluster.spread import Spread
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.results import Progress
-from taquin.solvers.search import NO_SOLUTION
+from taquin.solvers.model.task import NO_SOLUTION
 
 _SAVE_SECONDS = 0.5
 _PROGRESS_SECONDS = 0.1
@@ -52,12 +52,12 @@ class ProofStream:
     def _run(self) -> Generator[Map, None, None]:
         with exclusive(self._path) if self._path else nullcontext():
             saved = checkpoint.read(self._path, self._params) if self._path else None
-            with closing(Spread(self._params, self._cluster, saved)) as spread:
+            with closing(DistributedSolve(self._params, self._cluster, saved)) as spread:
                 yield from self._improvements(spread)
                 self._save(spread)
         yield spread.reply()
 
-    def _improvements(self, spread: Spread) -> Generator[Map, None, None]:
+    def _improvements(self, spread: DistributedSolve) -> Generator[Map, None, None]:
         plan, shortest = spread.plan, NO_SOLUTION
         while True:
             if time.monotonic() - self._saved_at > _SAVE_SECONDS:
@@ -74,12 +74,12 @@ class ProofStream:
                 self._show_progress(spread)
                 self._cluster.wait()
 
-    def _save(self, spread: Spread) -> None:
+    def _save(self, spread: DistributedSolve) -> None:
         if self._path:
             checkpoint.write(self._path, spread.save())
         self._saved_at = time.monotonic()
 
-    def _show_progress(self, spread: Spread) -> None:
+    def _show_progress(self, spread: DistributedSolve) -> None:
         if time.monotonic() - self._shown_at > _PROGRESS_SECONDS:
             self._on_progress(spread.progress())
             self._shown_at = time.monotonic()

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from taquin.protocol.errors import TaquinError
 from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Cell, Size, read_cell, read_size
-from taquin.protocol.text.layout import Layout
+from taquin.protocol.text.layout import TextLayout
 from taquin.protocol.text.scan import scan
 from taquin.protocol.text.tiles import WrittenBoard
 
@@ -23,4 +23,4 @@ def read_boards(
 
     `size` and `blank` are the flags of those names. An error about one board has its first line in `data["line"]`.
     """
-    return Layout(scan(lines, blank), size, None if blank is None else read_cell(blank)).boards()
+    return TextLayout(scan(lines, blank), size, None if blank is None else read_cell(blank)).boards()

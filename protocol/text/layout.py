@@ -35,7 +35,7 @@ class _Reading:
         return isinstance(self.result, WrittenBoard)
 
 
-class Layout:
+class TextLayout:
     """Reads one text."""
 
     def __init__(self, items: Iterator[Item], size: Size | None, blank: Cell | None) -> None:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from taquin.solvers.astar import visited
 from taquin.solvers.astar.graph import BATCH, EDGE_TO_ROOT, F_LEVELS, GRAPH, NODE, RECENT, WORKSPACE, Graph, Workspace
 from taquin.solvers.astar.packing import Packing, copy_row, tile_at, toggle
+from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.heuristics.estimator import (
     ESTIMATOR,
     MOST_VIEWS,
@@ -25,7 +26,6 @@ from taquin.solvers.heuristics.estimator import (
 )
 from taquin.solvers.heuristics.geometry import WALL, Geometry
 from taquin.solvers.heuristics.pattern_db import encode
-from taquin.solvers.jit import kernel, step
 from taquin.solvers.tables.intrinsics import prefetch
 
 _NODES_FOR_ONE_MORE = 1024  # a small search stays in the cache, and is better off in strict order

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.jit import step
+from taquin.solvers.compiled.jit import step
 
 Packed = NDArray[np.uint32]
 

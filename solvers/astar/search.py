@@ -12,7 +12,7 @@ from taquin.solvers.astar.storage import Storage
 from taquin.solvers.astar.task import AStar, Ladder
 from taquin.solvers.heuristics.directions import to_letters
 from taquin.solvers.heuristics.estimator import MOST_VIEWS, estimator_for, totals_buffer
-from taquin.solvers.search import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Pace, Search
+from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Pace, Search
 
 _KEYS_A_MOVE = 24  # buckets for one unit of h
 _WORKSPACE_BYTES = 2**16

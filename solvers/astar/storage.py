@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from taquin.solvers.astar.graph import BATCH, NODE, Graph, empty_graph
 from taquin.solvers.astar.packing import Packed
 from taquin.solvers.astar.visited import move_entries
-from taquin.solvers.search import OutOfMemoryError, Pace, Search
+from taquin.solvers.model.task import OutOfMemoryError, Pace, Search
 
 _MOST_NODES = 2**30  # an edge has 32 bits
 _FIRST_BYTES = 2**18  # most rungs fit in this much, which the allocator has at hand without asking for new pages

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from taquin.solvers.search import Task
+from taquin.solvers.model.task import Task
 
 DEFAULT_WEIGHTS = (5.0, 3.0, 2.0, 1.7, 1.5, 1.4, 1.35, 1.3, 1.25, 1.2, 1.15, 1.1, 1.0)
 

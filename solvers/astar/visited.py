@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.solvers.astar.packing import Packed
-from taquin.solvers.jit import kernel, step
+from taquin.solvers.compiled.jit import kernel, step
 
 Slots = NDArray[np.int64]
 

@@ -7,7 +7,7 @@ import sys
 from array import array
 from collections.abc import Mapping
 
-from taquin.solvers.problem import Problem
+from taquin.solvers.model.problem import Problem
 
 _LONG_WALK = 12
 

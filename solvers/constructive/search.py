@@ -10,8 +10,8 @@ from taquin.protocol.moves import opposite
 from taquin.solvers.constructive.grid import Grid
 from taquin.solvers.constructive.line import Line, View
 from taquin.solvers.constructive.task import Fringe, Rows
-from taquin.solvers.problem import Problem, Shape
-from taquin.solvers.search import Context, Found, Search
+from taquin.solvers.model.problem import Problem, Shape
+from taquin.solvers.model.task import Context, Found, Search
 
 _TILES_A_SLICE = 32
 _FROM_ROW_VIEW = str.maketrans("UDLR", "DURL")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.problem import LETTERS
+from taquin.solvers.model.problem import LETTERS
 
 _TO_LETTERS = bytes.maketrans(bytes(range(4)), LETTERS.encode())
 _TO_DIRECTIONS = bytes.maketrans(LETTERS.encode(), bytes(range(4)))

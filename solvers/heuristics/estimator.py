@@ -11,13 +11,13 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.compiled.jit import step
 from taquin.solvers.heuristics.geometry import Geometry, geometry_of
 from taquin.solvers.heuristics.linear_conflict import linear_conflict, linear_conflict_change
 from taquin.solvers.heuristics.manhattan import manhattan, manhattan_change
 from taquin.solvers.heuristics.pattern_db import NO_PATTERNS, Patterns, evaluate, locate
-from taquin.solvers.jit import step
-from taquin.solvers.problem import Problem, Shape
-from taquin.solvers.search import Context
+from taquin.solvers.model.problem import Problem, Shape
+from taquin.solvers.model.task import Context
 from taquin.solvers.tables.entry import read_bit, rephased, rises
 from taquin.solvers.tables.intrinsics import prefetch
 

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.problem import Shape
+from taquin.solvers.model.problem import Shape
 
 WALL = -1
 

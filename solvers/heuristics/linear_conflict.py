@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.compiled.jit import step
 from taquin.solvers.heuristics.geometry import Geometry
 from taquin.solvers.heuristics.manhattan import manhattan, manhattan_change
-from taquin.solvers.jit import step
 
 _WORD = 62  # places a word; two words cover the longest side
 

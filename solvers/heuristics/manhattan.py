@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.compiled.jit import step
 from taquin.solvers.heuristics.geometry import Geometry
-from taquin.solvers.jit import step
 
 
 @step

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numba
 from numpy.typing import NDArray
 
-from taquin.solvers.jit import step
+from taquin.solvers.compiled.jit import step
 from taquin.solvers.tables.entry import (
     beside,
     moved,

@@ -8,10 +8,11 @@ import numpy as np
 from numba import uint64
 from numpy.typing import NDArray
 
+from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.heuristics.geometry import geometry_of
 from taquin.solvers.heuristics.pattern_db import NO_PATTERNS, PATTERNS, Patterns, Probe, aim, evaluate, follow
+from taquin.solvers.idastar.automaton import automaton_for
 from taquin.solvers.idastar.driver import Walker, deepen
-from taquin.solvers.idastar.machine import machine_for
 from taquin.solvers.idastar.tasks import Deepened, DeepenWithTables
 from taquin.solvers.idastar.tree import (
     LINK,
@@ -26,8 +27,7 @@ from taquin.solvers.idastar.tree import (
     plant,
     push_level,
 )
-from taquin.solvers.jit import kernel, step
-from taquin.solvers.search import Context, Search
+from taquin.solvers.model.task import Context, Search
 from taquin.solvers.tables.entry import read_bit, rephased, rises
 from taquin.solvers.tables.intrinsics import copy32, prefetch, read8, write8
 from taquin.solvers.tables.layout import MOST_VIEWS
@@ -89,7 +89,7 @@ class _BatchWalker(Walker):
     def _make_root(self, patterns: Patterns, deepest: int) -> None:
         problem, totals = self._context.problem, np.empty(len(patterns.group_of), np.int64)
         words = _GROUPS + len(patterns.groups) + math.ceil(problem.shape.cells / 8)
-        moves = machine_for(self._task), geometry_of(problem.shape).neighbours
+        moves = automaton_for(self._task), geometry_of(problem.shape).neighbours
         self.tree = new_tree(self._task.span, (deepest, _ROOM, 4 * math.ceil(words / 4)), moves, self._context.memory)
         root = self.tree.nodes[0]
         board = root[_GROUPS + len(patterns.groups) :].view(np.uint8)

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 
 from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, Span
 from taquin.solvers.idastar.tree import EXHAUSTED, UNPLANTED, Tree, cut_rest, next_path, take_waiting
-from taquin.solvers.problem import LETTERS
-from taquin.solvers.search import SLICE_SECONDS, Bound, Context, Found, Pace, Search
+from taquin.solvers.model.problem import LETTERS
+from taquin.solvers.model.task import SLICE_SECONDS, Bound, Context, Found, Pace, Search
 
 _AS_LETTERS = str.maketrans("0123", LETTERS)
 _LEAST_SLICE = 0.25
@@ -90,7 +90,7 @@ class _Run:
         if self._depth == bound:
             return expanded + _NODES_A_SOLUTION * self._take_solutions()
         if self._depth == EXHAUSTED and self._climbs:
-            outcome.bound, self._depth = bound + 2, UNPLANTED
+            outcome.bound, self._depth = bound + self._context.problem.shape.metric.step, UNPLANTED
         elif self._depth == EXHAUSTED:
             self._end()
         return expanded

@@ -4,11 +4,12 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.heuristics.geometry import GEOMETRY, Geometry, geometry_of
 from taquin.solvers.heuristics.linear_conflict import linear_conflict, linear_conflict_change
 from taquin.solvers.heuristics.manhattan import manhattan, manhattan_change
+from taquin.solvers.idastar.automaton import automaton_for
 from taquin.solvers.idastar.driver import Walker, deepen
-from taquin.solvers.idastar.machine import machine_for
 from taquin.solvers.idastar.tasks import Deepened, DeepenWithoutTables
 from taquin.solvers.idastar.tree import (
     LINK,
@@ -23,8 +24,7 @@ from taquin.solvers.idastar.tree import (
     plant,
     push_level,
 )
-from taquin.solvers.jit import kernel, step
-from taquin.solvers.search import Context, Search
+from taquin.solvers.model.task import Context, Search
 
 _ESTIMATE = 1  # a node's other word
 _BOARD = numba.int16[::1]
@@ -43,7 +43,7 @@ class _PlainWalker(Walker):
         self.slice_nodes = 100_000 // (self._geometry.cols + 10)
 
     def begin(self, bound: int, nodes_before: int) -> int:
-        moves = machine_for(self._task), self._geometry.neighbours
+        moves = automaton_for(self._task), self._geometry.neighbours
         self.tree = new_tree(self._task.span, (bound, 4, 2), moves, self._memory)
         self.tree.nodes[0] = self._link, self._estimate
         return self._estimate

@@ -10,8 +10,8 @@ from typing import Any
 
 from taquin.solvers.idastar.sweep import Speed, Sweep, task_for
 from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, Listing, Span
-from taquin.solvers.problem import LETTERS, Problem
-from taquin.solvers.search import NO_SOLUTION
+from taquin.solvers.model.problem import LETTERS, Problem
+from taquin.solvers.model.task import NO_SOLUTION
 from taquin.solvers.tables.catalog import TableSet
 
 # Spans from two runs fit together if they number paths alike, and both keep the first shortest solution in that order.
@@ -26,7 +26,8 @@ class Proof:
 
     def __init__(self, problem: Problem, heuristic: str = "pattern-db") -> None:
         self._problem, self._heuristic = problem, heuristic
-        self._sweep = Sweep(problem.manhattan)
+        self._sweep = Sweep(problem.lower_bound)
+        self._step = problem.shape.metric.step
         self._proven = 0  # elsewhere, while a task that may be past it was out
         self._speed = Speed()
         self._sizes: dict[int, int] = {}  # the nodes of each bound that was searched whole
@@ -37,19 +38,13 @@ class Proof:
     def lower_bound(self) -> int:
         return max(self._sweep.bound, self._proven)
 
-    @property
-    def fraction(self) -> float:
-        """How much of the current bound is done, at a guess."""
-        done = self._sweep.nodes_done
-        return done / (done + self._nodes_left() + 1)
-
     def work_left(self, best_length: int) -> float | None:
         """The CPU seconds that ruling out every shorter solution may still take. None until there is a guess."""
         if self.lower_bound >= best_length:
             return 0.0
         if best_length >= NO_SOLUTION or not (left := self._nodes_left()):
             return None
-        later_bounds = min((best_length - self._sweep.bound) // 2 - 1, _MOST_BOUNDS)
+        later_bounds = min((best_length - self._sweep.bound) // self._step - 1, _MOST_BOUNDS)
         times_this_bound = sum(self._growth() ** steps for steps in range(1, later_bounds + 1))
         return (left + (self._sweep.nodes_done + left) * times_this_bound) * self._speed.seconds_a_node
 
@@ -77,7 +72,7 @@ class Proof:
         if self._sweep.exhausted:
             if self._same_tables:
                 self._sizes[self._sweep.bound] = self._sweep.nodes_done
-            self._begin(self._sweep.bound + 2)
+            self._begin(self._sweep.bound + self._step)
         self.raise_bound(self._proven)
 
     def lose(self, task: Deepen) -> None:
@@ -87,7 +82,7 @@ class Proof:
 
     def raise_bound(self, length: int) -> None:
         """Take it as proven that no solution is shorter."""
-        self._proven = max(self._proven, length + (length - self._sweep.bound) % 2)
+        self._proven = max(self._proven, self._problem.round_up(length))
         # A task with a whole bound goes on to the next by itself, and this may well be its own news.
         if self._proven > self._sweep.bound and not self._sweep.whole_is_out:
             self._begin(self._proven)
@@ -119,14 +114,14 @@ class Proof:
     def _growth(self) -> float:
         """From one bound to the next. It is very steady, but for the one step at which more views join in."""
         sizes = self._sizes
-        ratios = [nodes / sizes[bound - 2] for bound, nodes in sizes.items() if sizes.get(bound - 2)]
+        ratios = [nodes / before for bound, nodes in sizes.items() if (before := sizes.get(bound - self._step))]
         _, median, _ = sorted([*[_USUAL_GROWTH] * 3, *ratios][-3:])
         return min(max(median, _LEAST_GROWTH), _MOST_GROWTH)
 
     def _forecast(self) -> float:
         """The nodes of the current bound, going by those before it, or 0."""
         last = max(self._sizes, default=0)
-        return self._sizes.get(last, 0) * self._growth() ** min((self._sweep.bound - last) // 2, _MOST_BOUNDS)
+        return self._sizes.get(last, 0) * self._growth() ** min((self._sweep.bound - last) // self._step, _MOST_BOUNDS)
 
     def _nodes_left(self) -> float:
         """Mostly by the forecast. The spans' own guesses swing widely, but only they see the end coming."""
@@ -146,7 +141,7 @@ class AllSolutions:
     """
 
     def __init__(self, problem: Problem, length: int, keep: int, letters: str) -> None:
-        if length < problem.manhattan or (length - problem.manhattan) % 2:
+        if length < problem.lower_bound or problem.round_up(length) != length:
             raise ValueError(f"the board has no solution of {length} moves")
         self.count = 0
         self._keys: list[str] = []

@@ -7,7 +7,7 @@ alphabetical order, so whatever it has left undone lies between two of them, whi
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from taquin.solvers.search import Task
+from taquin.solvers.model.task import Task
 
 
 @dataclass(frozen=True, order=True)

@@ -12,9 +12,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.compiled.jit import step
 from taquin.solvers.idastar.tasks import WHOLE, Span
-from taquin.solvers.jit import step
-from taquin.solvers.search import OutOfMemoryError
+from taquin.solvers.model.task import OutOfMemoryError
 
 # A node is a row. It starts with a link, and the rest is the kernel's own.
 LINK = 0
@@ -41,12 +41,12 @@ class Tree(NamedTuple):
     levels: NDArray[Any]
     start: NDArray[np.uint8]
     stop: NDArray[np.uint8]
-    machine: NDArray[np.int32]
+    automaton: NDArray[np.int32]
     neighbours: NDArray[np.int16]
 
 
 def new_tree(span: Span, size: tuple[int, int, int], moves: tuple[NDArray[Any], NDArray[Any]], memory: int) -> Tree:
-    """`size` is the greatest depth, the nodes a level and the words a node. `moves` is the machine and neighbours."""
+    """`size` is the greatest depth, the nodes a level and the words a node. `moves` is the automaton and neighbours."""
     depth, breadth, words = size
     if (depth + 1) * (8 * breadth * words + _LEVEL.itemsize) > memory:
         raise OutOfMemoryError
@@ -59,7 +59,7 @@ TREE = numba.typeof(new_tree(WHOLE, (1, 1, 1), (np.zeros((1, 4), np.int32), np.z
 
 @step
 def link_to(parent: int, direction: int, blank: int, state: int) -> int:
-    """Negative if the blank has left the board, or the machine forbids the move."""
+    """Negative if the blank has left the board, or the automaton forbids the move."""
     return parent << _PARENT_SHIFT | state << _STATE_SHIFT | blank << _BLANK_SHIFT | direction
 
 
@@ -70,7 +70,7 @@ def child_link(tree: Tree, parent: int, link: int, direction: int) -> int:
         parent,
         direction,
         tree.neighbours[numba.uint64(blank_of(link)), direction],
-        tree.machine[numba.uint64(state), direction],
+        tree.automaton[numba.uint64(state), direction],
     )
 
 

@@ -1,1 +1,1 @@
-"""A small network that ranks boards, the beam search that it guides, and its trainer."""
+"""Only the released name of the trainer's command, `python -m taquin.solvers.learned.train`."""

@@ -5,17 +5,17 @@ from functools import cached_property, lru_cache
 
 from taquin.solvers.astar.task import Ladder
 from taquin.solvers.idastar.tasks import Deepen, DeepenWithoutTables
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.resources import Resources
+from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import Beams
-from taquin.solvers.plans.ladder import Climbing
+from taquin.solvers.plans.ladder import WeightLadder
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.proving import Proving
 from taquin.solvers.plans.shortening import Shortening
-from taquin.solvers.plans.strategy import Standing, Strategy
-from taquin.solvers.problem import Shape
-from taquin.solvers.runner import Ended
-from taquin.solvers.search import Task
+from taquin.solvers.plans.strategy import SolveState, Strategy
+from taquin.solvers.runtime.runner import Ended
 from taquin.solvers.shorten.task import Shorten
-from taquin.solvers.supplies import Supplies
 from taquin.solvers.tables.catalog import TableSet, table_sets
 from taquin.solvers.tables.exact import Descend
 
@@ -50,17 +50,17 @@ class Lookup(Strategy):
 
     @cached_property
     def _meanwhile(self) -> Proving:
-        return Proving(self.standing)
+        return Proving(self.state)
 
-    def task(self, supplies: Supplies) -> Task | None:
-        tables = supplies.tables.get(self.standing.shape)
-        if self._is_out or tables is None or not tables.exact or Descend.module not in supplies.kernels:
+    def task(self, resources: Resources) -> Task | None:
+        tables = resources.tables.get(self.state.shape)
+        if self._is_out or tables is None or not tables.exact or Descend.module not in resources.kernels:
             return None
         self._is_out = True
         return _descent(tables)
 
     def next_task(self, offer: Offer) -> Task | None:
-        return self.task(offer.supplies) or (None if self._is_out else self._meanwhile.next_task(offer))
+        return self.task(offer.resources) or (None if self._is_out else self._meanwhile.next_task(offer))
 
     def finish(self, task: Task, ended: Ended) -> None:
         if not isinstance(task, Descend):
@@ -74,15 +74,15 @@ class Lookup(Strategy):
 
 
 class Auto(Strategy):
-    def __init__(self, standing: Standing) -> None:
-        super().__init__(standing)
-        self.proving, self._ladder, self._lookup = Proving(standing), Climbing(standing), Lookup(standing)
-        self._shortening = Shortening(standing)
-        self._beams = Beams(standing, kept_back=self._shortening.share)
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self.proving, self._ladder, self._lookup = Proving(state), WeightLadder(state), Lookup(state)
+        self._shortening = Shortening(state)
+        self._beams = Beams(state, kept_back=self._shortening.share)
         self.uses_tables = self.proving.uses_tables
         fast = self._beams.kernels + self._ladder.kernels + self._shortening.kernels
-        self.kernels = self.proving.kernels + fast if standing.params.optimal else fast + self.proving.kernels
-        if is_enumerated(standing.shape, "best"):
+        self.kernels = self.proving.kernels + fast if state.params.optimal else fast + self.proving.kernels
+        if is_enumerated(state.shape, "best"):
             self.kernels += (Descend.module,)
         self._ladder_seconds = 0.0  # of its last task
         self._beam_seconds = 0.0  # spent, or handed out
@@ -90,20 +90,20 @@ class Auto(Strategy):
     @property
     def is_hurried(self) -> bool:
         """Whether the request is a deep board with a limit so short that only beams will run."""
-        params = self.standing.params
+        params = self.state.params
         is_short = params.time_limit <= _SPARE_SECONDS and not params.optimal
-        return is_short and self.standing.puzzle.problem.manhattan > _SHALLOW_BOUND
+        return is_short and self.state.puzzle.problem.manhattan > _SHALLOW_BOUND
 
     def next_task(self, offer: Offer) -> Task | None:
-        if task := self._lookup.task(offer.supplies):
+        if task := self._lookup.task(offer.resources):
             return task
-        if self.standing.params.optimal or self._proof_is_near(offer):
+        if self.state.params.optimal or self._proof_is_near(offer):
             return self._lead_with_proof(offer)
         return self._lead_with_beams(offer)
 
     def finish(self, task: Task, ended: Ended) -> None:
         self._part(task).finish(task, ended)
-        if self.standing.params.optimal:
+        if self.state.params.optimal:
             self.ended = self.proving.ended
 
     def lose(self, task: Task) -> None:
@@ -112,13 +112,13 @@ class Auto(Strategy):
     def can_do_without(self, task: Task) -> bool:
         return self._part(task) not in (self.proving, self._lookup)
 
-    def is_stuck(self, supplies: Supplies) -> bool:
-        return self.standing.params.optimal and self.proving.is_stuck(supplies)
+    def is_stuck(self, resources: Resources) -> bool:
+        return self.state.params.optimal and self.proving.is_stuck(resources)
 
     def _lead_with_beams(self, offer: Offer) -> Task | None:
-        standing = self.standing
+        state = self.state
         # A big board's first answer is slow, and the beams need not wait for it.
-        if standing.best is not None and standing.lower_bound <= _DEEPEST_LADDER and self._has_time_to_spare(offer):
+        if state.best is not None and state.lower_bound <= _DEEPEST_LADDER and self._has_time_to_spare(offer):
             if task := self._rungs(offer):
                 return task
             if not self.proving.out and self.proving.seconds <= _PROOF_SHARE * self._beam_seconds:
@@ -129,9 +129,9 @@ class Auto(Strategy):
 
     def _has_time_to_spare(self, offer: Offer) -> bool:
         """With a short limit, or on a crowded daemon, all of a deep board's time goes to the beams."""
-        is_shallow = self.standing.lower_bound <= _SHALLOW_BOUND
+        is_shallow = self.state.lower_bound <= _SHALLOW_BOUND
         return (
-            is_shallow or offer.seconds > _SPARE_SECONDS or not offer.supplies.kernels.issuperset(self._beams.kernels)
+            is_shallow or offer.seconds > _SPARE_SECONDS or not offer.resources.kernels.issuperset(self._beams.kernels)
         )
 
     def _lead_with_proof(self, offer: Offer) -> Task | None:
@@ -153,11 +153,11 @@ class Auto(Strategy):
 
     def _rungs(self, offer: Offer) -> Task | None:
         """The ladder opens, and goes on for as long as no beam has beaten it."""
-        best = self.standing.best
+        best = self.state.best
         if self._ladder_seconds and best is not None and best.solver != Ladder.solver:
             return None
         seconds = max(_OPENING_SECONDS, _LADDER_GROWTH * self._ladder_seconds)
-        beams_are_ready = offer.supplies.kernels.issuperset(self._beams.kernels)
+        beams_are_ready = offer.resources.kernels.issuperset(self._beams.kernels)
         if beams_are_ready and self._ladder_seconds and not self._beams.has_finished_one:
             return None
         if beams_are_ready and seconds * 4 > offer.seconds:

@@ -2,14 +2,14 @@
 
 import math
 
-from taquin.solvers.beam.task import HeuristicBeam
-from taquin.solvers.learned.task import LearnedBeam, has_network
+from taquin.solvers.beams.heuristic.task import HeuristicBeam
+from taquin.solvers.beams.learned.task import LearnedBeam, has_network
+from taquin.solvers.beams.staged.task import StagedBeam, least_seconds
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
-from taquin.solvers.plans.strategy import Standing, Strategy
-from taquin.solvers.problem import Shape
-from taquin.solvers.runner import Ended
-from taquin.solvers.search import Task
-from taquin.solvers.staged.task import StagedBeam, least_seconds
+from taquin.solvers.plans.strategy import SolveState, Strategy
+from taquin.solvers.runtime.runner import Ended
 
 _GROWTH = 8  # so that all the earlier beams take a small part of the time
 _FIRST_SECONDS_A_CELL = 0.00008  # a narrower beam loses its way
@@ -27,11 +27,11 @@ def learned_kernels(shape: Shape) -> tuple[str, ...]:
 
 
 class Beams(Strategy):
-    def __init__(self, standing: Standing, kept_back: float = 0.0) -> None:
+    def __init__(self, state: SolveState, kept_back: float = 0.0) -> None:
         """`kept_back` is the part of the time that the last beams leave for other work."""
-        super().__init__(standing)
+        super().__init__(state)
         self._usable_fraction = 1 - _SPARE_FRACTION - kept_back
-        shape, options = standing.shape, standing.params.options
+        shape, options = state.shape, state.params.options
         self._is_learned = options.heuristic in (None, "learned")
         self.kernels = learned_kernels(shape) if self._is_learned else (HeuristicBeam.module,)
         self.uses_tables = options.heuristic == "pattern-db"
@@ -53,9 +53,9 @@ class Beams(Strategy):
         return max(self._least, growth * self._longest_done)
 
     def next_task(self, offer: Offer, growth: float = _GROWTH) -> Task | None:
-        if self._is_closing or not offer.supplies.kernels.issuperset(self.kernels):
+        if self._is_closing or not offer.resources.kernels.issuperset(self.kernels):
             return None
-        if (width := self.standing.params.options.width) is not None:
+        if (width := self.state.params.options.width) is not None:
             task = self._beam(offer, math.inf, 0, width) if offer.longest > BRIEF_SECONDS else None
             self._is_closing = task is not None
             return task
@@ -89,9 +89,9 @@ class Beams(Strategy):
     def _beam(self, offer: Offer, seconds: float, variant: int, width: int | None = None) -> Task | None:
         task: Task
         if self._is_learned:
-            kind = LearnedBeam if has_network(self.standing.shape) else StagedBeam
+            kind = LearnedBeam if has_network(self.state.shape) else StagedBeam
             task = kind(width=width, variant=variant, seconds=seconds)
-        elif choice := self._heuristic(offer.supplies):
+        elif choice := self._heuristic(offer.resources):
             task = HeuristicBeam(heuristic=choice[0], tables=choice[1], width=width, variant=variant, seconds=seconds)
         else:
             return None

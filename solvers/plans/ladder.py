@@ -3,32 +3,32 @@
 import math
 
 from taquin.solvers.astar.task import DEFAULT_WEIGHTS, AStar, Ladder
+from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.plans.strategy import Standing, Strategy
-from taquin.solvers.runner import Ended
-from taquin.solvers.search import Task
+from taquin.solvers.plans.strategy import SolveState, Strategy
+from taquin.solvers.runtime.runner import Ended
 
 # While better tables are on their way, a search is begun again this often, so that it gets to use them.
 _RESTART_SECONDS = 0.5
 
 
-class Climbing(Strategy):
+class WeightLadder(Strategy):
     kernels = (Ladder.module,)
 
-    def __init__(self, standing: Standing) -> None:
-        super().__init__(standing)
-        self.uses_tables = standing.params.options.heuristic in (None, "pattern-db")
-        self._is_exact = standing.params.solver == "astar"
-        self._weights = (1.0,) if self._is_exact else standing.params.options.weights or DEFAULT_WEIGHTS
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self.uses_tables = state.params.options.heuristic in (None, "pattern-db")
+        self._is_exact = state.params.solver == "astar"
+        self._weights = (1.0,) if self._is_exact else state.params.options.weights or DEFAULT_WEIGHTS
         self._is_out = False
         self._too_short: tuple[object, float] = None, 0.0  # with these tables, a task this long finished no rung
 
     def next_task(self, offer: Offer, seconds: float = math.inf) -> Task | None:
-        choice = self._heuristic(offer.supplies)
-        if self._is_out or self.ended or choice is None or Ladder.module not in offer.supplies.kernels:
+        choice = self._heuristic(offer.resources)
+        if self._is_out or self.ended or choice is None or Ladder.module not in offer.resources.kernels:
             return None
         heuristic, tables = choice
-        if self.uses_tables and self.standing.shape in offer.supplies.coming and offer.seconds > 4 * _RESTART_SECONDS:
+        if self.uses_tables and self.state.shape in offer.resources.coming and offer.seconds > 4 * _RESTART_SECONDS:
             seconds = min(seconds, _RESTART_SECONDS)
         seconds = min(seconds, offer.longest)
         if tables == self._too_short[0] and seconds <= self._too_short[1]:
@@ -49,5 +49,5 @@ class Climbing(Strategy):
 
     def lose(self, task: Task) -> None:
         self._is_out = False
-        if (best := self.standing.best) is not None and best.weight is not None:  # the streamed W never rises
+        if (best := self.state.best) is not None and best.weight is not None:  # the streamed W never rises
             self._weights = tuple(weight for weight in self._weights if weight <= best.weight)

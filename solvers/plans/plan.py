@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from taquin.protocol.errors import InternalError, NotFoundError, RequestCancelledError, TaquinError
-from taquin.solvers.chores import Chore
-from taquin.solvers.puzzle import Puzzle, Solved
-from taquin.solvers.runner import Ended
-from taquin.solvers.search import NO_SOLUTION, Bound, Task
-from taquin.solvers.supplies import Needs, Supplies
+from taquin.solvers.model.function_task import FunctionTask
+from taquin.solvers.model.puzzle import Puzzle, Solved
+from taquin.solvers.model.resources import Needs, Resources
+from taquin.solvers.model.task import NO_SOLUTION, Bound, Task
+from taquin.solvers.runtime.runner import Ended
 
 BRIEF_SECONDS = 0.01  # a task this short runs to its end unpaused, and so needs no room to wait in
 
@@ -18,7 +18,7 @@ BRIEF_SECONDS = 0.01  # a task this short runs to its end unpaused, and so needs
 class Offer:
     """A free worker, and what the request can expect of it."""
 
-    supplies: Supplies
+    resources: Resources
     seconds: float = math.inf  # of running time on this worker before the deadline
     longest: float = math.inf  # the longest task that the worker has room for
     turn: float = 0.1  # a good length for a task that can be cut to any
@@ -37,7 +37,7 @@ class Plan:
     is_hurried = False  # its time is so short that other workers should not wait for its quick task
     expanded = generated = 0
 
-    def quick_task(self, supplies: Supplies, is_alone: bool = False) -> Task | None:
+    def quick_task(self, resources: Resources, is_alone: bool = False) -> Task | None:
         """A task of a millisecond or so that gives the first answer. Called only while `has_quick_task`.
 
         A plan that `is_alone` on the daemon holds nobody up, and its task may take a few.
@@ -45,7 +45,7 @@ class Plan:
         return None
 
     def next_task(self, offer: Offer) -> Task | None:
-        """None means: not until a task reports, the supplies change, or a worker has room for a longer task."""
+        """None means: not until a task reports, the resources change, or a worker has room for a longer task."""
         return None
 
     def record(self, event: Solved | Bound) -> None:
@@ -69,9 +69,9 @@ class Plan:
         """The time is up."""
         self.halt("time_limit")
 
-    def notice_failures(self, supplies: Supplies) -> None:
+    def notice_failures(self, resources: Resources) -> None:
         """Stop rather than wait for a kernel or a table that has failed to build."""
-        if not supplies.failures.keys().isdisjoint(self.needs.kernels):
+        if not resources.failures.keys().isdisjoint(self.needs.kernels):
             self.halt("finished")
 
     def halt(self, reason: str) -> None:
@@ -98,17 +98,17 @@ class Plan:
         )
 
 
-class ChorePlan(Plan):
+class FunctionPlan(Plan):
     """One chore. With `needs` it is a search, which waits for its kernels and takes its turn."""
 
-    def __init__(self, chore: Chore, *, needs: Needs | None = None, phase: str | None = None) -> None:
+    def __init__(self, chore: FunctionTask, *, needs: Needs | None = None, phase: str | None = None) -> None:
         self._chore, self._phase, self._is_out = chore, phase, False
         self._outcome: Ended | None = None
         self.owes_answer = needs is None
         self.needs = needs or Needs()
 
     def next_task(self, offer: Offer) -> Task | None:
-        if self._is_out or offer.longest <= BRIEF_SECONDS or not offer.supplies.kernels.issuperset(self.needs.kernels):
+        if self._is_out or offer.longest <= BRIEF_SECONDS or not offer.resources.kernels.issuperset(self.needs.kernels):
             return None
         self._is_out = True
         return self._chore

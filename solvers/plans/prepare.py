@@ -1,15 +1,15 @@
 """The plan of a `prepare` request. It has no tasks: it only has needs, and ends when every worker has them met."""
 
-from taquin.protocol.board import Board
+from taquin.protocol.goal import Goal
 from taquin.solvers.astar.task import Ladder
-from taquin.solvers.beam.task import HeuristicBeam
+from taquin.solvers.beams.heuristic.task import HeuristicBeam
 from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.plans.auto import is_enumerated
 from taquin.solvers.plans.beams import learned_kernels
 from taquin.solvers.plans.plan import Plan
 from taquin.solvers.plans.shortening import shortening_kernels
-from taquin.solvers.problem import Shape
-from taquin.solvers.supplies import Needs, Supplies
 from taquin.solvers.tables.catalog import table_sets
 from taquin.solvers.tables.exact import Descend
 
@@ -27,12 +27,12 @@ def everything_for(shape: Shape, tier: str) -> Needs:
 
 
 class PreparePlan(Plan):
-    def __init__(self, goal: Board, tier: str) -> None:
+    def __init__(self, goal: Goal, tier: str) -> None:
         self.needs = everything_for(Shape.of(goal), tier)
         self.failure: str | None = None
 
-    def notice_failures(self, supplies: Supplies) -> None:
+    def notice_failures(self, resources: Resources) -> None:
         for item in (*self.needs.kernels, self.needs.shape):
-            if item in supplies.failures and not supplies.meets(self.needs):
-                self.failure = supplies.failures[item]
+            if item in resources.failures and not resources.meets(self.needs):
+                self.failure = resources.failures[item]
                 self.halt("finished")

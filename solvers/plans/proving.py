@@ -7,11 +7,11 @@ from taquin.protocol.limits import MAX_TABLE_CELLS
 from taquin.protocol.moves import opposite
 from taquin.solvers.idastar.proof import AllSolutions, Proof
 from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.model.resources import Resources
+from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.plans.strategy import Standing, Strategy
-from taquin.solvers.runner import Ended
-from taquin.solvers.search import Task
-from taquin.solvers.supplies import Supplies
+from taquin.solvers.plans.strategy import SolveState, Strategy
+from taquin.solvers.runtime.runner import Ended
 from taquin.solvers.tables.catalog import TableSet
 
 _FIRST_SECONDS = 0.005  # enough for most 4x4 boards. Later tasks double, so that a longer proof is soon split.
@@ -20,25 +20,25 @@ _FIRST_SECONDS = 0.005  # enough for most 4x4 boards. Later tasks double, so tha
 class _Deepening(Strategy):
     """What proving and counting share: which kernel may run, and for how long."""
 
-    def __init__(self, standing: Standing) -> None:
-        super().__init__(standing)
-        self._asked = standing.params.options.heuristic
-        self.uses_tables = self._asked in (None, "pattern-db") and standing.shape.cells <= MAX_TABLE_CELLS
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self._asked = state.params.options.heuristic
+        self.uses_tables = self._asked in (None, "pattern-db") and state.shape.cells <= MAX_TABLE_CELLS
         self.kernels = (DeepenWithTables.module,) * self.uses_tables
         if self._asked != "pattern-db":
             self.kernels += (DeepenWithoutTables.module,)
         self.seconds = 0.0  # spent, or handed out
         self.out = 0
 
-    def has_tables(self, supplies: Supplies) -> bool:
-        return self.uses_tables and self.standing.shape in supplies.tables and self.kernels[0] in supplies.kernels
+    def has_tables(self, resources: Resources) -> bool:
+        return self.uses_tables and self.state.shape in resources.tables and self.kernels[0] in resources.kernels
 
     def next_task(self, offer: Offer, seconds: float = _FIRST_SECONDS) -> Task | None:
-        supplies, shape = offer.supplies, self.standing.shape
-        tables = supplies.tables[shape] if self.has_tables(supplies) else None
-        if tables is None and (self._asked == "pattern-db" or DeepenWithoutTables.module not in supplies.kernels):
+        resources, shape = offer.resources, self.state.shape
+        tables = resources.tables[shape] if self.has_tables(resources) else None
+        if tables is None and (self._asked == "pattern-db" or DeepenWithoutTables.module not in resources.kernels):
             return None
-        if self.uses_tables and shape in supplies.coming and self.out >= max(offer.workers - 1, 1):
+        if self.uses_tables and shape in resources.coming and self.out >= max(offer.workers - 1, 1):
             return None  # a core does more for the proof by building its tables
         seconds = min(max(seconds, self.seconds), offer.turn, offer.longest)
         if task := self._piece(seconds, tables):
@@ -68,23 +68,23 @@ class _Deepening(Strategy):
 class Proving(_Deepening):
     @cached_property
     def proof(self) -> Proof:
-        return Proof(self.standing.puzzle.problem, self._asked or "pattern-db")
+        return Proof(self.state.puzzle.problem, self._asked or "pattern-db")
 
     def work_left(self) -> float | None:
         """An estimate, in seconds of one worker."""
-        return self.proof.work_left(self.standing.best_length) if self.seconds else None
+        return self.proof.work_left(self.state.best_length) if self.seconds else None
 
     def lose(self, task: Any) -> None:
         super().lose(task)
         self.proof.lose(task)
 
     def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
-        self.proof.raise_bound(self.standing.lower_bound)
-        return self.proof.next_task(self.standing.best_length, seconds, tables)
+        self.proof.raise_bound(self.state.lower_bound)
+        return self.proof.next_task(self.state.best_length, seconds, tables)
 
     def _take(self, task: Any, outcome: Any) -> None:
         self.proof.finish(task, outcome)
-        self.standing.raise_bound(self.proof.lower_bound)
+        self.state.raise_bound(self.proof.lower_bound)
 
 
 class Counting(_Deepening):
@@ -92,17 +92,17 @@ class Counting(_Deepening):
 
     @cached_property
     def found(self) -> AllSolutions:
-        standing, puzzle = self.standing, self.standing.puzzle
+        state, puzzle = self.state, self.state.puzzle
         alphabet = opposite("DLRU") if puzzle.notation == "tile" else "DLRU"
-        keep = standing.params.all_solutions or 0
-        return AllSolutions(puzzle.problem, standing.best_length, keep, puzzle.symmetry.moves(alphabet))
+        keep = state.params.all_solutions or 0
+        return AllSolutions(puzzle.problem, state.best_length, keep, puzzle.symmetry.moves(alphabet))
 
     def lose(self, task: Any) -> None:
         super().lose(task)
         self.found.lose(task)
 
     def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
-        return self.found.next_task(self.standing.best_length, seconds, tables)
+        return self.found.next_task(self.state.best_length, seconds, tables)
 
     def _take(self, task: Any, outcome: Any) -> None:
         self.found.finish(task, outcome)

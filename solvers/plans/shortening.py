@@ -1,11 +1,11 @@
 """Hands out the shortening of a staged beam's solution. That of a whole-board beam leaves nothing to gain."""
 
-from taquin.solvers.learned.task import has_network
+from taquin.solvers.beams.learned.task import has_network
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.puzzle import Solved
+from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.plans.strategy import Standing, Strategy
-from taquin.solvers.problem import Shape
-from taquin.solvers.puzzle import Solved
-from taquin.solvers.search import Task
+from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.shorten.task import Shorten
 
 _LEAST_SECONDS = 0.001
@@ -17,28 +17,28 @@ def shortening_kernels(shape: Shape) -> tuple[str, ...]:
 
 
 class Shortening(Strategy):
-    def __init__(self, standing: Standing) -> None:
-        super().__init__(standing)
-        self.kernels = shortening_kernels(standing.shape)
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self.kernels = shortening_kernels(state.shape)
         self._tried: Solved | None = None
 
     @property
     def share(self) -> float:
         """The part of the time that does more here than in a wider beam."""
-        shape = self.standing.shape
+        shape = self.state.shape
         if not self.kernels or shape.cells > 1000:
             return 0.0
         return 0.1 if shape.cells <= 150 or shape.rows <= 4 else 0.03
 
     def next_task(self, offer: Offer) -> Task | None:
-        best, seconds = self.standing.best, min(offer.seconds, offer.longest)
+        best, seconds = self.state.best, min(offer.seconds, offer.longest)
         if best is None or best is self._tried or best.solver == Shorten.solver:
             return None
         is_worthwhile = seconds > _LEAST_SECONDS + _LEAST_SECONDS_A_MOVE * len(best.moves)
-        if not (is_worthwhile and self.kernels and offer.supplies.kernels.issuperset(self.kernels)):
+        if not (is_worthwhile and self.kernels and offer.resources.kernels.issuperset(self.kernels)):
             return None
         self._tried = best
-        return Shorten(moves=self.standing.puzzle.symmetry.moves(best.moves), seconds=seconds)
+        return Shorten(moves=self.state.puzzle.symmetry.moves(best.moves), seconds=seconds)
 
     def lose(self, task: Task) -> None:
         self._tried = None

@@ -1,15 +1,15 @@
 """A solver's part of a plan, and what it may know of the request's state."""
 
 from taquin.protocol.requests import SolveParams
+from taquin.solvers.model.puzzle import Puzzle, Solved
+from taquin.solvers.model.resources import Resources
+from taquin.solvers.model.task import NO_SOLUTION, Task
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.puzzle import Puzzle, Solved
-from taquin.solvers.runner import Ended
-from taquin.solvers.search import NO_SOLUTION, Task
-from taquin.solvers.supplies import Supplies
+from taquin.solvers.runtime.runner import Ended
 from taquin.solvers.tables.catalog import TableSet
 
 
-class Standing:
+class SolveState:
     """A request, its best solution and its proven bound."""
 
     def __init__(self, params: SolveParams) -> None:
@@ -21,7 +21,7 @@ class Standing:
 
     @property
     def best_length(self) -> int:
-        return NO_SOLUTION if self.best is None else len(self.best.moves)
+        return NO_SOLUTION if self.best is None else self.best.length
 
     @property
     def is_optimal(self) -> bool:
@@ -37,8 +37,8 @@ class Strategy:
     kernels: tuple[str, ...] = ()  # the most urgent first
     uses_tables = False
 
-    def __init__(self, standing: Standing) -> None:
-        self.standing = standing
+    def __init__(self, state: SolveState) -> None:
+        self.state = state
         self.ended: str | None = None  # why it will hand out nothing more
 
     def next_task(self, offer: Offer) -> Task | None:
@@ -54,15 +54,15 @@ class Strategy:
         """Whether the request is still worth answering if this task fails."""
         return False
 
-    def is_stuck(self, supplies: Supplies) -> bool:
+    def is_stuck(self, resources: Resources) -> bool:
         """Whether it waits for something that has failed to build."""
-        needs_tables = self.standing.params.options.heuristic == "pattern-db"
-        lacks_tables = self.standing.shape in supplies.failures and self.standing.shape not in supplies.tables
-        return (needs_tables and lacks_tables) or any(kernel in supplies.failures for kernel in self.kernels)
+        needs_tables = self.state.params.options.heuristic == "pattern-db"
+        lacks_tables = self.state.shape in resources.failures and self.state.shape not in resources.tables
+        return (needs_tables and lacks_tables) or any(kernel in resources.failures for kernel in self.kernels)
 
-    def _heuristic(self, supplies: Supplies) -> tuple[str, TableSet | None] | None:
+    def _heuristic(self, resources: Resources) -> tuple[str, TableSet | None] | None:
         """The heuristic that was asked for, or else the best that is ready. None while its tables are not."""
-        asked, tables = self.standing.params.options.heuristic, supplies.tables.get(self.standing.shape)
+        asked, tables = self.state.params.options.heuristic, resources.tables.get(self.state.shape)
         if asked not in (None, "pattern-db"):
             return asked, None
         if tables is not None:

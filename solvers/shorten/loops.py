@@ -4,9 +4,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.beam.zobrist import key_change
+from taquin.solvers.beams.heuristic.zobrist import key_change
+from taquin.solvers.compiled.jit import kernel
 from taquin.solvers.heuristics.geometry import GEOMETRY, Geometry
-from taquin.solvers.jit import kernel
 from taquin.solvers.shorten.sweep import SWEEP, Sweep
 
 _MOST_SLOTS = 2**18  # so that the table stays in the cache; a loop of about as many moves may be missed

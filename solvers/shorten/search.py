@@ -5,7 +5,7 @@ from functools import partial
 
 from taquin.solvers.heuristics.directions import to_directions, to_letters
 from taquin.solvers.heuristics.geometry import geometry_of
-from taquin.solvers.search import SLICE_SECONDS, Context, Found, OutOfMemoryError, Pace, Search
+from taquin.solvers.model.task import SLICE_SECONDS, Context, Found, OutOfMemoryError, Pace, Search
 from taquin.solvers.shorten.loops import cut_loops, new_visits
 from taquin.solvers.shorten.stretches import solve_stretches
 from taquin.solvers.shorten.sweep import Sweep, is_finished, new_sweep, solution_of

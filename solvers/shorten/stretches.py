@@ -9,9 +9,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.heuristics.geometry import GEOMETRY, WALL, Geometry
 from taquin.solvers.heuristics.manhattan import manhattan_change
-from taquin.solvers.jit import kernel, step
 from taquin.solvers.shorten.sweep import LONGEST_STRETCH, SWEEP, Sweep
 
 _OVERLAP = 4  # stretches that a move is part of

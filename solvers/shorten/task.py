@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from taquin.solvers.search import Task
+from taquin.solvers.model.task import Task
 
 
 @dataclass(frozen=True, kw_only=True)

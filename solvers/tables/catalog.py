@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from taquin.solvers.problem import SYMMETRIES, Shape
+from taquin.solvers.model.problem import SYMMETRIES, Shape
 from taquin.solvers.tables.grid import beside, grid_of
 from taquin.solvers.tables.layout import FORMAT, LOW_AT, MOST_CELLS, MOST_TILES, low_cells, row_words
 from taquin.solvers.tables.partitions import (

@@ -4,9 +4,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.compiled.jit import kernel
 from taquin.solvers.heuristics.pattern_db import PATTERNS, Patterns, encode, slide
-from taquin.solvers.jit import kernel
-from taquin.solvers.search import Bound, Context, Found, Search
+from taquin.solvers.model.task import Bound, Context, Found, Search
 from taquin.solvers.tables.entry import beside
 from taquin.solvers.tables.exact import Descend
 from taquin.solvers.tables.intrinsics import lowest_one

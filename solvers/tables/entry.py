@@ -1,6 +1,6 @@
 """Steps that lead from a group's word to its entry. `index` is an address, and cells are in the table's own frame."""
 
-from taquin.solvers.jit import step
+from taquin.solvers.compiled.jit import step
 from taquin.solvers.tables import grid as grids
 from taquin.solvers.tables.grid import Grid
 from taquin.solvers.tables.intrinsics import count_ones, read8, read16, read32

@@ -7,7 +7,7 @@ import numpy as np
 from numba import uint64
 from numpy.typing import NDArray
 
-from taquin.solvers.jit import kernel, step
+from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.tables.entry import beside, node_of, region_around, set_of, tiles_before
 from taquin.solvers.tables.grid import Grid, grid_of
 from taquin.solvers.tables.intrinsics import count_ones, lowest_one, take_flags

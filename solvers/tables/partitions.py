@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from string import ascii_lowercase
 from typing import TypeAlias
 
-from taquin.solvers.problem import SYMMETRIES, Shape
+from taquin.solvers.model.problem import SYMMETRIES, Shape
 from taquin.solvers.tables.grid import beside, grid_of
 
 Partition: TypeAlias = str

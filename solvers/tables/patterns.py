@@ -12,7 +12,7 @@ from taquin.solvers.tables.layout import HEADER, MOST_CELLS, row_words
 if TYPE_CHECKING:
     from mmap import mmap
 
-    from taquin.solvers.problem import Shape
+    from taquin.solvers.model.problem import Shape
     from taquin.solvers.tables.catalog import TableSpec, View
 
 _GROUP = np.dtype(

@@ -19,7 +19,7 @@ from support.programs import output_of
 from support.puzzles import shuffled_board
 from taquin.client import AsyncClient, Client, DaemonError, InvalidParamsError, RequestCancelledError, UnsolvableError
 from taquin.client._keys import make_keys
-from taquin.protocol.board import standard_goal
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 
 GOAL = standard_goal("blank-last", 3, 3)

@@ -16,7 +16,7 @@ from support.programs import running
 from support.puzzles import CACHE_DIR, shuffled_board
 from taquin.client import Client, DaemonError
 from taquin.protocol import locations
-from taquin.protocol.board import standard_goal
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 
 

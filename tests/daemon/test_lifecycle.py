@@ -12,7 +12,7 @@ import zmq.auth
 
 from support.faulty_daemon import wait_until
 from support.requests import check_solution, endless_proof
-from taquin.daemon import machine
+from taquin.daemon import host
 from taquin.daemon.__main__ import LOG_BACKUPS, LOG_BYTES, log_handler
 from taquin.protocol.locations import EXIT_ALREADY_RUNNING, EXIT_CANNOT_START
 
@@ -131,4 +131,4 @@ def test_the_limits_of_a_control_group_and_those_above_it_are_found(tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert machine._cgroup_limits("memory.max", root=tmp_path) == [["1000"]]
+    assert host._cgroup_limits("memory.max", root=tmp_path) == [["1000"]]

@@ -13,10 +13,11 @@ from support.fuzz import cases, mutated_messages
 from support.puzzles import random_walk
 from support.requests import endless_proof, shuffled_rows
 from taquin.protocol import limits
-from taquin.protocol.board import Board, standard_goal
+from taquin.protocol.board import Board
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after, undo
 from taquin.protocol.wire import Refusal, Request, read_message
-from taquin.solvers.problem import Shape
+from taquin.solvers.model.problem import Shape
 
 EASY = [[1, 2, 3], [4, 5, 6], [0, 7, 8]]
 

@@ -8,10 +8,11 @@ import pytest
 
 from support.puzzles import distances
 from support.requests import check_solution, endless_proof, shuffled_rows, walked_rows
-from taquin.protocol.board import Board, read_goal
+from taquin.protocol.board import Board
+from taquin.protocol.goal import read_goal
 from taquin.protocol.moves import IllegalMoveError, Replay, after
 from taquin.protocol.names import HEURISTICS, SOLVERS
-from taquin.solvers.problem import Problem
+from taquin.solvers.model.problem import Problem
 
 EASY = [[1, 2, 3], [4, 5, 6], [0, 7, 8]]
 SETTINGS = [

@@ -77,7 +77,7 @@ def test_the_protocol_page_names_everything(daemon):
     words = {
         field.name
         for shape in shapes
-        if shape.__module__ != "taquin.protocol.board"
+        if shape.__module__ in (requests.__name__, results.__name__)
         for field in dataclasses.fields(shape)
     }
     words |= {*requests.METHODS, *names.SOLVERS, *names.HEURISTICS, names.CANCEL, names.ALIVE, names.PROGRESS}

@@ -7,7 +7,8 @@ import pytest
 
 from support.programs import ROOT, node_with, output_of, running, with_taquin_command
 from support.puzzles import shuffled_board
-from taquin.protocol.board import Board, standard_goal
+from taquin.protocol.board import Board
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 
 GOAL = standard_goal("blank-last", 6, 6)

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from taquin.protocol.board import Board, read_goal, require_solvable, standard_goal
+from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError, UnsolvableError
+from taquin.protocol.goal import Goal, read_goal, standard_goal
 from taquin.protocol.moves import IllegalMoveError, after
 
 
@@ -29,7 +30,7 @@ def reachable_from(board):
 def test_solvability_is_what_moves_can_reach(rows, cols, data):
     goal = Board(rows, cols, tuple(data.draw(st.permutations(range(rows * cols)))))
     boards = (Board(rows, cols, tiles) for tiles in permutations(range(rows * cols)))
-    assert {board for board in boards if board.can_reach(goal)} == reachable_from(goal)
+    assert {board for board in boards if Goal.of(goal).is_reachable_from(board)} == reachable_from(goal)
 
 
 @pytest.mark.parametrize(
@@ -88,5 +89,5 @@ def test_a_goal_must_be_known_or_fit():
 
 def test_an_unsolvable_board_is_told_the_goals_that_it_can_reach():
     with pytest.raises(UnsolvableError, match="snail") as refusal:
-        require_solvable(Board.from_rows([[2, 6, 8], [0, 3, 4], [1, 7, 5]]), standard_goal("blank-last", 3, 3))
+        standard_goal("blank-last", 3, 3).require_reachable_from(Board.from_rows([[2, 6, 8], [0, 3, 4], [1, 7, 5]]))
     assert refusal.value.reachable_goals == ["snail"]

@@ -5,11 +5,12 @@ from itertools import count
 import pytest
 
 from support.puzzles import distances
-from taquin.protocol.board import Board, standard_goal
+from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.goal import Goal, standard_goal
 from taquin.protocol.moves import after
 from taquin.protocol.scramble import at_distance, uniform
-from taquin.solvers.problem import Problem
+from taquin.solvers.model.problem import Problem
 
 
 def shortest(board, goal):
@@ -80,7 +81,7 @@ def test_uniform_gives_every_other_solvable_board_equally_often(rows, cols, othe
     seen = Counter(uniform(goal, seed) for seed in range(30 * others))
     assert len(seen) == others
     assert goal not in seen
-    assert all(board.can_reach(goal) for board in seen)
+    assert all(Goal.of(goal).is_reachable_from(board) for board in seen)
     chi_squared = sum((times - 30) ** 2 / 30 for times in seen.values())
     assert chi_squared < others + 5 * (2 * others) ** 0.5
 

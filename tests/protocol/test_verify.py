@@ -5,12 +5,12 @@ import pytest
 
 from support.puzzles import random_walk
 from taquin.protocol import verify as verify_module
-from taquin.protocol.board import standard_goal
 from taquin.protocol.errors import InvalidParamsError, TooLargeError
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import Replay, after, undo
 from taquin.protocol.requests import read_params
 from taquin.protocol.results import Verdict
-from taquin.solvers.problem import Shape
+from taquin.solvers.model.problem import Shape
 
 BOARD = [[1, 2, 3], [0, 4, 6], [7, 5, 8]]  # RDR solves it
 

@@ -1,10 +1,10 @@
 import random
 
 from support.puzzles import random_walk
-from taquin.protocol.board import standard_goal
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after, undo
-from taquin.solvers.hints import STRAY_MOVES, WINDOW, Effort, Lines, Way, surroundings
-from taquin.solvers.problem import Shape
+from taquin.solvers.hints import STRAY_MOVES, WINDOW, Effort, HintMemory, Way, surroundings
+from taquin.solvers.model.problem import Shape
 
 GOAL = standard_goal("blank-first", 5, 5)
 
@@ -29,7 +29,7 @@ def way_back(lines, board):
 
 def test_a_line_longer_than_the_window_is_followed_to_its_end_through_many_generations():
     goal = standard_goal("blank-first", 8, 8)
-    lines, (board, moves) = Lines(capacity=3 * WINDOW), line(2 * WINDOW + 100, 1, goal)
+    lines, (board, moves) = HintMemory(capacity=3 * WINDOW), line(2 * WINDOW + 100, 1, goal)
     remaining = len(remember(lines, board, moves, goal)) + 1
     while board != goal:
         way = lines.recall(board, goal)
@@ -41,7 +41,7 @@ def test_a_line_longer_than_the_window_is_followed_to_its_end_through_many_gener
 
 def test_a_stray_player_is_led_back_for_at_most_the_stray_moves():
     for seed in range(10):
-        lines, (board, moves) = Lines(), line(60, seed)
+        lines, (board, moves) = HintMemory(), line(60, seed)
         moves = remember(lines, board, moves)
         followed, strayed = random.Random(seed).randrange(20), seed % STRAY_MOVES + 1
         board = after(board, moves[:followed])
@@ -51,14 +51,14 @@ def test_a_stray_player_is_led_back_for_at_most_the_stray_moves():
 
 
 def test_only_a_shorter_line_replaces_one():
-    lines, one_way, other_way = Lines(), "RDLURD", "DRULDR"  # half a turn of a 2x2, either way round
+    lines, one_way, other_way = HintMemory(), "RDLURD", "DRULDR"  # half a turn of a 2x2, either way round
     board = after(GOAL, one_way)
     assert remember(lines, board, "UD" + undo(one_way)) == undo(one_way)
     assert remember(lines, board, undo(other_way)) == lines.recall(board, GOAL).moves == undo(one_way)
 
 
 def test_a_line_that_was_beaten_is_not_trusted():
-    lines, board = Lines(), after(GOAL, "RDLU")
+    lines, board = HintMemory(), after(GOAL, "RDLU")
     remember(lines, board, "RDLU" * 2)
     assert lines.recall(after(board, "R"), GOAL).is_followed
     assert remember(lines, board, "DRUL") == "DRUL"
@@ -67,7 +67,7 @@ def test_a_line_that_was_beaten_is_not_trusted():
 
 
 def test_the_memory_is_bounded_and_tells_goals_apart():
-    lines, (board, moves) = Lines(capacity=1000), line(50, 0)
+    lines, (board, moves) = HintMemory(capacity=1000), line(50, 0)
     remember(lines, board, moves)
     assert lines.recall(board, after(GOAL, "R")) is None
     for seed in range(1, 50):

@@ -10,7 +10,7 @@ from distributed import Client
 
 from support.faulty_daemon import wait_until
 from support.puzzles import CACHE_DIR, shuffled_board
-from taquin.protocol.board import standard_goal
+from taquin.protocol.goal import standard_goal
 
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -30,7 +30,7 @@ def write_boards(path, boards):
 
 
 def read_rows(path):
-    """The whole lines of a JSON Lines file that may be growing."""
+    """The whole lines of a JSON HintMemory file that may be growing."""
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
 
 

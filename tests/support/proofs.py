@@ -6,8 +6,8 @@ import random
 
 from support.puzzles import CACHE_DIR, run_task
 from support.tables import mapped
-from taquin.solvers import kernels
-from taquin.solvers.search import NO_SOLUTION
+from taquin.solvers.compiled import kernels
+from taquin.solvers.model.task import NO_SOLUTION
 
 
 def run_with_tables(task, problem, **context_fields):

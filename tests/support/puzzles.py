@@ -9,9 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from taquin.protocol.board import Board
-from taquin.solvers import kernels
-from taquin.solvers.problem import Problem
-from taquin.solvers.search import Bound, Context, Found
+from taquin.protocol.goal import Goal
+from taquin.solvers.compiled import kernels
+from taquin.solvers.model.problem import Problem
+from taquin.solvers.model.task import Bound, Context, Found
 
 # Kept between runs, so that kernels compile once.
 CACHE_DIR = Path(os.environ.get("TAQUIN_TEST_CACHE") or Path(__file__).parents[2] / "build" / "test-cache")
@@ -26,7 +27,7 @@ def shuffled_board(goal, seed):
         return Board(goal.rows, goal.cols, tuple(tiles))
     while True:
         rng.shuffle(tiles)
-        if (board := Board(goal.rows, goal.cols, tuple(tiles))).can_reach(goal):
+        if Goal.of(goal).is_reachable_from(board := Board(goal.rows, goal.cols, tuple(tiles))):
             return board
 
 

@@ -1,9 +1,10 @@
 """Boards to send to a daemon, and the checks that every answer must pass."""
 
 from support.puzzles import random_walk, shuffled_board
-from taquin.protocol.board import Board, read_goal
+from taquin.protocol.board import Board
+from taquin.protocol.goal import read_goal
 from taquin.protocol.moves import Replay, after
-from taquin.solvers.problem import Shape
+from taquin.solvers.model.problem import Shape
 
 
 def shuffled_rows(rows, cols, seed=0, goal="blank-last"):

@@ -1,6 +1,6 @@
 """Shapes to test on."""
 
-from taquin.solvers.problem import SYMMETRIES, Shape
+from taquin.solvers.model.problem import SYMMETRIES, Shape
 
 
 def small_shapes(rows, cols):

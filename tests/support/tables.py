@@ -4,7 +4,7 @@ from collections import deque
 from functools import cache
 
 from support.puzzles import CACHE_DIR, neighbours
-from taquin.solvers import kernels
+from taquin.solvers.compiled import kernels
 from taquin.solvers.tables.store import TableStore
 
 

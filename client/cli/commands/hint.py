@@ -6,7 +6,6 @@ from typing import Any
 from taquin.client.cli import flags, output
 from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
 from taquin.client.cli.naming import renamed
-from taquin.protocol.board import require_solvable
 from taquin.protocol.errors import DaemonError, TaquinError
 from taquin.protocol.moves import Replay
 
@@ -34,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
             try:
                 if isinstance(puzzle, TaquinError):
                     raise puzzle
-                require_solvable(puzzle.board, puzzle.goal)
+                puzzle.goal.require_reachable_from(puzzle.board)
                 hint = client._request("hint", flags.puzzle_params(args, puzzle))
             except DaemonError:
                 raise

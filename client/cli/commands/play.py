@@ -10,7 +10,6 @@ from taquin.client.cli import flags, output
 from taquin.client.cli.game import Game
 from taquin.client.cli.inputs import read_one_puzzle, read_sized_goal
 from taquin.protocol import limits
-from taquin.protocol.board import require_solvable
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.text import read_size
 
@@ -40,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     with flags.connect(args) as client:
         if args.source and not (size and min(size) >= 1 and max(size) <= limits.MAX_SIDE):
             puzzle = read_one_puzzle([args.source], args)
-            require_solvable(puzzle.board, puzzle.goal)
+            puzzle.goal.require_reachable_from(puzzle.board)
             game = Game(client, puzzle, args.distance)
         else:
             game = Game(client, read_sized_goal(args.goal, size or args.size), args.distance)

@@ -11,7 +11,6 @@ from taquin.client.cli import clustering, flags, output
 from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
 from taquin.client.cli.report import Report, summary
 from taquin.client.cli.searching import Searcher
-from taquin.protocol.board import require_solvable
 from taquin.protocol.errors import DaemonError, InvalidParamsError, TaquinError
 from taquin.protocol.moves import Replay
 
@@ -65,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _solve(searcher: Searcher, puzzle: Puzzle, report: Report, number: int, args: argparse.Namespace) -> int:
     report.print_board()
-    require_solvable(puzzle.board, puzzle.goal)  # no daemon is started for this
+    puzzle.goal.require_reachable_from(puzzle.board)  # no daemon is started for this
     result = searcher.search(puzzle, flags.solve_params(args, puzzle), report)
     report.print_result(result)
     if args.svg:

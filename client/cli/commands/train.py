@@ -10,10 +10,10 @@ taquin train staged --help
 
 def forward(argv: list[str]) -> int:
     if argv[:1] == ["staged"]:
-        from taquin.solvers.staged.train import main as train_staged
+        from taquin.solvers.training.staged.command import main as train_staged
 
         return train_staged(argv[1:])
-    from taquin.solvers.learned.train import main as train_learned
+    from taquin.solvers.training.network.command import main as train_learned
 
     try:
         return train_learned(argv)

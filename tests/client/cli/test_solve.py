@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from support.commands import COMMAND, Terminal, run
-from taquin.protocol.board import Board, standard_goal
+from taquin.protocol.board import Board
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 from taquin.protocol.scramble import uniform
 

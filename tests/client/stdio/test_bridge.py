@@ -11,7 +11,7 @@ from support.programs import running
 from support.puzzles import shuffled_board
 from taquin.client.stdio import _framing
 from taquin.client.stdio._framing import frame, read_messages
-from taquin.protocol.board import standard_goal
+from taquin.protocol.goal import standard_goal
 
 HARD = shuffled_board(standard_goal("blank-last", 6, 6), 1).to_rows()
 PROOF = {"id": "proof", "method": "solve", "params": {"board": HARD, "optimal": True, "stream": True}}

@@ -2,7 +2,7 @@ import pytest
 
 from support.clusters import DaskCluster
 from support.puzzles import CACHE_DIR
-from taquin.solvers.builder import TABLE_KERNEL, compile_kernel
+from taquin.solvers.runtime.builder import TABLE_KERNEL, compile_kernel
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from support.programs import running
 from taquin.client import Client, TaquinError
 from taquin.daemon.cluster import batches
 from taquin.daemon.cluster.connection import Cluster
-from taquin.protocol.board import standard_goal
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 
 SMALL = [[8, 6, 7], [2, 5, 4], [3, 0, 1]]
@@ -70,9 +70,9 @@ def test_sent_boards_are_not_kept_in_dasks_logs(dask_cluster):
 
 
 def test_hard_proofs_are_spread_and_keep_their_places(dask_cluster, daemon, monkeypatch):
-    spreads, spread = [], batches.Spread
+    spreads, spread = [], batches.DistributedSolve
     monkeypatch.setattr(batches, "_HARD_SECONDS", 0.002)
-    monkeypatch.setattr(batches, "Spread", lambda *given: spreads.append(spread(*given)) or spreads[-1])
+    monkeypatch.setattr(batches, "DistributedSolve", lambda *given: spreads.append(spread(*given)) or spreads[-1])
     plain = {"solver": "idastar", "options": {"heuristic": "manhattan"}}
     items = [{"board": board.to_rows(), **plain} for board in seeded_boards(3, 4, 12)]
     replies = solve_all(dask_cluster, items)

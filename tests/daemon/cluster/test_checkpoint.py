@@ -10,11 +10,11 @@ from taquin.client import InvalidParamsError
 from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.plans import proving_of
 from taquin.protocol.requests import read_solve
-from taquin.solvers.builder import compile_kernel
 from taquin.solvers.idastar.tasks import WHOLE, DeepenWithoutTables
-from taquin.solvers.local import drive
 from taquin.solvers.plans.solve import SolvePlan
-from taquin.solvers.toolbox import Toolbox
+from taquin.solvers.runtime.builder import compile_kernel
+from taquin.solvers.runtime.loader import Loader
+from taquin.solvers.runtime.local import drive
 
 # Written by the first release, in the middle of a bound. Every later one must read it.
 SAMPLE = Path(__file__).with_name("version-1.checkpoint")
@@ -24,9 +24,9 @@ SHORTEST = 52
 
 
 @pytest.fixture(scope="module")
-def toolbox():
+def loader():
     compile_kernel(DeepenWithoutTables.module, CACHE_DIR)
-    loaded = Toolbox()
+    loaded = Loader()
     assert loaded.load_kernel(DeepenWithoutTables.module, [CACHE_DIR])
     return loaded
 
@@ -37,11 +37,11 @@ def resumed(saved):
     return plan
 
 
-def nodes_to_finish(plan, toolbox):
+def nodes_to_finish(plan, loader):
     """Those of the bound that it is in."""
-    before, bound, nodes = plan.expanded, plan.standing.lower_bound, 0
-    for _ in drive(plan, toolbox):
-        if plan.standing.lower_bound == bound:
+    before, bound, nodes = plan.expanded, plan.state.lower_bound, 0
+    for _ in drive(plan, loader):
+        if plan.state.lower_bound == bound:
             nodes = plan.expanded - before
     assert (plan.stop, plan.best_length) == ("optimal", SHORTEST)
     return nodes
@@ -53,12 +53,12 @@ def test_the_pinned_sample_is_read_and_written_back_as_it_was(tmp_path):
     assert (tmp_path / "copy").read_text() == SAMPLE.read_text()
 
 
-def test_finished_subtrees_are_not_searched_again_unless_the_rules_have_changed(toolbox):
+def test_finished_subtrees_are_not_searched_again_unless_the_rules_have_changed(loader):
     saved = checkpoint.read(SAMPLE, PARAMS)
     other = resumed(replace(saved, proof=saved.proof | {"rules": "other"}))
-    assert (other.standing.lower_bound, other.standing.best.moves) == (saved.lower_bound, saved.moves)
+    assert (other.state.lower_bound, other.state.best.moves) == (saved.lower_bound, saved.moves)
     assert proving_of(other).proof.snapshot()["spans"] == [[WHOLE.start, WHOLE.stop, 0]]
-    assert 0 < nodes_to_finish(resumed(saved), toolbox) < 0.8 * nodes_to_finish(other, toolbox)
+    assert 0 < nodes_to_finish(resumed(saved), loader) < 0.8 * nodes_to_finish(other, loader)
 
 
 def test_another_board_or_goal_is_refused():

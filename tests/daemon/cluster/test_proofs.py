@@ -15,7 +15,7 @@ from taquin.client import Client, InternalError, InvalidParamsError, RequestCanc
 from taquin.daemon.cluster import proofs
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.proofs import ProofStream
-from taquin.protocol.board import standard_goal
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 
 BOARD = seeded_boards(4, 4, 1)[0]

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from support.puzzles import shuffled_board
-from taquin.protocol.board import GOALS, Board, standard_goal
+from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.goal import GOALS, standard_goal
 from taquin.protocol.text import read_boards
 
 CASES = int(os.environ.get("TAQUIN_FUZZ_CASES", "600"))

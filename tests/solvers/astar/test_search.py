@@ -7,10 +7,10 @@ from support.clocks import ticking
 from support.heuristics import every_heuristic, first_tables, run_guided
 from support.puzzles import CACHE_DIR, distances, run_task, shuffled, walked
 from support.shapes import SMALL_SHAPES
-from taquin.solvers import kernels
 from taquin.solvers.astar.task import DEFAULT_WEIGHTS, AStar, Ladder
-from taquin.solvers.problem import Problem, Shape
-from taquin.solvers.search import Context, Found, OutOfMemoryError
+from taquin.solvers.compiled import kernels
+from taquin.solvers.model.problem import Problem, Shape
+from taquin.solvers.model.task import Context, Found, OutOfMemoryError
 
 
 def samples(shape, count):

@@ -8,8 +8,8 @@ from support.puzzles import distances, run_task, shuffled
 from support.shapes import SMALL_SHAPES
 from taquin.solvers.constructive import search
 from taquin.solvers.constructive.task import Fringe, Rows
-from taquin.solvers.problem import Problem, Shape
-from taquin.solvers.search import Context
+from taquin.solvers.model.problem import Problem, Shape
+from taquin.solvers.model.task import Context
 
 both_solvers = pytest.mark.parametrize("task", [Rows(), Fringe()], ids=lambda task: task.solver)
 

@@ -11,7 +11,7 @@ from support.shapes import small_shapes
 from taquin.solvers.heuristics.geometry import geometry_of
 from taquin.solvers.heuristics.linear_conflict import linear_conflict, linear_conflict_change
 from taquin.solvers.heuristics.manhattan import manhattan, manhattan_change
-from taquin.solvers.problem import LETTERS, Problem, Shape
+from taquin.solvers.model.problem import LETTERS, Problem, Shape
 
 
 @numba.njit

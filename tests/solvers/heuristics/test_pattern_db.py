@@ -5,7 +5,7 @@ import pytest
 from support.puzzles import distances, neighbours, random_walk, shuffled
 from support.tables import group_distances, mapped
 from taquin.solvers.heuristics.pattern_db import NO_PATTERNS, PATTERNS, evaluate, slide
-from taquin.solvers.problem import Problem, Shape
+from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.tables.catalog import TableSet, table_sets
 from taquin.solvers.tables.partitions import groups_of, reflection
 

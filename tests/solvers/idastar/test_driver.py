@@ -9,11 +9,11 @@ import pytest
 from support.proofs import run_with_tables, shrink_slices
 from support.puzzles import distances, shuffled, walked
 from support.shapes import small_shapes
-from taquin.solvers.idastar import machine
+from taquin.solvers.idastar import automaton
 from taquin.solvers.idastar.sweep import task_for
 from taquin.solvers.idastar.tasks import WHOLE, Listing, Span
-from taquin.solvers.problem import LETTERS, Problem, Shape
-from taquin.solvers.search import OutOfMemoryError
+from taquin.solvers.model.problem import LETTERS, Problem, Shape
+from taquin.solvers.model.task import OutOfMemoryError
 from taquin.solvers.tables.catalog import TableSet, table_sets
 from taquin.solvers.tables.partitions import compact_partitions
 
@@ -48,7 +48,7 @@ def test_every_heuristic_gives_one_length_with_and_without_pruning(shape, monkey
     pruned = [
         {length(problem, heuristic, tables, nodes_before=10**9) for heuristic in HEURISTICS} for problem in problems
     ]
-    monkeypatch.setattr(machine, "_ONE_SOLUTION", machine.machine_of({"03", "12", "21", "30"}))
+    monkeypatch.setattr(automaton, "_ONE_SOLUTION", automaton.automaton_of({"03", "12", "21", "30"}))
     assert pruned == [{length(problem, "linear-conflict")} for problem in problems]
 
 

@@ -11,8 +11,8 @@ from support.proofs import Crowd, run_with_tables, shrink_slices, through_json
 from support.puzzles import distances, neighbours, shuffled, walked
 from taquin.solvers.idastar.proof import AllSolutions, Proof
 from taquin.solvers.idastar.tasks import WHOLE
-from taquin.solvers.problem import Problem, Shape
-from taquin.solvers.search import NO_SOLUTION
+from taquin.solvers.model.problem import Problem, Shape
+from taquin.solvers.model.task import NO_SOLUTION
 from taquin.solvers.tables.catalog import TableSet, table_sets
 
 FOUR = Shape(4, 4)
@@ -156,7 +156,6 @@ def test_a_hopeless_proof_says_so(shape):
     Crowd(problem, [None], workers=2).drive(proof, most_tasks=12)
     assert 1e6 < proof.work_left(3 * problem.manhattan) < math.inf
     assert proof.work_left(NO_SOLUTION) is None
-    assert 0 <= proof.fraction < 1
     assert through_json(proof.snapshot())["lower_bound"] == proof.lower_bound
 
 

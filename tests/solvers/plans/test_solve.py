@@ -7,32 +7,32 @@ import pytest
 
 from support.puzzles import CACHE_DIR, shuffled_board
 from taquin.daemon.cluster.plans import run_here
-from taquin.daemon.scheduler import Desk, Scheduler, Ticket
-from taquin.protocol.board import standard_goal
+from taquin.daemon.scheduling.scheduler import Desk, Scheduler, Ticket
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 from taquin.protocol.requests import read_solve
-from taquin.solvers.builder import build_tables, compile_kernel
-from taquin.solvers.local import drive
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.resources import Resources
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.prepare import everything_for
 from taquin.solvers.plans.solve import SolvePlan
-from taquin.solvers.problem import Shape
-from taquin.solvers.rehearsal import rehearse
-from taquin.solvers.runner import Ended, Run
-from taquin.solvers.supplies import Supplies
+from taquin.solvers.runtime.builder import build_tables, compile_kernel
+from taquin.solvers.runtime.loader import Loader
+from taquin.solvers.runtime.local import drive
+from taquin.solvers.runtime.runner import Ended, Run
+from taquin.solvers.runtime.warmup import warm_up
 from taquin.solvers.tables.catalog import table_sets
-from taquin.solvers.toolbox import Toolbox
 
 
 @pytest.fixture(scope="module")
-def toolbox():
-    toolbox, shape = Toolbox(), Shape(4, 4)
+def loader():
+    loader, shape = Loader(), Shape(4, 4)
     for kernel in everything_for(shape, "standard").kernels:
         compile_kernel(kernel, CACHE_DIR)
-        assert toolbox.load_kernel(kernel, [CACHE_DIR])
+        assert loader.load_kernel(kernel, [CACHE_DIR])
     build_tables(table_sets(shape, "standard")[-1], CACHE_DIR, threads=2)
-    assert toolbox.survey(shape, [CACHE_DIR]).mapped
-    return toolbox
+    assert loader.survey(shape, [CACHE_DIR]).mapped
+    return loader
 
 
 def plan_for(side, seed, **params):
@@ -40,14 +40,14 @@ def plan_for(side, seed, **params):
     return SolvePlan(read_solve({"board": board.to_rows(), **params}))
 
 
-def run_roughly(plan, toolbox, rng):
+def run_roughly(plan, loader, rng):
     runs = []
     while plan.stop is None:
         if len(runs) < 3:
-            task = plan.quick_task(toolbox.supplies) if plan.has_quick_task else None
-            offer = Offer(toolbox.supplies, longest=rng.choice([BRIEF_SECONDS, math.inf]), turn=0.002, workers=3)
+            task = plan.quick_task(loader.resources) if plan.has_quick_task else None
+            offer = Offer(loader.resources, longest=rng.choice([BRIEF_SECONDS, math.inf]), turn=0.002, workers=3)
             if task := task or plan.next_task(offer):
-                runs.append((task, Run(task, plan.puzzle, toolbox, 2**28, plan.best_length)))
+                runs.append((task, Run(task, plan.puzzle, loader, 2**28, plan.best_length)))
         if not runs:
             continue
         task, run = entry = rng.choice(runs)
@@ -60,25 +60,25 @@ def run_roughly(plan, toolbox, rng):
             plan.finish(task, event)
         elif event is not None:
             plan.record(event)
-        yield plan.standing.lower_bound
+        yield plan.state.lower_bound
 
 
 @pytest.mark.parametrize("params", [{}, {"stream": True}, {"solver": "idastar"}, {"all_solutions": 3}])
-def test_lost_and_interleaved_tasks_prove_what_one_worker_does(toolbox, params):
+def test_lost_and_interleaved_tasks_prove_what_one_worker_does(loader, params):
     for seed in range(6):
         calm, rough = (plan_for(4, seed, optimal=True, **params) for _ in range(2))
-        list(drive(calm, toolbox))
-        bounds = list(run_roughly(rough, toolbox, random.Random(seed)))
+        list(drive(calm, loader))
+        bounds = list(run_roughly(rough, loader, random.Random(seed)))
         assert (rough.stop, rough.best_length) == (calm.stop, calm.best_length) == ("optimal", bounds[-1])
-        assert after(rough.puzzle.board, rough.standing.best.moves) == rough.puzzle.goal
+        assert after(rough.puzzle.board, rough.state.best.moves) == rough.puzzle.goal
         assert bounds == sorted(bounds)
         if "all_solutions" in params:
             assert rough.listing().arguments[1:] == calm.listing().arguments[1:]
 
 
-def test_reporting_a_searchs_counts_leaves_them_as_they_are(toolbox):
+def test_reporting_a_searchs_counts_leaves_them_as_they_are(loader):
     plan = plan_for(4, 0, solver="astar")
-    run, reported = Run(plan.next_task(Offer(toolbox.supplies)), plan.puzzle, toolbox, 2**28), 0
+    run, reported = Run(plan.next_task(Offer(loader.resources)), plan.puzzle, loader, 2**28), 0
     while not isinstance(run.step(), Ended):
         reported += run.take_counts()[0]
         assert run.context.expanded == reported
@@ -88,22 +88,22 @@ def test_reporting_a_searchs_counts_leaves_them_as_they_are(toolbox):
 @pytest.mark.parametrize(("solver", "has_answer"), [("auto", True), ("rows", True), ("beam", False), ("astar", False)])
 def test_with_no_time_and_no_kernels_only_constructive_solvers_answer(solver, has_answer):
     plan = plan_for(9, 0, solver=solver)
-    list(drive(plan, Toolbox(), seconds=0))
-    assert (plan.standing.best is not None) == has_answer
+    list(drive(plan, Loader(), seconds=0))
+    assert (plan.state.best is not None) == has_answer
 
 
 def test_a_plan_does_not_wait_for_a_kernel_that_failed():
     plan = plan_for(5, 0, optimal=True)
-    list(zip(range(5), drive(plan, Toolbox()), strict=False))
-    assert plan.stop is None and plan.standing.best is not None
-    plan.notice_failures(Supplies(failures=dict.fromkeys(plan.needs.kernels, "no room")))
+    list(zip(range(5), drive(plan, Loader()), strict=False))
+    assert plan.stop is None and plan.state.best is not None
+    plan.notice_failures(Resources(failures=dict.fromkeys(plan.needs.kernels, "no room")))
     assert plan.stop == "finished"
 
 
 def test_beams_grow_and_the_last_ends_before_the_deadline():
     plan, left, lengths = plan_for(5, 0, solver="beam"), 10.0, []
-    supplies = Supplies(kernels=set(plan.needs.kernels))
-    while task := plan.next_task(Offer(supplies, left)):
+    resources = Resources(kernels=set(plan.needs.kernels))
+    while task := plan.next_task(Offer(resources, left)):
         lengths.append(task.seconds)
         left -= task.seconds
         plan.finish(task, Ended(None, task.seconds))
@@ -113,10 +113,10 @@ def test_beams_grow_and_the_last_ends_before_the_deadline():
 @pytest.mark.parametrize(("seconds", "solver"), [(0.02, "beam"), (1, "weighted-astar")])
 def test_a_deep_board_opens_with_the_ladder_only_when_it_has_time_to_spare(seconds, solver):
     plan = plan_for(5, 0)
-    supplies = Supplies(kernels=set(plan.needs.kernels))
-    first = plan.quick_task(supplies)
+    resources = Resources(kernels=set(plan.needs.kernels))
+    first = plan.quick_task(resources)
     plan.finish(first, run_here(first, plan))
-    assert plan.next_task(Offer(supplies, seconds)).solver == solver
+    assert plan.next_task(Offer(resources, seconds)).solver == solver
 
 
 @pytest.mark.parametrize(
@@ -125,12 +125,12 @@ def test_a_deep_board_opens_with_the_ladder_only_when_it_has_time_to_spare(secon
 )
 def test_only_a_short_limit_starts_a_beam_beside_the_first_answer(params, solvers):
     plan = plan_for(5, 0, **params)
-    scheduler = Scheduler([Desk(2**28, Supplies(kernels=set(plan.needs.kernels))) for _ in range(2)])
+    scheduler = Scheduler([Desk(2**28, Resources(kernels=set(plan.needs.kernels))) for _ in range(2)])
     scheduler.add(Ticket(plan, "client", max_workers=2, deadline=params.get("time_limit", math.inf)))
     scheduler.schedule(0)
     assert [order.task.solver for desk in scheduler.desks for order in desk.orders] == solvers
 
 
-def test_the_kernels_that_open_a_request_solve_their_rehearsal(toolbox):
-    found = [solved for kernel in toolbox.supplies.kernels for solved in rehearse(kernel, toolbox)]
+def test_the_kernels_that_open_a_request_solve_their_rehearsal(loader):
+    found = [solved for kernel in loader.resources.kernels for solved in warm_up(kernel, loader)]
     assert {solved.solver for solved in found} == {"fringe", "weighted-astar", "idastar", "beam"}

@@ -7,8 +7,8 @@ from support.puzzles import distances, random_walk, run_task, shuffled
 from support.shapes import SMALL_SHAPES
 from taquin.protocol.moves import undo
 from taquin.solvers.constructive.task import Fringe
-from taquin.solvers.problem import Problem, Shape
-from taquin.solvers.search import OutOfMemoryError
+from taquin.solvers.model.problem import Problem, Shape
+from taquin.solvers.model.task import OutOfMemoryError
 from taquin.solvers.shorten.task import Shorten
 
 

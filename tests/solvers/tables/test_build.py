@@ -7,8 +7,8 @@ import pytest
 
 from support.puzzles import CACHE_DIR
 from support.tables import group_distances
-from taquin.solvers import kernels
-from taquin.solvers.problem import Shape
+from taquin.solvers.compiled import kernels
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.catalog import TableSpec
 from taquin.solvers.tables.layout import HEADER, LOW_AT, low_cells, row_words
 from taquin.solvers.tables.store import TableStore

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from support.shapes import small_shapes
-from taquin.solvers.problem import Shape
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.catalog import table_sets
 from taquin.solvers.tables.layout import MOST_TILES, MOST_VIEWS
 

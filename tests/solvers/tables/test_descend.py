@@ -5,7 +5,7 @@ import pytest
 from support.proofs import run_with_tables
 from support.puzzles import distances
 from support.shapes import small_shapes
-from taquin.solvers.problem import Problem, Shape
+from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.tables.catalog import table_sets
 from taquin.solvers.tables.exact import Descend
 

@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 
 from support.tables import build
-from taquin.solvers.problem import Shape
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.catalog import TableSet
 from taquin.solvers.tables.store import DamagedTableError, TableStore
 

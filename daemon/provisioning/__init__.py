@@ -1,0 +1,1 @@
+"""Gets kernels and tables built, and loaded in the workers."""

@@ -1,0 +1,1 @@
+"""The solver processes, and the daemon's end of each."""

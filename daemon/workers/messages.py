@@ -1,0 +1,101 @@
+"""What the daemon and a worker say to each other, and how it is framed."""
+
+import pickle
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from taquin.protocol.errors import TaquinError
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.puzzle import Puzzle
+from taquin.solvers.model.task import Task
+from taquin.solvers.runtime.loader import Survey
+from taquin.solvers.runtime.runner import Event
+
+_HEADER_BYTES = 4
+
+
+class Start(NamedTuple):
+    """A quick task runs before anything else. Any other becomes the current one, and pauses the last."""
+
+    run: int
+    task: Task
+    puzzle: Puzzle | None
+    best_length: int
+    memory: int
+    quick: bool
+    deadline: float
+    rate: float
+
+
+class Resume(NamedTuple):
+    run: int
+    rate: float
+
+
+class Tell(NamedTuple):
+    run: int
+    best_length: int
+
+
+class Drop(NamedTuple):
+    run: int
+
+
+class Load(NamedTuple):
+    """Load a kernel module, or map a shape's tables, from the first of the folders that has them."""
+
+    item: str | Shape
+    folders: tuple[Path, ...]
+
+
+class Forget(NamedTuple):
+    shape: Shape
+
+
+Order: TypeAlias = Start | Resume | Tell | Drop | Load | Forget
+
+
+class Report(NamedTuple):
+    """News of a run, with the nodes since the last report. With no events it is a sign of life."""
+
+    run: int
+    events: list[Event | TaquinError]
+    expanded: int = 0
+    generated: int = 0
+
+
+class Stale(NamedTuple):
+    """The run was given up, because its tables changed."""
+
+    run: int
+
+
+class Loaded(NamedTuple):
+    """The answer to a `Load`: whether a kernel was there, what a survey of tables found, or what went wrong."""
+
+    item: str | Shape
+    result: bool | Survey | str
+
+
+News: TypeAlias = Report | Stale | Loaded
+
+
+def frame(messages: list[Any]) -> bytes:
+    """Both ends are processes of one user and one install, so pickle is safe between them."""
+    body = pickle.dumps(messages, pickle.HIGHEST_PROTOCOL)
+    return len(body).to_bytes(_HEADER_BYTES) + body
+
+
+class Unframer:
+    """Turns a stream of bytes back into messages."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def feed(self, data: bytes) -> list[Any]:
+        buffer, messages = self._buffer, []
+        buffer += data
+        while len(buffer) >= (end := _HEADER_BYTES + int.from_bytes(buffer[:_HEADER_BYTES])):
+            messages += pickle.loads(memoryview(buffer)[_HEADER_BYTES:end])
+            del buffer[:end]
+        return messages

@@ -1,0 +1,41 @@
+"""How moves are counted. Nothing else in taquin may take a solution's length to be the number of its letters."""
+
+import re
+from enum import StrEnum
+from math import ceil
+
+_SLIDE = re.compile("U+|D+|L+|R+")
+
+
+class Metric(StrEnum):
+    """Its methods take the blank's moves, a letter a tile."""
+
+    SINGLE = "single"  # each tile that moves counts one
+    MULTI = "multi"  # pushing any number of tiles along one row or column counts one
+
+    def length(self, moves: str) -> int:
+        return len(moves) if self is Metric.SINGLE else len(_SLIDE.findall(moves))
+
+    def pieces(self, moves: str) -> list[str]:
+        """The moves, cut into pieces that count one each."""
+        return list(moves) if self is Metric.SINGLE else _SLIDE.findall(moves)
+
+    @property
+    def step(self) -> int:
+        """The lengths of a board's solutions differ by multiples of this, as long as the goal fixes the blank's cell.
+
+        A single-tile move takes the blank to the other colour of a chessboard, and a slide may or may not.
+        """
+        return 2 if self is Metric.SINGLE else 1
+
+    def round_up(self, bound: int, possible: int) -> int:
+        """The least length from `bound` on that a solution can have, if one could have the length `possible`."""
+        return bound + (possible - bound) % self.step
+
+    def distance_bound(self, vertical: int, horizontal: int, rows: int, cols: int) -> int:
+        """A length that no solution is shorter than, from the tiles' total distances from home along each axis."""
+        if self is Metric.SINGLE:
+            return vertical + horizontal
+        # A slide moves a side's tiles less one at most, and the slides of a shortest solution alternate axes.
+        fewer, more = sorted((ceil(vertical / max(rows - 1, 1)), ceil(horizontal / max(cols - 1, 1))))
+        return max(fewer + more, 2 * more - 1)

@@ -1,0 +1,1 @@
+"""Beam searches: short solutions soon, with no proof."""

@@ -1,0 +1,17 @@
+"""The beam on an admissible heuristic, as a task. With the heuristic "pattern-db" it needs `tables`."""
+
+from dataclasses import dataclass
+
+from taquin.solvers.model.task import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeuristicBeam(Task):
+    """One beam over the whole board. It may end without a solution."""
+
+    module = "taquin.solvers.beams.heuristic.search"
+    solver = "beam"
+
+    heuristic: str
+    width: int | None = None  # without one, the beam is as wide as the time and the memory allow
+    variant: int = 0  # beams of different variants break ties differently

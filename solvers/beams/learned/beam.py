@@ -1,0 +1,190 @@
+"""Beam search over the whole board, ranked by a network."""
+
+import math
+import time
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from taquin.solvers.beams.learned.evaluator import Evaluator
+from taquin.solvers.beams.learned.levels import (
+    SOLVED,
+    STEPS_TO_SCORE,
+    LearnedBeamState,
+    advance,
+    bytes_a_member,
+    new_beam,
+)
+from taquin.solvers.beams.learned.network import MOVE, Array, WeightsError, read_network
+from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed
+from taquin.solvers.beams.learned.task import LearnedBeam, weights_path
+from taquin.solvers.model.problem import LETTERS, Problem, Shape, Symmetry
+from taquin.solvers.model.task import NO_SOLUTION, Context, Found, OutOfMemoryError, Pace, Search
+
+_NARROWEST = 8  # that a timed beam gets: a narrower one loses its way, and takes longer
+_HEADROOM = 2  # how much faster than guessed a machine can be, and still be kept busy
+_FIRST_STEPS = 20_000
+_STEPS_A_MEMBER = STEPS_TO_SCORE + 5
+_LEAST_SLICE = 400  # members: in a shorter slice, most of the time would go to Python
+_LAST_SLICE = 2500  # members: what a beam may take beyond its time
+_LAST_WIDTH, _FUNNEL = 32, 1.4  # n moves from the goal, a beam gains nothing from more than _LAST_WIDTH * _FUNNEL ** n
+_TILES_A_SLICE = 20_000
+_JITTER = 0.05 * MOVE
+_NETWORKS_KEPT = 8
+_LETTERS = bytes.maketrans(bytes(range(4)), LETTERS.encode())
+
+_evaluators: dict[Path, Evaluator] = {}
+
+
+class Solution(NamedTuple):
+    start: int  # which of the starts it solves
+    moves: str
+
+
+def run(task: LearnedBeam, context: Context) -> Search[None]:
+    budget = _Budget(context, math.inf, task.width, lambda: context.best_length)
+    if solution := (yield from _solve([context.problem], task.variant, budget)):
+        yield Found(solution.moves)
+
+
+def solve_by_beam(
+    context: Context,
+    starts: Sequence[Problem],
+    *,
+    seconds: float = math.inf,
+    width: int | None = None,
+    variant: int = 0,
+    shorter_than: int = NO_SOLUTION,
+) -> Generator[None, None, Solution | None]:
+    """Solve whichever of the starts seems nearest its goal, for another search. They share a shape that has a network.
+
+    It ends within `seconds` of its own running time, and within the context's time and memory. The context's problem
+    and best length are not read. None means that it found nothing in time, or nothing shorter than `shorter_than`.
+    """
+    return _solve(starts, variant, _Budget(context, seconds, width, lambda: shorter_than))
+
+
+class _Budget:
+    """What one beam may spend."""
+
+    def __init__(self, context: Context, seconds: float, width: int | None, limit: Callable[[], int]) -> None:
+        self.context, self.width, self.limit = context, width, limit
+        self._ends = time.perf_counter() + seconds
+
+    def seconds_left(self) -> float:
+        return min(self._ends - time.perf_counter(), self.context.seconds_left())
+
+    def pause(self) -> Generator[None, None, None]:
+        began = time.perf_counter()
+        yield None
+        self._ends += time.perf_counter() - began
+
+    def capacity(self, net: Evaluator, manhattan: int, levels: int) -> int:
+        """The widest that the beam will get."""
+        fits = min(self.context.memory // bytes_a_member(len(net.output), levels), 2**28)
+        if fits < (self.width or _NARROWEST):
+            raise OutOfMemoryError
+        speed = _HEADROOM * guessed_speed(net.rows.shape[1])
+        return self.width or int(min(max(speed * self.seconds_left() / (manhattan + 10), _NARROWEST), fits))
+
+
+def _solve(starts: Sequence[Problem], variant: int, budget: _Budget) -> Generator[None, None, Solution | None]:
+    shape = starts[0].shape
+    # A network is not symmetric, so a mirror image is a new search. Once those run out, the scores are disturbed.
+    jitter_seed, turn = divmod(variant, len(shape.symmetries))
+    symmetry = shape.symmetries[turn]
+    net = _jittered((yield from _evaluator(shape)), jitter_seed)
+    boards, manhattans = yield from _boards(net, starts, symmetry, budget)
+    nearest = int(manhattans.argmin())
+    manhattan = int(manhattans[nearest])
+    if manhattan >= budget.limit():
+        return None
+    if manhattan == 0:
+        return Solution(nearest, "")
+    levels = min(budget.limit(), 2 * manhattan + 4 * shape.cells + 40)
+    capacity = budget.capacity(net, manhattan, levels)
+    beam = new_beam(net, boards, max(capacity, len(starts)), levels)
+    status = beam.status[0]
+    status["width"], status["moves_left"] = capacity, manhattan * 3 // 2
+    yield from _search(net, beam, budget)
+    if status["phase"] != SOLVED or status["length"] >= budget.limit():
+        return None
+    moves = beam.directions[: status["length"]].tobytes().translate(_LETTERS).decode()
+    return Solution(int(status["member"]), symmetry.moves_back(moves))
+
+
+def _search(net: Evaluator, beam: LearnedBeamState, budget: _Budget) -> Generator[None, None, None]:
+    """Advance the beam until it or the time ends."""
+    status, pace, left = beam.status[0], Pace(_FIRST_STEPS), budget.seconds_left()
+    capacity = int(status["width"])
+    pacer = Pacer(len(beam.sums), left) if budget.width is None and left < math.inf else None
+    while left > 0:
+        status["limit"] = min(budget.limit(), len(beam.directions))
+        if pacer:
+            moves_left = min(int(status["moves_left"]), int(status["limit"] - status["level"]))
+            status["width"] = min(_paced_width(pacer, moves_left), capacity)
+        with pace as steps:
+            most = _STEPS_A_MEMBER * max(pacer.longest_slice, _LEAST_SLICE) if pacer else steps
+            expanded = _advance(net, beam, min(steps, most), budget.context)
+        if status["phase"] >= SOLVED:
+            return
+        yield from budget.pause()
+        left = budget.seconds_left()
+        if pacer and left > 0:
+            pacer.record(expanded, left)
+    if pacer and status["level"]:
+        # An unfinished beam is worth nothing, and most that run out of time are within one narrow slice of the goal.
+        status["width"] = min(_LAST_WIDTH, capacity)
+        _advance(net, beam, _STEPS_A_MEMBER * _LAST_SLICE, budget.context)
+
+
+def _advance(net: Evaluator, beam: LearnedBeamState, steps: int, context: Context) -> int:
+    """Returns how many members it expanded."""
+    advance(net, beam, steps)
+    return context.collect_counts(beam.status[0])
+
+
+def _paced_width(pacer: Pacer, moves_left: int) -> int:
+    """The last levels need few members, which leaves their time to the others."""
+    funnel = math.log(max(pacer.width(moves_left) / _LAST_WIDTH, 1), _FUNNEL)
+    if moves_left < funnel:
+        return int(_LAST_WIDTH * _FUNNEL ** max(moves_left, 0))
+    free_levels = max(funnel - _FUNNEL / (_FUNNEL - 1), 0)
+    return max(pacer.width(moves_left - int(free_levels)), _NARROWEST)
+
+
+def _boards(
+    net: Evaluator, starts: Sequence[Problem], symmetry: Symmetry, budget: _Budget
+) -> Generator[None, None, tuple[Array, Array]]:
+    """The starts' tiles as the symmetry turns them, and their Manhattan distances."""
+    shape = starts[0].shape
+    images, cells = np.array(symmetry.cells(shape.rows, shape.cols)), shape.cells
+    boards, manhattans = np.empty((len(starts), cells), np.uint8), np.empty(len(starts), np.int64)
+    batch = _TILES_A_SLICE // cells
+    for first in range(0, len(starts), batch):
+        if first:
+            yield from budget.pause()
+        tiles = images[np.array([start.tiles for start in starts[first : first + batch]])]
+        boards[first : first + batch, images] = tiles
+        manhattans[first : first + batch] = net.distance[tiles * cells + images].sum(axis=1)
+    return boards, manhattans
+
+
+def _evaluator(shape: Shape) -> Generator[None, None, Evaluator]:
+    path = weights_path(shape)
+    if path is None:
+        raise WeightsError(f"there is no network for {shape} boards")
+    net = _evaluators.pop(path, None) or Evaluator.of((yield from read_network(path, shape)))
+    _evaluators[path] = net
+    if len(_evaluators) > _NETWORKS_KEPT:
+        del _evaluators[next(iter(_evaluators))]
+    return net
+
+
+def _jittered(net: Evaluator, seed: int) -> Evaluator:
+    if seed == 0:
+        return net
+    noise = np.random.default_rng(seed).normal(0, _JITTER, len(net.linear)).astype(np.int32)
+    return net._replace(linear=net.linear + noise)

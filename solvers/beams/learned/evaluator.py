@@ -1,0 +1,35 @@
+"""A network together with its board's geometry, as kernels take them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from taquin.solvers.beams.learned.network import MOVE, Array, Network
+from taquin.solvers.heuristics.geometry import WALL, geometry_of
+from taquin.solvers.model.problem import Shape
+
+
+class Evaluator(NamedTuple):
+    rows: Array
+    output: Array
+    linear: Array  # with the Manhattan distance added in
+    distance: Array  # [feature]: how far the tile is from home
+    neighbours: Array  # [cell, direction], WALL off the board
+    ways: Array  # [cell]: a bit for each direction that stays on the board
+    scale: int
+    home: int
+
+    @staticmethod
+    def of(network: Network) -> "Evaluator":
+        shape, distance = network.shape, distances(network.shape)
+        linear, neighbours = network.linear + MOVE * distance, geometry_of(shape).neighbours
+        ways = np.packbits(neighbours != WALL, axis=1, bitorder="little").ravel()
+        return Evaluator(network.rows, network.output, linear, distance, neighbours, ways, network.scale, shape.home)
+
+
+def distances(shape: Shape) -> Array:
+    """Each feature's share of the Manhattan distance."""
+    row, col = np.divmod(np.arange(shape.cells, dtype=np.int32), shape.cols)
+    table: Array = abs(row[:, None] - row) + abs(col[:, None] - col)
+    table[shape.home] = 0
+    return table.ravel()

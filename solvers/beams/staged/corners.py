@@ -1,0 +1,51 @@
+"""Turns a problem whose blank belongs away from the corner into problems whose blank belongs in it."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from taquin.protocol.moves import opposite
+from taquin.solvers.model.problem import Problem, Symmetry
+
+
+class Cornered(NamedTuple):
+    problem: Problem
+    symmetry: Symmetry
+    walk_home: str
+
+    def solution(self, moves: str) -> str:
+        """The original problem's solution, given the cornered one's."""
+        end, skipped = len(moves), 0
+        while end and skipped < len(self.walk_home) and moves[end - 1] == opposite(self.walk_home[skipped]):
+            end, skipped = end - 1, skipped + 1
+        return self.symmetry.moves_back(moves[:end] + self.walk_home[skipped:])
+
+
+def best_corner(problem: Problem, symmetry: Symmetry) -> Cornered:
+    """The goal's blank walks so as to shift homes towards their tiles, as far as each single step can tell."""
+    problem = problem if symmetry == Symmetry() else problem.turned(symmetry)
+    shape, cell, walk = problem.shape, problem.shape.home, ""
+    if cell == 0:
+        return Cornered(problem, symmetry, "")
+
+    def change(home: int) -> int:
+        place = problem.tiles.index(home)
+        return shape.distance(place, cell) - shape.distance(place, home)
+
+    while cell:
+        up = cell >= shape.cols and (cell % shape.cols == 0 or change(cell - shape.cols) <= change(cell - 1))
+        cell, walk = (cell - shape.cols, walk + "U") if up else (cell - 1, walk + "L")
+    cornered, walk_home = problem.cornered(walk)
+    return Cornered(cornered, symmetry, walk_home)
+
+
+def every_corner(problem: Problem) -> Iterator[Cornered]:
+    """For every shortest walk to every nearest corner. All are equally long."""
+    shape = problem.shape
+    ups, lefts = divmod(shape.home, shape.cols)
+    turns = [(symmetry, problem.turned(symmetry)) for symmetry in shape.symmetries if not symmetry.transpose]
+    for chosen in combinations(range(ups + lefts), ups):
+        walk = "".join("U" if index in chosen else "L" for index in range(ups + lefts))
+        for symmetry, turned in turns:
+            cornered, walk_home = turned.cornered(walk)
+            yield Cornered(cornered, symmetry, walk_home)

@@ -1,0 +1,1 @@
+"""Compiles Numba kernels, and keeps them in the cache."""

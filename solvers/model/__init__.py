@@ -1,0 +1,1 @@
+"""The plain data that plans and searches share."""

@@ -1,0 +1,26 @@
+"""Work that is no search, but could hold up the daemon's loop, as a task."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any
+
+from taquin.solvers.model.task import Search, Task
+from taquin.solvers.runtime.loader import Loader
+
+
+@dataclass(frozen=True, kw_only=True)
+class FunctionTask(Task):
+    """Calls a function. If that is a generator, each `yield` is a chance to pause."""
+
+    module = __name__
+    solver = "chore"
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    is_unbroken: bool = False  # it takes long and cannot pause
+    wants_loader: bool = False  # as a last argument, to run searches of its own
+
+
+def run(task: FunctionTask, loader: Loader) -> Search[Any]:
+    result = task.function(*task.arguments, *[loader] * task.wants_loader)
+    return (yield from result) if isinstance(result, Generator) else result

@@ -1,0 +1,1 @@
+"""Runs tasks and plans, and loads what they need."""

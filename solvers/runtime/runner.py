@@ -1,0 +1,107 @@
+"""Runs one task, and lets nothing out that has not been checked."""
+
+import math
+import time
+from collections.abc import Generator
+from typing import Any, NamedTuple, TypeAlias
+
+from taquin.solvers.model.function_task import FunctionTask
+from taquin.solvers.model.puzzle import Puzzle, Solved
+from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Task
+from taquin.solvers.runtime.loader import Loader, StaleTablesError
+
+
+class Ended(NamedTuple):
+    """A task's last word."""
+
+    outcome: Any
+    seconds: float
+    out_of_memory: bool = False
+
+
+Event: TypeAlias = Solved | Bound | Ended
+
+
+class Run:
+    """A task in progress. Whoever holds it decides whether, and when, it takes another step."""
+
+    def __init__(
+        self, task: Task, puzzle: Puzzle | None, loader: Loader, memory: int, best_length: int = NO_SOLUTION
+    ) -> None:
+        self.deadline = math.inf  # on the clock of `time.monotonic`
+        self.rate = 1.0  # the part of the time until then that it can expect to run for
+        # CPU time, or on a busy machine a short search could be out of time before it had run.
+        self.clock = time.thread_time
+        self.context: Context | None = None
+        self._task, self._puzzle = task, puzzle
+        self._seconds = self._resumed = 0.0
+        self._counted = 0, 0
+        if puzzle is not None and not isinstance(task, FunctionTask):
+            self.context = Context(puzzle.problem, best_length, memory, seconds_left=self._seconds_left)
+        self._steps = self._checked_events(loader)
+
+    def step(self) -> Event | None:
+        """Run for about a slice. Raises what the task raises, and `StaleTablesError`."""
+        self._resumed = self.clock()
+        try:
+            return next(self._steps)
+        except StopIteration as end:
+            return Ended(end.value, self._running_time())
+        except (OutOfMemoryError, MemoryError):
+            return Ended(None, self._running_time(), out_of_memory=True)
+        finally:
+            self._seconds = self._running_time()
+
+    def tell(self, best_length: int) -> None:
+        """Pass on the length of a solution that was found elsewhere."""
+        if self.context is not None:
+            self.context.best_length = min(self.context.best_length, best_length)
+
+    def take_counts(self) -> tuple[int, int]:
+        """The nodes expanded and generated since the last call."""
+        if (context := self.context) is None:
+            return 0, 0
+        # The context's counters only ever rise: a search may pace itself by them.
+        before, self._counted = self._counted, (int(context.expanded), int(context.generated))
+        return self._counted[0] - before[0], self._counted[1] - before[1]
+
+    def close(self) -> None:
+        """Free the search's arrays now: the run refers to itself, and would wait for the garbage collector."""
+        self._steps.close()
+        self.context = None
+
+    def _running_time(self) -> float:
+        return self._seconds + self.clock() - self._resumed
+
+    def _seconds_left(self) -> float:
+        return min(self._task.seconds - self._running_time(), (self.deadline - time.monotonic()) * self.rate)
+
+    def _checked_events(self, loader: Loader) -> Generator[Solved | Bound | None, None, Any]:
+        task, puzzle, context = self._task, self._puzzle, self.context
+        search_module = loader.module(task.module)
+        if puzzle is None or context is None:
+            return (yield from search_module.run(task, loader))
+        context.tables = None if task.tables is None else loader.tables(task.tables)
+        search = search_module.run(task, context)
+        try:
+            while True:
+                event = next(search)
+                if isinstance(event, Found) and (length := puzzle.metric.length(event.moves)) < context.best_length:
+                    context.best_length = length
+                    yield (yield from puzzle.check(puzzle.symmetry.moves_back(event.moves), task.solver, event.weight))
+                elif isinstance(event, Bound):
+                    _vouch_for_tables(context)
+                    yield Bound(context.problem.round_up(int(event.length)))
+                else:
+                    yield None
+        except StopIteration as end:
+            if end.value is not None:  # finished subtrees are a part of a bound
+                _vouch_for_tables(context)
+            return end.value
+        finally:
+            search.close()
+
+
+def _vouch_for_tables(context: Context) -> None:
+    if context.tables is not None and not context.tables.is_current():
+        raise StaleTablesError

@@ -1,0 +1,1 @@
+"""The trainers of the beams' scores. No search imports them."""

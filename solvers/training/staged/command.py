@@ -1,0 +1,48 @@
+"""Trains the staged beam's score by self-play.
+
+Each game peels a shuffled board with a narrow beam. The weights then move so as to rank each board on the way that
+won before a random board of the same level.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import track
+
+from taquin.protocol.locations import cache_dir
+from taquin.solvers.beams.staged.storage import write_weights
+from taquin.solvers.compiled import kernels
+
+_GAMES = 8000
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="taquin train staged", description=__doc__, epilog="example: taquin train staged score.npz --games 2000"
+    )
+    parser.add_argument("output", type=Path, help="the file to write")
+    parser.add_argument("--games", type=int, default=_GAMES, help="how many to play (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same weights (default: 0)")
+    args = parser.parse_args(argv)
+    if args.games < 1 or args.seed < 0:
+        parser.error("--games must be at least 1, and --seed at least 0")
+    if args.output.is_dir() or not args.output.parent.is_dir():
+        parser.error(f"cannot write {args.output}")
+
+    console = Console(stderr=True)
+    with console.status("compiling"):
+        trainer = kernels.load("taquin.solvers.training.staged.self_play", Path(cache_dir())).Trainer(
+            args.games, args.seed
+        )
+    for _ in track(range(args.games), "playing", console=console):
+        trainer.play()
+    write_weights(trainer.weights, args.output)
+    console.print(f"wrote {args.output}; the last games took {trainer.ratio:.3f} times their Manhattan distance")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+
+from support.puzzles import CACHE_DIR, shuffled
+from taquin.solvers.beams.learned.evaluator import Evaluator
+from taquin.solvers.beams.learned.network import MOVE, ONE, WeightsError, read_network_at_once, write_network
+from taquin.solvers.beams.learned.task import SHIPPED_WEIGHTS, LearnedBeam, weights_path
+from taquin.solvers.compiled import kernels
+from taquin.solvers.model.problem import Problem, Shape
+from taquin.solvers.training.network.parameters import OUTPUT_GAIN, ParameterLayout
+
+FIVE = Shape(5, 5)
+
+
+def random_matrix(layout):
+    rng = np.random.default_rng(0)
+    matrix = layout.initial(rng)
+    _, output, linear = layout.split(matrix)
+    output[:] = rng.normal(0, 0.3, output.shape)
+    linear[:] = rng.normal(0, 1, linear.shape)
+    linear.reshape(layout.shape.cells, -1)[layout.shape.home] = 0
+    return matrix
+
+
+def features(problem):
+    return np.array(problem.tiles) * problem.shape.cells + np.arange(problem.shape.cells)
+
+
+def score(network, problem):
+    """The formula of the format, in plain integers."""
+    units = network.rows[features(problem)].sum(axis=0, dtype=np.int64).clip(0, ONE)
+    output = int(network.output[problem.blank] @ units**2) * network.scale >> 32
+    return MOVE * problem.manhattan + network.linear[features(problem)].sum() + output
+
+
+@pytest.mark.parametrize("shape", [Shape(3, 4, 5), FIVE, Shape(8, 9)], ids=str)
+def test_the_kernel_scores_children_as_the_format_says(shape):
+    kernels.load(LearnedBeam.module, CACHE_DIR)
+    from taquin.solvers.beams.learned import levels
+
+    layout = ParameterLayout(shape, 128)
+    network = layout.quantised(random_matrix(layout))
+    net, starts = Evaluator.of(network), [shuffled(shape, seed) for seed in range(30)]
+    beam = levels.new_beam(net, np.array([start.tiles for start in starts], np.uint8), 30, 2000)
+    beam.status["limit"] = 2000
+    while beam.status["phase"] == levels.SCORE:
+        levels.advance(net, beam, 1)
+    count = beam.status["items"][0]
+    assert count > 2 * len(starts)
+    for child, found in zip(beam.children[:count], beam.scores[:count], strict=True):
+        assert found == score(network, starts[child // 4].after("ULRD"[child % 4]))
+
+
+def test_integers_score_nearly_as_floats_and_convert_back():
+    layout = ParameterLayout(FIVE, 64)
+    matrix = random_matrix(layout)
+    network, (rows, output, linear) = layout.quantised(matrix), layout.split(matrix)
+    for problem in (shuffled(FIVE, seed) for seed in range(10)):
+        units = rows[features(problem)].sum(axis=0).clip(0, 1)
+        exact = problem.manhattan + linear[features(problem)].sum() + OUTPUT_GAIN * output[problem.blank] @ units**2
+        assert score(network, problem) / MOVE == pytest.approx(exact, abs=0.3)
+    assert layout.restored(network) == pytest.approx(matrix, abs=1 / ONE)
+
+
+def test_no_dot_product_can_overflow():
+    layout = ParameterLayout(FIVE, 1024)
+    matrix = random_matrix(layout)
+    layout.split(matrix)[1][3] = -7.7
+    assert abs(layout.quantised(matrix).output.sum(axis=1, dtype=np.int64)).max() * ONE**2 < 2**31
+
+
+def test_a_shipped_file_is_written_back_byte_for_byte(tmp_path):
+    network = read_network_at_once(weights_path(FIVE), FIVE)
+    write_network(network, tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == weights_path(FIVE).read_bytes()
+    assert abs(score(network, Problem(FIVE, tuple(range(25))))) < 10 * MOVE
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda data: b"", "not a taquin weights file"),
+        (lambda data: b"PK" + data[2:], "not a taquin weights file"),
+        (lambda data: data[:16] + b"\x09" + data[17:], "format version 9"),
+        (lambda data: data[:20] + b"\x04" + data[21:], "for 4x5, not for 5x5"),
+        (lambda data: data[:32] + b"\x01" + data[33:], "no usable network"),
+        (lambda data: data[:36] + bytes([data[36] ^ 1]) + data[37:], "checksum"),
+        (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
+        (lambda data: data[:-1], "should have"),
+        (lambda data: data + b"\0", "should have"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_fault(tmp_path, spoil, message):
+    path = tmp_path / "bad.weights"
+    path.write_bytes(spoil(weights_path(FIVE).read_bytes()))
+    with pytest.raises(WeightsError, match=rf"bad\.weights.*{message}"):
+        read_network_at_once(path, FIVE)
+
+
+def test_the_users_own_weights_come_first(untrained, tmp_path):
+    assert weights_path(untrained(FIVE)).parent == tmp_path
+    assert weights_path(Shape(7, 7)).parent == SHIPPED_WEIGHTS
