@@ -3,7 +3,10 @@
 A feature is one tile on one cell, numbered `tile * cells + cell`. The blank's features weigh nothing.
 
     units = the sum of rows[feature] over the board, clipped to 0..ONE
-    score = MOVE * Manhattan distance + the sum of linear[feature] + (output[blank's cell] . units ** 2) * scale >> 32
+    score = MOVE * Manhattan distance + the sum of linear[feature] + (output[head] . units ** 2) * scale >> 32
+
+A board's head is the blank's cell. Slides alternate between the axes, and a board is worth more with one to come than
+with the other, so their networks have a second head for each cell: `cells` further on, for when a vertical one is next.
 
 A score is near MOVE times the moves left, but it is only meant to rank boards, and never bounds anything.
 """
@@ -18,13 +21,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
 
 ONE = 127  # what 1.0 is in `rows`
 MOVE = 256  # what one move is in a score
 UNIT_BLOCK = 64  # the number of units is a multiple of this
 MOST_CELLS = 255  # a tile is a byte, and the sum of its rows an int16
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = {Metric.SINGLE: 1, Metric.MULTI: 2}  # they differ only in the number of heads
 
 Array: TypeAlias = NDArray[Any]
 
@@ -43,13 +47,17 @@ class WeightsError(Exception):
 class Network:
     shape: Shape
     rows: Array  # int8 [feature, unit]
-    output: Array  # int16 [blank's cell, unit]
+    output: Array  # int16 [head, unit]
     linear: Array  # int32 [feature]
     scale: int
 
     @property
     def units(self) -> int:
         return int(self.rows.shape[1])
+
+
+def count_heads(shape: Shape) -> int:
+    return shape.cells * (2 if shape.metric is Metric.MULTI else 1)
 
 
 def aligned_bytes(count: int) -> Array:
@@ -61,7 +69,7 @@ def aligned_bytes(count: int) -> Array:
 
 def write_network(network: Network, path: Path) -> None:
     shape = network.shape
-    fields = _MAGIC, FORMAT_VERSION, shape.rows, shape.cols, shape.home, network.units, network.scale
+    fields = _MAGIC, FORMAT_VERSIONS[shape.metric], shape.rows, shape.cols, shape.home, network.units, network.scale
     body = network.rows.tobytes() + network.output.astype("<i2").tobytes() + network.linear.astype("<i4").tobytes()
     checksum = zlib.crc32(body, zlib.crc32(_HEADER.pack(*fields, 0)[:-_CHECKSUM_BYTES]))
     draft = path.with_name(path.name + ".part")
@@ -69,13 +77,13 @@ def write_network(network: Network, path: Path) -> None:
     draft.replace(path)
 
 
-def read_network(path: Path, shape: Shape) -> Generator[None, None, Network]:
-    """Read and check the network of `shape`, yielding between chunks so that other searches go on."""
+def read_network(path: Path, *shapes: Shape) -> Generator[None, None, Network]:
+    """Read and check a network of one of the shapes, yielding between chunks so that other searches go on."""
     with path.open("rb") as file:
         header = file.read(_HEADER.size)
-        units, scale, expected = _parse_header(header, path, shape)
+        shape, units, scale, expected = _parse_header(header, path, shapes)
         rows_end = shape.cells**2 * units
-        output_end = rows_end + 2 * shape.cells * units
+        output_end = rows_end + 2 * count_heads(shape) * units
         size = output_end + 4 * shape.cells**2
         if path.stat().st_size != _HEADER.size + size:
             raise WeightsError(f"{path} is damaged: it should have {_HEADER.size + size} bytes")
@@ -92,8 +100,8 @@ def read_network(path: Path, shape: Shape) -> Generator[None, None, Network]:
     return Network(shape, rows, output, body[output_end:].view("<i4").astype(np.int32, copy=False), scale)
 
 
-def read_network_at_once(path: Path, shape: Shape) -> Network:
-    reading = read_network(path, shape)
+def read_network_at_once(path: Path, *shapes: Shape) -> Network:
+    reading = read_network(path, *shapes)
     try:
         while True:
             next(reading)
@@ -102,15 +110,16 @@ def read_network_at_once(path: Path, shape: Shape) -> Network:
         return network
 
 
-def _parse_header(header: bytes, path: Path, shape: Shape) -> tuple[int, int, int]:
-    """The number of units, the scale and the checksum."""
+def _parse_header(header: bytes, path: Path, shapes: tuple[Shape, ...]) -> tuple[Shape, int, int, int]:
+    """The shape, the number of units, the scale and the checksum."""
     if len(header) < _HEADER.size or not header.startswith(_MAGIC):
         raise WeightsError(f"{path} is not a taquin weights file")
     _, version, rows, cols, home, units, scale, checksum = _HEADER.unpack(header)
-    if version != FORMAT_VERSION:
-        raise WeightsError(f"{path} has format version {version}, and this taquin reads version {FORMAT_VERSION}")
-    if Shape(rows, cols, home) != shape:
-        raise WeightsError(f"{path} holds a network for {Shape(rows, cols, home)}, not for {shape}")
+    metrics = {number: metric for metric, number in FORMAT_VERSIONS.items()}
+    if version not in metrics:
+        raise WeightsError(f"{path} has format version {version}, and this taquin reads versions 1 to {max(metrics)}")
+    if (shape := Shape(rows, cols, home, metrics[version])) not in shapes:
+        raise WeightsError(f"{path} holds a network for {shape}, not for {shapes[0]}")
     if units == 0 or units % UNIT_BLOCK or shape.cells > MOST_CELLS or scale >= 1 << 32:
         raise WeightsError(f"{path} is damaged: its header describes no usable network")
-    return units, scale, checksum
+    return shape, units, scale, checksum

@@ -28,7 +28,7 @@ def has_network(shape: Shape) -> bool:
 
 
 def weights_name(shape: Shape) -> str:
-    return f"{shape.rows}x{shape.cols}" + (f"-home{shape.home}" if shape.home else "") + ".weights"
+    return str(shape).replace("@", "-home") + ".weights"
 
 
 def weights_path(shape: Shape) -> Path | None:

@@ -6,12 +6,14 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.network import MOST_CELLS, UNIT_BLOCK, WeightsError, read_network_at_once
 from taquin.solvers.beams.learned.task import WEIGHTS_VARIABLE, weights_name
 from taquin.solvers.model.problem import SYMMETRIES, Shape
@@ -42,8 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"--width must be at most {_WIDEST}")
     if args.seed < 0:
         parser.error("--seed must not be negative")
-    layout, console = ParameterLayout(args.shape, args.units), Console(stderr=True, highlight=False, markup=False)
-    path = args.output / weights_name(args.shape)
+    shape = replace(args.shape, metric=Metric(args.metric))
+    layout, console = ParameterLayout(shape, args.units), Console(stderr=True, highlight=False, markup=False)
+    path = args.output / weights_name(shape)
     try:
         start = _start(args, layout, path)
         args.output.mkdir(parents=True, exist_ok=True)
@@ -62,6 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="taquin train", description=__doc__)
     add, whole, real = parser.add_argument, _positive(int), _positive(float)
     add("shape", type=_shape, help="RxC, or RxC@CELL if the goal's blank is not in a corner; cells count from 0")
+    add("--metric", choices=list(map(str, Metric)), default="single", help="multi: a network for the fewest slides")
     folder = os.environ.get(WEIGHTS_VARIABLE) or "."
     add("--output", type=Path, default=folder, metavar="DIR", help=f"default: ${WEIGHTS_VARIABLE}, or else here")
     add("--minutes", type=real, help=f"how long to train (default: {_DEFAULT_MINUTES}, unless --rounds is given)")
@@ -124,7 +128,7 @@ def _start(args: argparse.Namespace, layout: ParameterLayout, path: Path) -> tup
     if args.resume:
         return read_checkpoint(checkpoint_path(path), layout)
     if args.start_from:
-        network = read_network_at_once(args.start_from, layout.shape)
+        network = read_network_at_once(args.start_from, layout.shape, args.shape)
         if network.units != layout.units:
             raise WeightsError(f"{args.start_from} needs --units {network.units}")
         return at_rest(layout, layout.restored(network)), TrainingState(solved=1.0)

@@ -66,7 +66,7 @@ def _compile(device: Device, layout: ParameterLayout) -> Callable[[int, Any], No
     """
     lanes, lane, total, add = device.lanes, device.lane, device.total, device.add
     cells, units, output_row, linear_row = layout.shape.cells, layout.units, layout.output_row, layout.linear_row
-    home, units_a_lane = layout.shape.home, units // lanes
+    units_a_lane = units // lanes
     # Where the scratch memory has the lane's share of the winner's units, a rival's, and the slope at all boards' units
     winner_at, rival_at, slopes_at = 0, units_a_lane, 2 * units_a_lane
 
@@ -98,17 +98,17 @@ def _compile(device: Device, layout: ParameterLayout) -> Callable[[int, Any], No
             add(job.gradient, (linear_row + feature // units, feature % units), float32(sign * slope))
 
     @device.step
-    def read_out(job: _Batch, scratch: Array, at: int, blank: int) -> Any:
-        output, dot = job.weights[output_row + blank], float32(0)
+    def read_out(job: _Batch, scratch: Array, at: int, head: int) -> Any:
+        output, dot = job.weights[output_row + head], float32(0)
         for turn in range(units_a_lane):
             active = min(max(scratch[at + turn], float32(0)), float32(1))
             dot += output[turn * lanes + lane()] * active * active
         return OUTPUT_GAIN * total(dot)
 
     @device.step
-    def read_back(job: _Batch, scratch: Array, at: int, blank: int, slope: float, pull: float) -> None:
+    def read_back(job: _Batch, scratch: Array, at: int, head: int, slope: float, pull: float) -> None:
         """The reverse of `read_out`. It replaces the units by the slopes at them."""
-        output, gradient = job.weights[output_row + blank], job.gradient[output_row + blank]
+        output, gradient = job.weights[output_row + head], job.gradient[output_row + head]
         gain = float32(OUTPUT_GAIN * slope)
         for turn in range(units_a_lane):
             unit, raw = turn * lanes + lane(), scratch[at + turn]
@@ -119,21 +119,20 @@ def _compile(device: Device, layout: ParameterLayout) -> Callable[[int, Any], No
             scratch[slopes_at + turn] += scratch[at + turn]
 
     @device.step
-    def contest(job: _Batch, scratch: Array, winner: Array, rival: Array, winner_output: float) -> float:
+    def contest(job: _Batch, scratch: Array, winner: Array, rival: Array, head: int, winner_output: float) -> float:
         """Add what is the rival's own of the ranking loss's gradient. Returns the loss's slope at the winner."""
         for turn in range(units_a_lane):
             scratch[rival_at + turn] = scratch[winner_at + turn]
-        margin, blank = -winner_output, 0
+        margin = -winner_output
         for cell in range(cells):
-            blank = cell if rival[cell] == home else blank
             if rival[cell] != winner[cell]:
                 margin += include(job, scratch, rival_at, int(rival[cell]) * cells + cell, 1.0)
                 margin += include(job, scratch, rival_at, int(winner[cell]) * cells + cell, -1.0)
-        margin += read_out(job, scratch, rival_at, blank)
+        margin += read_out(job, scratch, rival_at, head)
         slope = 1 / (1 + math.exp(min(margin, 30.0))) / RIVALS
         if slope < _NEGLIGIBLE:
             return 0.0
-        read_back(job, scratch, rival_at, blank, -slope, 0.0)
+        read_back(job, scratch, rival_at, head, -slope, 0.0)
         for cell in range(cells):
             if rival[cell] != winner[cell]:
                 blame(job, scratch, rival_at, int(rival[cell]) * cells + cell, 1.0, -slope)
@@ -143,19 +142,18 @@ def _compile(device: Device, layout: ParameterLayout) -> Callable[[int, Any], No
     @device.step
     def add_gradient(number: int, scratch: Array, job: _Batch) -> None:
         game, level = find(job, number)
-        boards = job.games.examples[game, level]
-        winner, linear, blank = boards[WINNER], 0.0, 0
+        boards, heads = job.games.examples[game, level], job.games.heads[game, level]
+        winner, linear = boards[WINNER], 0.0
         for turn in range(units_a_lane):
             scratch[winner_at + turn] = scratch[slopes_at + turn] = 0
         for cell in range(cells):
-            blank = cell if winner[cell] == home else blank
             linear += include(job, scratch, winner_at, int(winner[cell]) * cells + cell, 1.0)
-        output = read_out(job, scratch, winner_at, blank)
+        output = read_out(job, scratch, winner_at, int(heads[WINNER]))
         error = linear + output - job.games.moves_left[game, level]
         regression, ranking = _REGRESSION * min(max(error, -_LARGEST_ERROR), _LARGEST_ERROR), 0.0
         for rival in range(RIVALS if job.games.solved[game] or level + _UNSETTLED < job.games.lengths[game] else 0):
-            ranking += contest(job, scratch, winner, boards[rival], output)
-        read_back(job, scratch, winner_at, blank, regression + ranking, _PULL)
+            ranking += contest(job, scratch, winner, boards[rival], int(heads[rival]), output)
+        read_back(job, scratch, winner_at, int(heads[WINNER]), regression + ranking, _PULL)
         for cell in range(cells):
             blame(job, scratch, slopes_at, int(winner[cell]) * cells + cell, 1.0, regression)
 

@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import int16, int32
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.network import MOVE, ONE, Array, Network
+from taquin.solvers.heuristics.geometry import WALL, geometry_of
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.training.network.devices import Device
 
 RIVALS = 4
 WINNER = RIVALS  # its place in an example
 
-_NODE = np.dtype([(name, np.int32) for name in ("key", "linear", "manhattan", "blank", "came", "tile", "parent")], True)
-_SEEN_PER_MEMBER = 16
+_NODE = np.dtype([(name, np.int32) for name in ("key", "linear", "manhattan", "blank", "came", "head", "parent")], True)
+_SEEN_A_CHILD = 4
 _SCORE_BITS = 22
 _PATIENCE = 30  # levels without a better score, after which a game is given up
 _FORESIGHT = 0.9  # how much an estimate of the moves left trusts later levels over the next one's score
@@ -29,6 +31,7 @@ class Games(NamedTuple):
     """What a round of games leaves."""
 
     examples: Array  # [game, moves made, rival or WINNER, cell]
+    heads: Array  # [game, moves made, rival or WINNER]
     moves_left: Array  # [game, moves made]: the winner's, or an estimate if the game was given up
     lengths: Array  # [game]
     solved: Array  # [game]
@@ -42,14 +45,16 @@ class _Beams(NamedTuple):
     members: Array  # [game, member]: which child it is
     boards: Array  # [game, side, member, cell]
     sums: Array  # [game, side, member, unit]
+    sliding: Array  # [game, 2, unit]: the sums part of the way through a slide, and a tile further
     seen: Array  # [game, slot]
     parents: Array  # [game, level, member]
-    blanks: Array  # [game, level, member]
+    heads: Array  # [game, level, member]
     values: Array  # [game, level, member]: its score
 
 
 class _Round(NamedTuple):
     net: Evaluator
+    targets: Array  # [head, way]: where a move can take the blank
     keys: Array  # [feature], Zobrist's
     beams: _Beams
     games: Games
@@ -61,37 +66,54 @@ class SelfPlay:
     """Plays rounds of `games` games, with beams of `width` boards."""
 
     def __init__(self, device: Device, shape: Shape, units: int, width: int, games: int) -> None:
-        cells, empty = shape.cells, device.empty
+        cells, empty, targets = shape.cells, device.empty, _targets(shape)
+        ways = targets.shape[1]
         self.most_moves = 40 + cells * (shape.rows + shape.cols) * 2 // 3
         levels = self.most_moves + 1
         self.games = Games(
             examples=empty((games, levels, RIVALS + 1, cells), np.uint8),
+            heads=empty((games, levels, RIVALS + 1), np.int16),
             moves_left=empty((games, levels), np.float32),
             lengths=empty((games,), np.int64),
             solved=empty((games,), np.bool_),
         )
         self._beams = _Beams(
-            nodes=empty((games, 2, 4 * width), _NODE),
-            scores=empty((games, 4 * width), np.int32),
+            nodes=empty((games, 2, ways * width), _NODE),
+            scores=empty((games, ways * width), np.int32),
             members=empty((games, width), np.int32),
             boards=empty((games, 2, width, cells), np.uint8),
             sums=empty((games, 2, width, units), np.int16),
-            seen=empty((games, _SEEN_PER_MEMBER * width), np.int32),
+            sliding=empty((games, 2, units), np.int16),
+            seen=empty((games, _SEEN_A_CHILD * ways * width), np.int32),
             parents=empty((games, levels, width), np.int16),
-            blanks=empty((games, levels, width), np.uint8),
+            heads=empty((games, levels, width), np.int16),
             values=empty((games, levels, width), np.int32),
         )
         self._keys = device.upload(np.random.default_rng(0).integers(1, 2**31, cells * cells, np.int32))
-        self._device = device
-        self._play = _compile(device, cells, units, width, self.most_moves)
+        self._device, self._targets = device, device.upload(targets)
+        self._play = _compile(device, shape, units, width, self.most_moves)
 
     def play(self, network: Network, walks: Array, rng: np.random.Generator) -> tuple[Array, Array]:
         """Play each game from the end of a random walk. Returns their lengths, and which were solved."""
         upload, download = self._device.upload, self._device.download
         net = Evaluator._make(upload(part) if isinstance(part, np.ndarray) else part for part in Evaluator.of(network))
         seeds = rng.integers(2**31, size=len(walks))
-        self._play(len(walks), _Round(net, self._keys, self._beams, self.games, upload(seeds), upload(walks)))
+        job = _Round(net, self._targets, self._keys, self._beams, self.games, upload(seeds), upload(walks))
+        self._play(len(walks), job)
         return download(self.games.lengths), download(self.games.solved)
+
+
+def _targets(shape: Shape) -> Array:
+    """The cells that one move can take the blank to, for each head, padded with WALL. Slides go from short to long."""
+    if shape.metric is Metric.SINGLE:
+        return geometry_of(shape).neighbours
+    targets = np.full((2, shape.cells, max(shape.rows, shape.cols) - 1), WALL, np.int16)
+    grid = np.arange(shape.cells).reshape(shape.rows, shape.cols)
+    for axis, lines in enumerate((grid, grid.T)):
+        for line in lines:
+            for place, cell in enumerate(line):
+                targets[axis, cell, : len(line) - 1] = [*line[:place][::-1], *line[place + 1 :]]
+    return targets.reshape(2 * shape.cells, -1)
 
 
 def _random(seed: int, draw: int) -> int:
@@ -102,11 +124,18 @@ def _random(seed: int, draw: int) -> int:
     return bits ^ bits >> 16
 
 
-def _compile(device: Device, cells: int, units: int, width: int, most_moves: int) -> Callable[[int, Any], None]:
+def _compile(device: Device, shape: Shape, units: int, width: int, most_moves: int) -> Callable[[int, Any], None]:
     """The kernel that plays one game a team. Sizes are constants in it, so that its loops unroll."""
     lanes, lane, barrier, total = device.lanes, device.lane, device.barrier, device.total
     count_bits, exchange, random = device.count_bits, device.exchange, device.step(_random)
-    units_a_lane, slots = units // lanes, _SEEN_PER_MEMBER * width
+    cells, cols, slides, ways = shape.cells, shape.cols, shape.metric is Metric.MULTI, _targets(shape).shape[1]
+    units_a_lane, slots = units // lanes, _SEEN_A_CHILD * ways * width
+    roots = min(2 if slides else 1, width)  # the start is a member once for each of its heads
+
+    @device.step
+    def step_towards(start: int, end: int) -> int:
+        """From a cell to the next, on the line to another."""
+        return (cols if abs(end - start) >= cols else 1) * (1 if end > start else -1) if slides else end - start
 
     @device.step
     def queue(wanted: bool) -> tuple[int, int]:
@@ -116,8 +145,8 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
 
     @device.step
     def scramble(job: _Round, game: int) -> None:
-        """Walk from the goal without undoing a move, and make that board the only member of level 0."""
-        net, board, root = job.net, job.beams.boards[game, 0, 0], job.beams.nodes[game, 0, 0]
+        """Walk from the goal without undoing a move, and make that the only board of level 0."""
+        net, beams, board = job.net, job.beams, job.beams.boards[game, 0, 0]
         for cell in range(cells):
             board[cell] = cell
         blank, came, steps, draw = net.home, -1, job.walks[game], RIVALS * most_moves
@@ -127,13 +156,16 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
             if cell >= 0 and cell != came:
                 board[blank], board[cell] = board[cell], net.home
                 blank, came, steps = cell, blank, steps - 1
-        root["key"] = root["linear"] = root["manhattan"] = job.beams.members[game, 0] = 0
-        root["blank"], root["came"] = blank, -1
-        for cell in range(cells):
-            feature = int(board[cell]) * cells + cell
-            root["linear"] += net.linear[feature]
-            root["manhattan"] += net.distance[feature]
-        job.beams.blanks[game, 0, 0], job.beams.values[game, 0, 0] = blank, 0
+        for member in range(roots):
+            root = beams.nodes[game, 0, member]
+            root["key"] = root["linear"] = root["manhattan"] = beams.values[game, 0, member] = 0
+            root["blank"], root["came"], beams.members[game, member] = blank, -1, member
+            root["head"] = beams.heads[game, 0, member] = member * cells + blank
+            for cell in range(cells):
+                feature = int(board[cell]) * cells + cell
+                root["linear"] += net.linear[feature]
+                root["manhattan"] += net.distance[feature]
+                beams.boards[game, 0, member, cell] = board[cell]
 
     @device.step
     def begin(job: _Round, game: int) -> None:
@@ -146,54 +178,81 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
             unit_sum = 0
             for cell in range(cells):
                 unit_sum += int(job.net.rows[int(job.beams.boards[game, 0, 0, cell]) * cells + cell, unit])
-            job.beams.sums[game, 0, 0, unit] = unit_sum
+            job.beams.sums[game, 0, 0, unit] = job.beams.sums[game, 0, roots - 1, unit] = unit_sum
         barrier()
 
     @device.step
     def expand(job: _Round, game: int, side: int, size: int) -> int:
         """List the members' children that have not been seen. Returns how many."""
         net, beams, count = job.net, job.beams, 0
-        for first in range(0, 4 * size, lanes):
-            member = min((first + lane()) >> 2, size - 1)
-            parent = beams.nodes[game, side, beams.members[game, member]]
-            cell = net.neighbours[parent["blank"], (first + lane()) & 3]
-            tile = int(beams.boards[game, side, member, max(cell, 0)])
-            leaves, enters = tile * cells + max(cell, 0), tile * cells + parent["blank"]
-            key = int32(parent["key"] ^ job.keys[leaves] ^ job.keys[enters])
-            is_new = first + lane() < 4 * size and cell >= 0 and cell != parent["came"]
+        for first in range(0, ways * size, lanes):
+            member = min((first + lane()) // ways, size - 1)
+            parent, board = beams.nodes[game, side, beams.members[game, member]], beams.boards[game, side, member]
+            cell, blank = int(job.targets[parent["head"], (first + lane()) % ways]), int(parent["blank"])
+            is_new = first + lane() < ways * size and cell >= 0 and cell != parent["came"]
+            key, linear, manhattan = parent["key"], int(parent["linear"]), int(parent["manhattan"])
+            step = step_towards(blank, cell)
             if is_new:
+                while blank != cell:
+                    enters, blank = int(board[blank + step]) * cells + blank, blank + step
+                    key = int32(key ^ job.keys[enters + step] ^ job.keys[enters])
+                    linear += net.linear[enters] - net.linear[enters + step]
+                    manhattan += net.distance[enters] - net.distance[enters + step]
                 is_new = exchange(beams.seen, (game, key % slots), key) != key
             ahead, added = queue(is_new)
             if is_new:
                 child = beams.nodes[game, 1 - side, count + ahead]
-                child["key"], child["tile"], child["parent"] = key, tile, member
-                child["blank"], child["came"] = cell, parent["blank"]
-                child["linear"] = parent["linear"] + net.linear[enters] - net.linear[leaves]
-                child["manhattan"] = parent["manhattan"] + net.distance[enters] - net.distance[leaves]
+                child["key"], child["linear"], child["manhattan"] = key, linear, manhattan
+                child["blank"], child["came"], child["parent"] = cell, parent["blank"], member
+                child["head"] = cell + cells * (slides and abs(step) == 1)
             count += added
         barrier()
         return count
 
     @device.step
+    def push(net: Evaluator, sums: Array, pushed: Array, enters: int, step: int, head: int) -> Any:
+        """The output once a tile has entered a feature from a step away. For slides, `pushed` gets the new sums."""
+        old, new, output, dot = net.rows[enters + step], net.rows[enters], net.output[head], int32(0)
+        for turn in range(units_a_lane):
+            unit = turn * lanes + lane()
+            # Numba widens to 64 bits: the casts keep vectors narrow.
+            raw = int16(sums[unit] - old[unit] + new[unit])
+            if slides:
+                pushed[unit] = raw
+            active = min(max(raw, int16(0)), int16(ONE))
+            dot = int32(dot + int32(int16(active * active)) * output[unit])
+        return dot
+
+    @device.step
     def score(job: _Round, game: int, side: int, count: int) -> int:
         """Score the children. Returns the goal's parent if the goal is among them, or else -1."""
-        net = job.net
+        beams, sums = job.beams, job.beams.sliding[game, 0]
+        member = step = blank = spare = dot = 0
         for index in range(count):
-            child = job.beams.nodes[game, 1 - side, index]
+            child = beams.nodes[game, 1 - side, index]
             if child["manhattan"] == 0:
                 return int(child["parent"])
-            sums, output = job.beams.sums[game, side, child["parent"]], net.output[child["blank"]]
-            leaves = net.rows[child["tile"] * cells + child["blank"]]
-            enters = net.rows[child["tile"] * cells + child["came"]]
-            dot = int32(0)
-            for turn in range(units_a_lane):
-                unit = turn * lanes + lane()
-                # Numba widens to 64 bits: the casts keep vectors narrow.
-                active = min(max(int16(sums[unit] - leaves[unit] + enters[unit]), int16(0)), int16(ONE))
-                dot = int32(dot + int32(int16(active * active)) * output[unit])
-            job.beams.scores[game, index] = child["linear"] + (total(np.int64(dot)) * net.scale >> 32)
+            own_step = step_towards(int(child["came"]), int(child["blank"]))
+            if child["parent"] != member or own_step != step:  # or else it is the last child, with more tiles pushed
+                member, step, blank = int(child["parent"]), own_step, int(child["came"])
+                sums = beams.sums[game, side, member]
+            while blank != child["blank"]:
+                enters, pushed = int(beams.boards[game, side, member, blank + step]) * cells + blank, beams.sliding[game, spare]
+                dot = push(job.net, sums, pushed, enters, step, child["head"])
+                sums, spare, blank = pushed, 1 - spare, blank + step
+            beams.scores[game, index] = child["linear"] + (total(np.int64(dot)) * job.net.scale >> 32)
         barrier()
         return -1
+
+    @device.step
+    def play_move(old_board: Array, board: Array, blank: int, cell: int) -> None:
+        """Make `board` the one that is left when the old board's blank has gone to a cell."""
+        for own in range(lane(), cells, lanes):
+            board[own] = old_board[own]
+        barrier()
+        step, board[cell] = step_towards(blank, cell), old_board[blank]
+        while blank != cell:
+            board[blank], blank = old_board[blank + step], blank + step
 
     @device.step
     def select(beams: _Beams, game: int, count: int) -> int:
@@ -220,24 +279,27 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
         net, beams, side, best, best_value = job.net, job.beams, level & 1, 0, 1 << _SCORE_BITS
         for member in range(size):
             node = beams.nodes[game, side, beams.members[game, member]]
-            parent, tile, blank, came = node["parent"], node["tile"], node["blank"], node["came"]
-            beams.parents[game, level, member], beams.blanks[game, level, member] = parent, blank
+            parent, blank, cell = node["parent"], int(node["came"]), int(node["blank"])
+            beams.parents[game, level, member], beams.heads[game, level, member] = parent, node["head"]
             beams.values[game, level, member] = value = beams.scores[game, beams.members[game, member]]
             if value < best_value:
                 best, best_value = member, value
-            board, old_board = beams.boards[game, side, member], beams.boards[game, 1 - side, parent]
-            for cell in range(lane(), cells, lanes):
-                board[cell] = net.home if cell == blank else tile if cell == came else old_board[cell]
+            old_board, step = beams.boards[game, 1 - side, parent], step_towards(blank, cell)
+            play_move(old_board, beams.boards[game, side, member], blank, cell)
             sums, old_sums = beams.sums[game, side, member], beams.sums[game, 1 - side, parent]
-            leaves, enters = net.rows[tile * cells + blank], net.rows[tile * cells + came]
             for turn in range(units_a_lane):
-                unit = turn * lanes + lane()
-                sums[unit] = old_sums[unit] - leaves[unit] + enters[unit]
+                sums[turn * lanes + lane()] = old_sums[turn * lanes + lane()]
+            while blank != cell:
+                enters, blank = int(old_board[blank + step]) * cells + blank, blank + step
+                old, new = net.rows[enters + step], net.rows[enters]
+                for turn in range(units_a_lane):
+                    sums[turn * lanes + lane()] += new[turn * lanes + lane()] - old[turn * lanes + lane()]
         barrier()
         for rival in range(RIVALS):
-            board = beams.boards[game, side, random(job.seeds[game], RIVALS * level + rival) % size]
+            member = random(job.seeds[game], RIVALS * level + rival) % size
+            job.games.heads[game, level, rival] = beams.heads[game, level, member]
             for cell in range(lane(), cells, lanes):
-                job.games.examples[game, level, rival, cell] = board[cell]
+                job.games.examples[game, level, rival, cell] = beams.boards[game, side, member, cell]
         return best
 
     @device.step
@@ -247,7 +309,7 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
         If the game was given up, those are estimated from the scores a little further on. That makes the network
         think worse of the boards where it got stuck.
         """
-        beams, examples, home = job.beams, job.games.examples[game], job.net.home
+        beams, examples = job.beams, job.games.examples[game]
         for cell in range(lane(), cells, lanes):
             examples[last, WINNER, cell] = beams.boards[game, last & 1, member, cell]
         left = 1.0 if is_solved else beams.values[game, last, member] / MOVE
@@ -257,17 +319,15 @@ def _compile(device: Device, cells: int, units: int, width: int, most_moves: int
             if not is_solved:
                 left += (1 - _FORESIGHT) * (beams.values[game, level, member] / MOVE - left)
             left += 1
-            later, later_blank = examples[level, WINNER], int(beams.blanks[game, level, member])
+            head = job.games.heads[game, level, WINNER] = beams.heads[game, level, member]
             member = beams.parents[game, level, member]
-            blank = int(beams.blanks[game, level - 1, member])
-            for cell in range(lane(), cells, lanes):
-                source = blank if cell == later_blank else cell
-                examples[level - 1, WINNER, cell] = home if cell == blank else later[source]
+            blank = beams.heads[game, level - 1, member] % cells
+            play_move(examples[level, WINNER], examples[level - 1, WINNER], head % cells, blank)
 
     @device.step
     def play(game: int, _: Array, job: _Round) -> None:
         begin(job, game)
-        level, size, best, finisher, record, record_level = 0, 1, 0, -1, 1 << _SCORE_BITS, 0
+        level, size, best, finisher, record, record_level = 0, roots, 0, -1, 1 << _SCORE_BITS, 0
         while level < min(record_level + _PATIENCE, most_moves):
             count = expand(job, game, level & 1, size)
             finisher = score(job, game, level & 1, count)

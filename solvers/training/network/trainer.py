@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.network import WeightsError, write_network
 from taquin.solvers.training.network.adam import Adam, Moments
 from taquin.solvers.training.network.descent import Descent
@@ -114,7 +115,8 @@ class Trainer:
 
 def _describe(layout: ParameterLayout) -> dict[str, object]:
     shape = layout.shape
-    return {**asdict(layout), "shape": {"rows": shape.rows, "cols": shape.cols, "home": shape.home}}
+    metric = {} if shape.metric is Metric.SINGLE else {"metric": shape.metric}
+    return {**asdict(layout), "shape": {"rows": shape.rows, "cols": shape.cols, "home": shape.home, **metric}}
 
 
 def checkpoint_path(weights: Path) -> Path:
