@@ -89,19 +89,28 @@ def move_sums(_: Any, sums: Any, leaves: Any, enters: Any) -> Any:
 @_intrinsic
 def output_after(_: Any, sums: Any, leaves: Any, enters: Any, output: Any) -> Any:
     """output . clip(sums + enters - leaves) ** 2, without changing `sums`."""
+    return _emitting(_emit_output, sums, leaves, enters, output)
 
-    def emit(code: _Code, sums: Any, leaves: Any, enters: Any, output: Any) -> Any:
-        builder = code.builder
-        dots = cgutils.alloca_once_value(builder, ir.Constant(_PAIR_SUMS, None))
-        with code.blocks(sums) as start:
-            units = code.clipped(code.moved(sums, leaves, enters, start))
-            products = code.pair_products(builder.mul(units, units), code.load(output, start))
-            builder.store(builder.add(builder.load(dots), products), dots)
-        name, signature = f"llvm.vector.reduce.add.v{BLOCK // 2}i32", ir.FunctionType(_INT, [_PAIR_SUMS])
-        total = builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [builder.load(dots)])
-        return builder.sext(total, _WORD)
 
-    return _emitting(emit, sums, leaves, enters, output)
+@_intrinsic
+def output_keeping(_: Any, sums: Any, leaves: Any, enters: Any, output: Any, kept: Any) -> Any:
+    """`output_after`, which also leaves sums + enters - leaves in `kept`. That may be `sums` itself."""
+    return _emitting(_emit_output, sums, leaves, enters, output, kept)
+
+
+def _emit_output(code: _Code, sums: Any, leaves: Any, enters: Any, output: Any, kept: Any = None) -> Any:
+    builder = code.builder
+    dots = cgutils.alloca_once_value(builder, ir.Constant(_PAIR_SUMS, None))
+    with code.blocks(sums) as start:
+        moved = code.moved(sums, leaves, enters, start)
+        if kept is not None:
+            code.store(moved, kept, start)
+        units = code.clipped(moved)
+        products = code.pair_products(builder.mul(units, units), code.load(output, start))
+        builder.store(builder.add(builder.load(dots), products), dots)
+    name, signature = f"llvm.vector.reduce.add.v{BLOCK // 2}i32", ir.FunctionType(_INT, [_PAIR_SUMS])
+    total = builder.call(cgutils.get_or_insert_function(builder.module, signature, name), [builder.load(dots)])
+    return builder.sext(total, _WORD)
 
 
 @_intrinsic

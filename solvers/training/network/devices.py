@@ -5,6 +5,7 @@ loops as `range(lane(), count, lanes)`. On a GPU a team is a warp. On the CPU it
 loops into vector code.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -12,7 +13,8 @@ from typing import Any, TypeAlias
 import numba
 import numpy as np
 
-from taquin.solvers.beams.learned.network import Array
+from taquin.solvers.beams.learned.network import Array, aligned_bytes
+from taquin.solvers.beams.learned.vectors import copy_board, move_sums, output_keeping
 
 Compiled: TypeAlias = Callable[..., Any]
 
@@ -33,6 +35,10 @@ class Device:
     count_bits: Compiled  # (value), which has one bit a lane
     add: Compiled  # (array, index, value), atomically
     exchange: Compiled  # (array, index, value), atomically; returns what was there
+    # This thread's share of the functions in `vectors`
+    copy_sums: Compiled
+    move_sums: Compiled
+    output_keeping: Compiled
 
     # For the host. `kernel(body, size)(teams, job)` has each team run `body(team, scratch, job)`, where `scratch` is
     # `size` floats of each thread's own.
@@ -58,10 +64,18 @@ def cpu() -> Device:
                 body(team, scratch, job)
 
         compiled = numba.njit(run_teams, nogil=True, fastmath=True, error_model="numpy")
-        return lambda teams, job: compiled(teams, np.empty(size, np.float32), job)
+        return lambda teams, job: compiled(teams, empty((size,), np.float32), job)
+
+    def empty(size: tuple[int, ...], kind: Any) -> Array:
+        return aligned_bytes(math.prod(size) * np.dtype(kind).itemsize).view(kind).reshape(size)
+
+    def upload(array: Array) -> Array:
+        aligned = empty(array.shape, array.dtype)
+        aligned[...] = array
+        return aligned
 
     same = step(lambda value: value)
     return Device(
-        1, step, step(lambda: 0), step(lambda: None), same, same, step(add), step(exchange), kernel,
-        np.empty, np.copy, np.copy,
+        1, step, step(lambda: 0), step(lambda: None), same, same, step(add), step(exchange),
+        copy_board, move_sums, output_keeping, kernel, empty, upload, np.copy,
     )  # fmt: skip

@@ -6,7 +6,7 @@ from typing import Any
 import numba
 from numba import cuda
 
-from taquin.solvers.beams.learned.network import Array
+from taquin.solvers.beams.learned.network import ONE, Array
 from taquin.solvers.training.network.devices import Compiled, Device, NoDeviceError
 
 _WARP = 32
@@ -28,6 +28,22 @@ def gpu() -> Device:
     def add(array: Array, index: Any, value: float) -> None:
         cuda.atomic.add(array, index, value)
 
+    def copy_sums(target: Array, source: Array) -> None:
+        for unit in range(cuda.threadIdx.x, len(source), lanes):
+            target[unit] = source[unit]
+
+    def move_sums(sums: Array, leaves: Array, enters: Array) -> None:
+        for unit in range(cuda.threadIdx.x, len(sums), lanes):
+            sums[unit] = int(sums[unit]) - int(leaves[unit]) + int(enters[unit])
+
+    def output_keeping(sums: Array, leaves: Array, enters: Array, output: Array, kept: Array) -> int:
+        dot = 0
+        for unit in range(cuda.threadIdx.x, len(sums), lanes):
+            kept[unit] = raw = int(sums[unit]) - int(leaves[unit]) + int(enters[unit])
+            active = min(max(raw, 0), ONE)
+            dot += active * active * int(output[unit])
+        return dot
+
     def download(array: Any) -> Any:
         return array.copy_to_host()
 
@@ -47,6 +63,9 @@ def gpu() -> Device:
         step(lambda value: cuda.popc(value)),
         step(add),
         step(lambda array, index, value: cuda.atomic.exch(array, index, value)),
+        step(copy_sums),
+        step(move_sums),
+        step(output_keeping),
         kernel,
         cuda.device_array,
         cuda.to_device,

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import int16, int32
+from numba import int32
 
 from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
-from taquin.solvers.beams.learned.network import MOVE, ONE, Array, Network
+from taquin.solvers.beams.learned.network import MOVE, Array, Network
 from taquin.solvers.heuristics.geometry import WALL, geometry_of
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.training.network.devices import Device
@@ -45,7 +45,7 @@ class _Beams(NamedTuple):
     members: Array  # [game, member]: which child it is
     boards: Array  # [game, side, member, cell]
     sums: Array  # [game, side, member, unit]
-    sliding: Array  # [game, 2, unit]: the sums part of the way through a slide, and a tile further
+    sliding: Array  # [game, unit]: the sums of the last child that was scored
     seen: Array  # [game, slot]
     parents: Array  # [game, level, member]
     heads: Array  # [game, level, member]
@@ -83,7 +83,7 @@ class SelfPlay:
             members=empty((games, width), np.int32),
             boards=empty((games, 2, width, cells), np.uint8),
             sums=empty((games, 2, width, units), np.int16),
-            sliding=empty((games, 2, units), np.int16),
+            sliding=empty((games, units), np.int16),
             seen=empty((games, _SEEN_A_CHILD * ways * width), np.int32),
             parents=empty((games, levels, width), np.int16),
             heads=empty((games, levels, width), np.int16),
@@ -128,8 +128,9 @@ def _compile(device: Device, shape: Shape, units: int, width: int, most_moves: i
     """The kernel that plays one game a team. Sizes are constants in it, so that its loops unroll."""
     lanes, lane, barrier, total = device.lanes, device.lane, device.barrier, device.total
     count_bits, exchange, random = device.count_bits, device.exchange, device.step(_random)
+    copy_sums, move_sums, output_keeping = device.copy_sums, device.move_sums, device.output_keeping
     cells, cols, slides, ways = shape.cells, shape.cols, shape.metric is Metric.MULTI, _targets(shape).shape[1]
-    units_a_lane, slots = units // lanes, _SEEN_A_CHILD * ways * width
+    slots = _SEEN_A_CHILD * ways * width
     roots = min(2 if slides else 1, width)  # the start is a member once for each of its heads
 
     @device.step
@@ -198,7 +199,7 @@ def _compile(device: Device, shape: Shape, units: int, width: int, most_moves: i
                     key = int32(key ^ job.keys[enters + step] ^ job.keys[enters])
                     linear += net.linear[enters] - net.linear[enters + step]
                     manhattan += net.distance[enters] - net.distance[enters + step]
-                is_new = exchange(beams.seen, (game, key % slots), key) != key
+                is_new = exchange(beams.seen, (game, np.uint32(key) % slots), key) != key
             ahead, added = queue(is_new)
             if is_new:
                 child = beams.nodes[game, 1 - side, count + ahead]
@@ -210,24 +211,11 @@ def _compile(device: Device, shape: Shape, units: int, width: int, most_moves: i
         return count
 
     @device.step
-    def push(net: Evaluator, sums: Array, pushed: Array, enters: int, step: int, head: int) -> Any:
-        """The output once a tile has entered a feature from a step away. For slides, `pushed` gets the new sums."""
-        old, new, output, dot = net.rows[enters + step], net.rows[enters], net.output[head], int32(0)
-        for turn in range(units_a_lane):
-            unit = turn * lanes + lane()
-            # Numba widens to 64 bits: the casts keep vectors narrow.
-            raw = int16(sums[unit] - old[unit] + new[unit])
-            if slides:
-                pushed[unit] = raw
-            active = min(max(raw, int16(0)), int16(ONE))
-            dot = int32(dot + int32(int16(active * active)) * output[unit])
-        return dot
-
-    @device.step
     def score(job: _Round, game: int, side: int, count: int) -> int:
         """Score the children. Returns the goal's parent if the goal is among them, or else -1."""
-        beams, sums = job.beams, job.beams.sliding[game, 0]
-        member = step = blank = spare = dot = 0
+        net, beams = job.net, job.beams
+        sums = sliding = beams.sliding[game]
+        member = step = blank = dot = 0
         for index in range(count):
             child = beams.nodes[game, 1 - side, index]
             if child["manhattan"] == 0:
@@ -237,10 +225,10 @@ def _compile(device: Device, shape: Shape, units: int, width: int, most_moves: i
                 member, step, blank = int(child["parent"]), own_step, int(child["came"])
                 sums = beams.sums[game, side, member]
             while blank != child["blank"]:
-                enters, pushed = int(beams.boards[game, side, member, blank + step]) * cells + blank, beams.sliding[game, spare]
-                dot = push(job.net, sums, pushed, enters, step, child["head"])
-                sums, spare, blank = pushed, 1 - spare, blank + step
-            beams.scores[game, index] = child["linear"] + (total(np.int64(dot)) * job.net.scale >> 32)
+                enters = int(beams.boards[game, side, member, blank + step]) * cells + blank
+                dot = output_keeping(sums, net.rows[enters + step], net.rows[enters], net.output[child["head"]], sliding)
+                sums, blank = sliding, blank + step
+            beams.scores[game, index] = child["linear"] + (total(dot) * net.scale >> 32)
         barrier()
         return -1
 
@@ -286,14 +274,10 @@ def _compile(device: Device, shape: Shape, units: int, width: int, most_moves: i
                 best, best_value = member, value
             old_board, step = beams.boards[game, 1 - side, parent], step_towards(blank, cell)
             play_move(old_board, beams.boards[game, side, member], blank, cell)
-            sums, old_sums = beams.sums[game, side, member], beams.sums[game, 1 - side, parent]
-            for turn in range(units_a_lane):
-                sums[turn * lanes + lane()] = old_sums[turn * lanes + lane()]
+            copy_sums(beams.sums[game, side, member], beams.sums[game, 1 - side, parent])
             while blank != cell:
                 enters, blank = int(old_board[blank + step]) * cells + blank, blank + step
-                old, new = net.rows[enters + step], net.rows[enters]
-                for turn in range(units_a_lane):
-                    sums[turn * lanes + lane()] += new[turn * lanes + lane()] - old[turn * lanes + lane()]
+                move_sums(beams.sums[game, side, member], net.rows[enters + step], net.rows[enters])
         barrier()
         for rival in range(RIVALS):
             member = random(job.seeds[game], RIVALS * level + rival) % size
