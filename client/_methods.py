@@ -21,6 +21,7 @@ class Array(Protocol):
 
 Rows: TypeAlias = Sequence[Sequence[int]] | Array
 Moves: TypeAlias = str | Sequence[int] | Array
+Metric: TypeAlias = Literal["single", "multi"]
 Notation: TypeAlias = Literal["blank", "tile", "numbers"]
 Priority: TypeAlias = Literal["interactive", "background"]
 OnProgress: TypeAlias = Callable[[Progress], object]
@@ -70,6 +71,7 @@ def solve(
     board: Rows,
     *,
     goal: str | Rows | None = None,
+    metric: Metric | None = None,
     solver: str | None = None,
     options: Mapping[str, Any] | None = None,
     time_limit: float | None = None,
@@ -90,6 +92,7 @@ def solve_many(
     boards: Iterable[Rows] | AsyncIterable[Rows],
     *,
     goal: str | Rows | None = None,
+    metric: Metric | None = None,
     solver: str | None = None,
     options: Mapping[str, Any] | None = None,
     time_limit: float | None = None,
@@ -108,6 +111,7 @@ def hint(
     board: Rows,
     *,
     goal: str | Rows | None = None,
+    metric: Metric | None = None,
     notation: Notation | None = None,
     time_limit: float | None = None,
     known: Moves | None = None,
@@ -121,6 +125,7 @@ def scramble(
     cols: int,
     *,
     goal: str | Rows | None = None,
+    metric: Metric | None = None,
     seed: int | None = None,
     distance: int | None = None,
     time_limit: float | None = None,
@@ -131,7 +136,12 @@ def scramble(
 
 
 def verify(
-    board: Rows, moves: Moves, *, goal: str | Rows | None = None, notation: Notation | None = None
+    board: Rows,
+    moves: Moves,
+    *,
+    goal: str | Rows | None = None,
+    metric: Metric | None = None,
+    notation: Notation | None = None,
 ) -> Request[Verdict]:
     """Whether the moves are legal and solve the board."""
     return Request("verify", locals(), Verdict.from_wire)
@@ -142,6 +152,7 @@ def prepare(
     cols: int,
     *,
     goal: str | Rows | None = None,
+    metric: Metric | None = None,
     tier: Literal["standard", "best"] | None = None,
     on_progress: OnProgress | None = None,
 ) -> Request[Map]:

@@ -84,7 +84,7 @@ class Methods:
         )
 
     def _prepare(self, job: Job, params: requests.PrepareParams) -> Script[Reply]:
-        plan = PreparePlan(params.goal, params.tier)
+        plan = PreparePlan(params.goal, params.tier, params.metric)
         self._depot.retry(plan.needs)
         yield Work(plan)
         if plan.failure is not None:

@@ -16,6 +16,7 @@ OPTIONS_BY_SOLVER = {
     "idastar": ("heuristic",),
 }
 SOLVERS = tuple(OPTIONS_BY_SOLVER)
+METRICS = ("single", "multi")
 PRIORITIES = ("interactive", "background")
 TIERS = ("standard", "best")
 

@@ -11,10 +11,12 @@ from taquin.protocol.board import Board, check_size
 from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnknownMethodError, describe
 from taquin.protocol.fields import Fields, is_whole
 from taquin.protocol.goal import Goal, read_goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import NOTATIONS, Moves
 from taquin.protocol.names import (
     HEURISTICS,
     HINT_SECONDS,
+    METRICS,
     OPTIONS_BY_SOLVER,
     PRIORITIES,
     SCRAMBLE_SECONDS,
@@ -48,6 +50,7 @@ class SolveParams:
     notation: str = "blank"
     stream: bool = False
     all_solutions: int | None = None
+    metric: Metric = Metric.SINGLE
 
 
 @dataclass(slots=True)
@@ -57,6 +60,7 @@ class HintParams:
     notation: str
     time_limit: float
     known: Moves | None
+    metric: Metric = Metric.SINGLE
 
 
 @dataclass(slots=True)
@@ -66,6 +70,7 @@ class ScrambleParams:
     distance: int | None
     time_limit: float
     stream: bool
+    metric: Metric = Metric.SINGLE
 
 
 @dataclass(slots=True)
@@ -74,6 +79,7 @@ class VerifyParams:
     goal: Goal
     moves: Moves  # letters may come with counts, and are not yet checked
     notation: str
+    metric: Metric = Metric.SINGLE
 
 
 @dataclass(slots=True)
@@ -81,6 +87,7 @@ class PrepareParams:
     goal: Goal
     tier: str
     stream: bool
+    metric: Metric = Metric.SINGLE
 
 
 Params: TypeAlias = SolveParams | HintParams | ScrambleParams | VerifyParams | PrepareParams | None
@@ -121,6 +128,7 @@ def read_solve(params: Any) -> SolveParams:
         notation=notation,
         stream=given.flag("stream"),
         all_solutions=all_solutions,
+        metric=_metric(given),
     )
     goal.require_reachable_from(board)
     return solve
@@ -131,7 +139,12 @@ def _read_hint(params: Any) -> HintParams:
     board, goal = _board_and_goal(given)
     notation = _notation(given)
     hint = HintParams(
-        board, goal, notation, given.seconds("time_limit", HINT_SECONDS), _known(given.get("known"), notation)
+        board,
+        goal,
+        notation,
+        given.seconds("time_limit", HINT_SECONDS),
+        _known(given.get("known"), notation),
+        _metric(given),
     )
     goal.require_reachable_from(board)
     return hint
@@ -145,6 +158,7 @@ def _read_scramble(params: Any) -> ScrambleParams:
         given.integer("distance", 0, limits.MAX_DISTANCE),
         given.seconds("time_limit", SCRAMBLE_SECONDS),
         given.flag("stream"),
+        _metric(given),
     )
 
 
@@ -152,12 +166,14 @@ def _read_verify(params: Any) -> VerifyParams:
     given = Fields(params, _names(VerifyParams), "verify")
     board, goal = _board_and_goal(given)
     notation = _notation(given)
-    return VerifyParams(board, goal, _moves(given.required("moves"), notation, "moves"), notation)
+    return VerifyParams(board, goal, _moves(given.required("moves"), notation, "moves"), notation, _metric(given))
 
 
 def _read_prepare(params: Any) -> PrepareParams:
     given = Fields(params, ("rows", "cols", *_names(PrepareParams)), "prepare")
-    return PrepareParams(_sized_goal(given), given.choice("tier", TIERS) or "standard", given.flag("stream"))
+    return PrepareParams(
+        _sized_goal(given), given.choice("tier", TIERS) or "standard", given.flag("stream"), _metric(given)
+    )
 
 
 def _names(params_class: type) -> tuple[str, ...]:
@@ -182,6 +198,10 @@ def _sized_goal(given: Fields) -> Goal:
 
 def _notation(given: Fields) -> str:
     return given.choice("notation", NOTATIONS) or "blank"
+
+
+def _metric(given: Fields) -> Metric:
+    return _METRICS[given.choice("metric", METRICS) or "single"]
 
 
 def _options(value: Any, solver: str, board: Board) -> Options:
@@ -252,6 +272,7 @@ def _moves(value: Any, notation: str, name: str) -> Moves:
 
 
 _EXACT = ("astar", "idastar")
+_METRICS = {name: Metric(name) for name in METRICS}  # calling an enum is slow
 _NO_OPTIONS = Options()
 _SOLVE_NAMES = _names(SolveParams)
 _READERS: dict[str, Callable[[Any], Params]] = {

@@ -12,7 +12,7 @@ from taquin.client.cli.naming import read_moves
 from taquin.client.cli.output import help_style
 from taquin.protocol import limits
 from taquin.protocol.moves import NOTATIONS
-from taquin.protocol.names import HEURISTICS, PRIORITIES, SOLVERS
+from taquin.protocol.names import HEURISTICS, METRICS, PRIORITIES, SOLVERS
 from taquin.protocol.text import Size, read_size
 
 
@@ -25,14 +25,19 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_goal(parser: argparse._ActionsContainer) -> None:
+def add_rules(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--goal", metavar="G", help="blank-last (the default), blank-first, snail, a board or a file")
+    parser.add_argument(
+        "--metric",
+        choices=METRICS,
+        help="single counts each tile moved (the default); multi counts slides, as clicks do",
+    )
 
 
 def add_board(parser: argparse.ArgumentParser) -> None:
     """How to read boards."""
     group = parser.add_argument_group("board")
-    add_goal(group)
+    add_rules(group)
     group.add_argument("--size", type=size, metavar="RxC", help="rows x columns, for a board written in one line")
     group.add_argument("--blank", metavar="N", help="the cell that is the blank (default: 0, a mark, or the highest)")
 
@@ -97,11 +102,16 @@ def connect(args: argparse.Namespace) -> Client:
     return Client(args.endpoint, server_key=args.server_key, client_key=args.client_key, connect_timeout=1)
 
 
+def rule_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
+    """From the flags of `add_rules`. None stands for absent."""
+    return {"goal": puzzle.goal_param, "metric": args.metric}
+
+
 def puzzle_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
-    """What `solve` and `hint` have in common. None stands for absent."""
+    """What `solve` and `hint` have in common."""
     return {
         "board": puzzle.board.to_rows(),
-        "goal": puzzle.goal_param,
+        **rule_params(args, puzzle),
         "notation": args.notation,
         "time_limit": args.time,
         "known": None if args.known is None else read_moves(args.known, args.notation, puzzle, counts=False),

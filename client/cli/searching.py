@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from taquin.client import Client
-from taquin.client.cli import output
+from taquin.client.cli import flags, output
 from taquin.client.cli.inputs import Puzzle
 from taquin.client.cli.live import LiveLine
 from taquin.client.cli.report import Report
@@ -40,7 +40,7 @@ class Searcher:
             return self._stream(puzzle, params, report, None)
 
         is_auto = self._args.solver in (None, "auto")
-        shared = ["board", "goal", "notation", "known", "target_length", "priority", *["options"] * is_auto]
+        shared = ["board", "goal", "metric", "notation", "known", "target_length", "priority", *["options"] * is_auto]
         with LiveLine("solving"):
             first = self._client._request("solve", {name: params[name] for name in shared} | {"time_limit": 0})
         if first["stop"] in ("optimal", "target_length") and is_auto and not self._args.all:
@@ -70,7 +70,7 @@ class Searcher:
         size = f"{puzzle.goal.rows}x{puzzle.goal.cols}"
         output.note(f"Preparing for {size} boards, which is slow only the first time. Ctrl-C keeps the first answer.")
         try:
-            prepare(self._client, puzzle, "standard")
+            prepare(self._client, self._args, puzzle, "standard")
         except NotFoundError as error:
             output.note(f"taquin: warning: {error.message}")
 
@@ -117,11 +117,11 @@ class Searcher:
             signal.signal(signal.SIGINT, previous)
 
 
-def prepare(client: Client, puzzle: Puzzle, tier: str) -> dict[str, Any]:
+def prepare(client: Client, args: argparse.Namespace, puzzle: Puzzle, tier: str) -> dict[str, Any]:
     """Wait, under a bar, for the kernels and tables of this goal."""
     rows, cols = puzzle.goal.rows, puzzle.goal.cols
     with LiveLine(f"preparing {rows}x{cols}") as line:
-        params = {"rows": rows, "cols": cols, "goal": puzzle.goal_param, "tier": tier}
+        params = {"rows": rows, "cols": cols, "tier": tier, **flags.rule_params(args, puzzle)}
         return client._request("prepare", params, line.show_progress)
 
 

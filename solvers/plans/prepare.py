@@ -1,6 +1,7 @@
 """The plan of a `prepare` request. It has no tasks: it only has needs, and ends when every worker has them met."""
 
 from taquin.protocol.goal import Goal
+from taquin.protocol.metric import Metric
 from taquin.solvers.astar.task import Ladder
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
 from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
@@ -27,8 +28,8 @@ def everything_for(shape: Shape, tier: str) -> Needs:
 
 
 class PreparePlan(Plan):
-    def __init__(self, goal: Goal, tier: str) -> None:
-        self.needs = everything_for(Shape.of(goal), tier)
+    def __init__(self, goal: Goal, tier: str, metric: Metric) -> None:
+        self.needs = everything_for(Shape.of(goal, metric), tier)
         self.failure: str | None = None
 
     def notice_failures(self, resources: Resources) -> None:

@@ -14,7 +14,7 @@ class SolveState:
 
     def __init__(self, params: SolveParams) -> None:
         self.params = params
-        self.puzzle = Puzzle(params.board, params.goal, params.notation)
+        self.puzzle = Puzzle(params.board, params.goal, params.notation, params.metric)
         self.shape = self.puzzle.shape
         self.best: Solved | None = None
         self.lower_bound = 0

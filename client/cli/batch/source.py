@@ -16,6 +16,7 @@ from taquin.daemon.cluster.durable import accessing
 
 # The flags that can change a row, each with the value that says the same as leaving it out.
 _SETTINGS = {
+    "metric": "single",
     "size": None,
     "blank": None,
     "time": None,

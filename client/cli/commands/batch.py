@@ -121,7 +121,7 @@ class _Run:
             puzzle = self._sent[-1]
             if is_needed and puzzle and (shape := (puzzle.goal.rows, puzzle.goal.cols)) not in ready:
                 ready.add(shape)
-                params = {"rows": shape[0], "cols": shape[1], "goal": puzzle.goal_param, "tier": args.tier}
+                params = {"rows": shape[0], "cols": shape[1], "tier": args.tier, **flags.rule_params(args, puzzle)}
                 try:
                     client._request("prepare", params, self._line.show_progress)
                 except NotFoundError as error:

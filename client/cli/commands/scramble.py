@@ -35,14 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help="seconds to look for a board at --distance (default: %(default)s)",
     )
-    flags.add_goal(parser)
+    flags.add_rules(parser)
     flags.add_format(parser)
     flags.add_connection(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     solved = read_sized_goal(args.goal, args.shape or args.size)
-    params = {"rows": solved.goal.rows, "cols": solved.goal.cols, "goal": solved.goal_param, "seed": args.seed}
+    params = {"rows": solved.goal.rows, "cols": solved.goal.cols, "seed": args.seed, **flags.rule_params(args, solved)}
     params |= {"distance": args.distance, "time_limit": args.time}
     line = LiveLine("scrambling")
     # A uniform board waits only for the daemon to start, which loading Rich would slow.

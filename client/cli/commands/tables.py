@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(format="text")
     actions["build"].add_argument("size", type=flags.size, metavar="RxC", help="rows x columns")
     actions["build"].add_argument("--tier", choices=TIERS, default="standard", help="default: standard")
-    flags.add_goal(actions["build"])
+    flags.add_rules(actions["build"])
     flags.add_connection(actions["build"])
     for name in "build", "list":
         flags.add_format(actions[name])
@@ -64,7 +64,7 @@ def _row(entry: Entry) -> list[object]:
 
 def _build(args: argparse.Namespace) -> None:
     with flags.connect(args) as client:
-        result = prepare(client, read_sized_goal(args.goal, args.size), args.tier)
+        result = prepare(client, args, read_sized_goal(args.goal, args.size), args.tier)
     if args.format == "json":
         output.print_json(result)
         return

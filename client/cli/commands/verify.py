@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     puzzle = read_one_puzzle([args.board], args)
     text = _read_text(source)
     notation = args.notation or ("numbers" if re.fullmatch(r"[\s\[]*[0-9][0-9\s,\]]*", text) else "blank")
-    params = {"board": puzzle.board, "goal": puzzle.goal_param, "moves": read_moves(text, notation, puzzle)}
+    params = {"board": puzzle.board, "moves": read_moves(text, notation, puzzle), **flags.rule_params(args, puzzle)}
     with flags.connect(args) as client:
         verdict = client._request("verify", params | {"notation": notation})
     if args.format == "json":
