@@ -1,32 +1,17 @@
-"""Compiles kernel modules once, and keeps them in the cache directory.
+"""Imports kernel modules, from a cache or by compiling them into it. Importing this does not load Numba."""
 
-Numba's own cache does not notice a change in a function that a kernel calls from another file, takes no lock, and
-raises on a truncated file. So each module gets a folder named after all that it depends on, a lock, and a mark.
-"""
-
-import gc
-import hashlib
 import importlib
-import os
-import platform
 import re
-import shutil
-import sys
-import threading
-import time
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from types import ModuleType
 
-from filelock import FileLock
+from taquin.solvers.compiled.cache import KernelCache, NotCompiledError
 
-_PACKAGE = "taquin.solvers"
+__all__ = ["NotCompiledError", "is_compiled", "is_kernel", "load", "load_compiled"]
+
 _ROOT = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from (taquin\.solvers[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_MARK = "compiled"
-_KEEP_OTHERS_SECONDS = 30 * 86_400  # another install may share the cache, but most are left by older versions
-_one_import = threading.RLock()  # Numba's cache folder is a global setting
 
 
 def is_kernel(module: str) -> bool:
@@ -35,85 +20,30 @@ def is_kernel(module: str) -> bool:
 
 
 def is_compiled(module: str, cache_dir: Path) -> bool:
-    return (_folder(module, cache_dir) / _MARK).exists()
+    """Whether some version of the module was compiled there. It spares a cold start the import of Numba."""
+    return _mark(module, cache_dir).exists()
 
 
 def load(module: str, cache_dir: Path) -> ModuleType:
-    """Import a module, compiling its kernels if nobody has yet."""
-    if not is_kernel(module):
-        return importlib.import_module(module)
-    with _one_import:
-        try:
-            return load_compiled(module, cache_dir)
-        except NotCompiledError:
-            return _compile(module, cache_dir)
-
-
-class NotCompiledError(Exception):
-    """The cache does not hold the module, or held it damaged."""
+    """Import a module, compiling its kernels if nobody has yet. Raises OSError if they cannot be stored."""
+    with KernelCache(cache_dir, may_compile=True).in_use():
+        loaded = importlib.import_module(module)
+    if is_kernel(module) and not is_compiled(module, cache_dir):
+        _mark(module, cache_dir).parent.mkdir(parents=True, exist_ok=True)
+        _mark(module, cache_dir).touch()
+    return loaded
 
 
 def load_compiled(module: str, cache_dir: Path) -> ModuleType:
-    """Import a kernel module without starting the compiler."""
-    folder = _folder(module, cache_dir)
-    if not is_compiled(module, cache_dir) or (folder / _MARK).read_bytes() != _digest(folder):
-        (folder / _MARK).unlink(missing_ok=True)
+    """Import a kernel module without starting the compiler, or raise NotCompiledError."""
+    if not is_compiled(module, cache_dir):
         raise NotCompiledError(module)
-    return _import(module, folder)
-
-
-def _compile(module: str, cache_dir: Path) -> ModuleType:
-    folder = _folder(module, cache_dir)
-    folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with FileLock(folder.parent / f"{module}.lock"):
-        if is_compiled(module, cache_dir):
-            return _import(module, folder)
-        for other in folder.parent.glob(f"{folder.name.rpartition('-')[0]}-*"):
-            if other == folder or time.time() - other.stat().st_mtime > _KEEP_OTHERS_SECONDS:
-                shutil.rmtree(other, ignore_errors=True)
-        folder.mkdir()
-        gc.disable()  # the compiler makes millions of objects, and collecting them takes a third of its time
-        try:
-            compiled = _import(module, folder)
-        finally:
-            gc.enable()
-        draft = folder / "draft"
-        draft.write_bytes(_digest(folder))
-        draft.replace(folder / _MARK)
-        return compiled
-
-
-def _import(module: str, folder: Path) -> ModuleType:
-    with _one_import:
-        os.environ["NUMBA_CACHE_DIR"] = str(folder)
-        importlib.import_module("numba").config.reload_config()
+    with KernelCache(cache_dir, may_compile=False).in_use():
         return importlib.import_module(module)
 
 
-def _digest(folder: Path) -> bytes:
-    """A checksum of Numba's files: damaged machine code could crash a worker, or give a wrong bound."""
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*/*.nb[ic]")))).digest()
-
-
-def _folder(module: str, cache_dir: Path) -> Path:
-    return cache_dir / "kernels" / f"{module.removeprefix(_PACKAGE + '.')}-{_fingerprint(module)}"
-
-
-@cache
-def _fingerprint(module: str) -> str:
-    """Changes whenever Numba would compile again, or ought to."""
-    digest = hashlib.sha256(_toolchain().encode())
-    for path in sorted(_sources(module)):
-        digest.update(f"{path} {path.stat().st_mtime}".encode() + path.read_bytes())
-    return digest.hexdigest()[:16]
-
-
-@cache
-def _toolchain() -> str:
-    cpu_info = Path("/proc/cpuinfo")
-    text = cpu_info.read_text() if cpu_info.exists() else ""
-    cpu = sorted(set(re.findall(r"^(?:model|flags|Features)\s*:.*", text, re.MULTILINE)))
-    return f"{sys.version} {version('numba')} {platform.machine()} {cpu}"
+def _mark(module: str, cache_dir: Path) -> Path:
+    return cache_dir / "kernels" / f"{module.removeprefix('taquin.solvers.')}.compiled"
 
 
 @cache

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from taquin.solvers.beams.learned.task import LearnedBeam
-from taquin.solvers.beams.staged.task import StagedBeam
 from taquin.solvers.compiled import kernels
 from taquin.solvers.model.resources import CACHE_CAP
 from taquin.solvers.tables.catalog import TableSet
@@ -20,8 +18,6 @@ class OverCapError(Exception):
 
 def compile_kernel(module: str, folder: Path) -> None:
     """Raises OSError if the folder is full or read-only."""
-    if module == StagedBeam.module:  # it imports the other, which must compile into a folder of its own
-        kernels.load(LearnedBeam.module, folder)
     kernels.load(module, folder)
 
 

@@ -142,7 +142,7 @@ def test_auto_goes_on_without_a_search_that_fails(daemon, start_daemon, tmp_path
 
 
 def test_a_damaged_kernel_is_compiled_afresh(start_daemon, own_cache):
-    for compiled in (own_cache / "kernels").glob("tables.descend-*/*/*.nbc"):
+    for compiled in (own_cache / "kernels").glob("tables.descend.*.kernel"):
         truncate(compiled)
     connection = start_daemon(cache=own_cache).connect()
     connection.call("prepare", rows=2, cols=3)
