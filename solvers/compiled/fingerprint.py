@@ -69,7 +69,7 @@ def _parts(value: Any) -> list[Any]:
         case Signature():
             return [value.return_type, value.args]
         case Dispatcher():
-            declared = None if vars(value)["_can_compile"] else value.nopython_signatures
+            declared = None if value._can_compile else value.nopython_signatures  # type: ignore[attr-defined]
             return [value.py_func, value.targetoptions, value.locals, declared]
         case _Intrinsic():
             return [value._defn]
