@@ -37,15 +37,18 @@ __all__ = [
     "TooLargeError",
     "UnsolvableError",
     "Verdict",
+    "start_daemon",
 ]
 
 if TYPE_CHECKING:
     from taquin.client._async import AsyncClient, AsyncStream
     from taquin.client._blocking import Client, Stream
+    from taquin.client._launch import start_daemon
 else:
     _HOMES = {"Client": "_blocking", "Stream": "_blocking", "AsyncClient": "_async", "AsyncStream": "_async"}
+    _HOMES["start_daemon"] = "_launch"
 
-    def __getattr__(name: str) -> type:
+    def __getattr__(name: str) -> object:
         """Most of the command line's time goes to imports, so it decides when zmq is imported, and skips asyncio."""
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

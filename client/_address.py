@@ -2,14 +2,13 @@
 
 import os
 from abc import ABC, abstractmethod
-from typing import TypeAlias
 
+from taquin.client._keys import KeyPath, curve_options
 from taquin.protocol import locations
 from taquin.protocol.errors import InvalidParamsError
 
-KeyPath: TypeAlias = str | os.PathLike[str]
-
 CONNECT_SECONDS = 5.0
+START_SECONDS = 30.0  # for a daemon that this client starts, on a machine that may be very busy
 _LOCAL = ("ipc://", "tcp://127.0.0.1:", "tcp://localhost:")
 
 
@@ -29,10 +28,8 @@ class Address:
         if not self.is_in_runtime_dir:  # keys in the environment are not meant for the user's own daemon
             server_key = server_key or os.environ.get("TAQUIN_SERVER_KEY")
             client_key = client_key or os.environ.get("TAQUIN_CLIENT_KEY")
-        self.curve_options: dict[int, bytes] = {}
+        self.curve_options: dict[str, bytes] = {}
         if server_key and client_key:
-            from taquin.client._keys import curve_options
-
             self.curve_options = curve_options(server_key, client_key)
         elif server_key or client_key:
             raise InvalidParamsError(

@@ -13,7 +13,6 @@ from taquin.client._link import Link
 from taquin.client._methods import Batch, Request
 from taquin.client._window import Window
 from taquin.protocol.errors import DaemonError, TaquinError
-from taquin.protocol.results import Solution
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -157,17 +156,17 @@ def _replying(template: Callable[P, Request[T]]) -> Callable[Concatenate["AsyncC
     return _methods.dressed(method, template)
 
 
-def _streaming(template: Callable[P, Request[T]]) -> Callable[Concatenate["AsyncClient", P], AsyncStream[T]]:
+def _streaming(template: Callable[P, Request[T]], name: str) -> Callable[Concatenate["AsyncClient", P], AsyncStream[T]]:
     def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncStream[T]:
         return AsyncStream(self, template(*args, **kwargs))
 
-    return _methods.dressed(method, template, "stream", _methods.STREAM_DOC)
+    return _methods.dressed(method, template, name, _methods.STREAM_DOC)
 
 
 def _batching(
-    template: Callable[P, Batch],
-) -> Callable[Concatenate["AsyncClient", P], AsyncIterator[Solution | TaquinError]]:
-    def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[Solution | TaquinError]:
+    template: Callable[P, Batch[T]],
+) -> Callable[Concatenate["AsyncClient", P], AsyncIterator[T | TaquinError]]:
+    def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[T | TaquinError]:
         return self._solve_many(template(*args, **kwargs))
 
     return _methods.dressed(method, template)
@@ -182,7 +181,7 @@ class AsyncClient(BaseClient):
         self._is_closed = False
 
     solve = _replying(_methods.solve)
-    stream = _streaming(_methods.solve)
+    stream = _streaming(_methods.solve, "stream")
     solve_many = _batching(_methods.solve_many)
     hint = _replying(_methods.hint)
     scramble = _replying(_methods.scramble)
@@ -190,6 +189,9 @@ class AsyncClient(BaseClient):
     prepare = _replying(_methods.prepare)
     status = _replying(_methods.status)
     ping = _replying(_methods.ping)
+    request = _replying(_methods.request)
+    request_stream = _streaming(_methods.request, "request_stream")
+    request_solves = _batching(_methods.request_solves)
 
     async def close(self) -> None:
         """Cancel this client's open requests. The daemon goes on."""
@@ -232,10 +234,10 @@ class AsyncClient(BaseClient):
             if loop.is_closed() or link.pid != os.getpid():
                 self._links.pop(loop, None)
 
-    async def _solve_many(self, batch: Batch) -> AsyncIterator[Solution | TaquinError]:
+    async def _solve_many(self, batch: Batch[T]) -> AsyncIterator[T | TaquinError]:
         link, changed = self._link(), asyncio.Event()
         window = Window(link.session, changed.set)
-        boards = _each(batch.boards)
+        boards = _each(batch.items)
         end: Any = object()
         try:
             while True:

@@ -5,12 +5,11 @@ from typing import Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from taquin.client import _methods
 from taquin.client._address import Address, BaseClient
-from taquin.client._call import Map, Outcome
+from taquin.client._call import Outcome
 from taquin.client._channel import Channel, Pool
-from taquin.client._methods import Batch, OnProgress, Request
+from taquin.client._methods import Batch, Request
 from taquin.client._window import Window
 from taquin.protocol.errors import TaquinError
-from taquin.protocol.results import Solution
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -90,19 +89,19 @@ def _replying(template: Callable[P, Request[T]]) -> Callable[Concatenate["Client
     return _methods.dressed(method, template)
 
 
-def _streaming(template: Callable[P, Request[T]]) -> Callable[Concatenate["Client", P], Stream[T]]:
+def _streaming(template: Callable[P, Request[T]], name: str) -> Callable[Concatenate["Client", P], Stream[T]]:
     def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Stream[T]:
         return Stream(self._pool, template(*args, **kwargs))
 
-    return _methods.dressed(method, template, "stream", _methods.STREAM_DOC)
+    return _methods.dressed(method, template, name, _methods.STREAM_DOC)
 
 
-def _batching(template: Callable[P, Batch]) -> Callable[Concatenate["Client", P], Iterator[Solution | TaquinError]]:
-    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[Solution | TaquinError]:
+def _batching(template: Callable[P, Batch[T]]) -> Callable[Concatenate["Client", P], Iterator[T | TaquinError]]:
+    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T | TaquinError]:
         batch = template(*args, **kwargs)
-        if not isinstance(batch.boards, Iterable):
+        if not isinstance(batch.items, Iterable):
             raise TypeError("boards must be iterable: only AsyncClient reads them asynchronously")
-        return (batch.read(outcome) for outcome in self._solve_many(map(batch.params_for, batch.boards)))
+        return (batch.read(outcome) for outcome in self._solve_many(map(batch.params_for, batch.items)))
 
     return _methods.dressed(method, template)
 
@@ -114,7 +113,7 @@ class Client(BaseClient):
         self._pool = Pool(address)
 
     solve = _replying(_methods.solve)
-    stream = _streaming(_methods.solve)
+    stream = _streaming(_methods.solve, "stream")
     solve_many = _batching(_methods.solve_many)
     hint = _replying(_methods.hint)
     scramble = _replying(_methods.scramble)
@@ -122,6 +121,9 @@ class Client(BaseClient):
     prepare = _replying(_methods.prepare)
     status = _replying(_methods.status)
     ping = _replying(_methods.ping)
+    request = _replying(_methods.request)
+    request_stream = _streaming(_methods.request, "request_stream")
+    request_solves = _batching(_methods.request_solves)
 
     def close(self) -> None:
         """Cancel this client's open requests, in every thread. The daemon goes on."""
@@ -133,16 +135,7 @@ class Client(BaseClient):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _request(self, method: str, params: Map | None = None, on_progress: OnProgress | None = None) -> Map:
-        """Any method, with the wire's own maps."""
-        return self._run(Request(method, {**(params or {}), "on_progress": on_progress}, dict))
-
-    def _stream(self, params: Map, on_progress: OnProgress | None = None) -> Stream[Map]:
-        """`stream`, with the wire's own maps."""
-        return Stream(self._pool, Request("solve", {**params, "on_progress": on_progress}, dict))
-
-    def _solve_many(self, items: Iterable[Map | TaquinError]) -> Iterator[Outcome]:
-        """`solve_many`, with the wire's own maps. An error among the items is passed on in its place."""
+    def _solve_many(self, items: Iterable[Outcome]) -> Iterator[Outcome]:
         channel, items = self._pool.take(), iter(items)
         window = Window(channel.session)
         try:

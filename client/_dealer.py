@@ -8,7 +8,7 @@ from typing import TypeAlias
 import zmq
 
 from taquin.client._address import Address
-from taquin.protocol import locations
+from taquin.protocol import limits, locations
 from taquin.protocol.errors import DaemonError
 
 Socket: TypeAlias = zmq.Socket[bytes]
@@ -32,7 +32,7 @@ class Dealer:
         self.was_hung_up_on = False  # somebody was listening
         try:
             if address.is_in_runtime_dir:
-                make_runtime_dir()
+                locations.make_runtime_dir()  # so that nobody else can make it between the check and the connection
             self.socket: Socket = _context(os.getpid()).socket(zmq.DEALER)
             # A descriptor's number, the default name, is reused before libzmq has let go of the name.
             monitor = f"inproc://monitor-{os.urandom(8).hex()}"
@@ -47,14 +47,10 @@ class Dealer:
 
     def _connect(self, address: Address) -> None:
         # An interval of -1 would say "never" too, but discards the unread replies of a daemon that has just left.
-        self.socket.set(zmq.RECONNECT_IVL, _NEVER_MS)
-        self.socket.set(zmq.SNDHWM, 0)
-        self.socket.set(zmq.RCVHWM, _MAX_UNREAD_MESSAGES)
-        self.socket.set(zmq.RCVTIMEO, _QUICK_MS)
-        self.socket.set(zmq.LINGER, 0)
-        self.socket.set(zmq.IPV6, address.endpoint.startswith("tcp://["))
-        for option, key in address.curve_options.items():
-            self.socket.set(option, key)
+        options = {"reconnect_ivl": _NEVER_MS, "sndhwm": 0, "rcvhwm": _MAX_UNREAD_MESSAGES, "rcvtimeo": _QUICK_MS}
+        options |= {"linger": 0, "ipv6": address.endpoint.startswith("tcp://["), **limits.KEEPALIVE}
+        for name, value in (options | address.curve_options).items():
+            setattr(self.socket, name, value)
         self.socket.connect(address.endpoint)
 
     def send(self, frame: bytes) -> None:
@@ -79,16 +75,6 @@ class Dealer:
             self.was_rejected |= bool(event & _REJECTIONS)
             self.was_hung_up_on |= event == zmq.EVENT_DISCONNECTED
             self.is_lost |= event != zmq.EVENT_HANDSHAKE_SUCCEEDED
-
-
-def make_runtime_dir() -> None:
-    """Made before connecting, so that nobody else can make it between the check and the connection."""
-    directory = locations.runtime_dir()
-    try:
-        os.makedirs(directory, mode=0o700, exist_ok=True)
-        locations.require_private(directory, os.lstat(directory))
-    except OSError as error:
-        raise DaemonError(f"cannot make the directory {directory}: {error.strerror}") from None
 
 
 @cache

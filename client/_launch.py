@@ -8,8 +8,7 @@ import threading
 from collections.abc import Sequence
 from time import monotonic
 
-from taquin.client._dealer import make_runtime_dir
-from taquin.client._link import START_SECONDS
+from taquin.client._address import START_SECONDS
 from taquin.protocol import locations
 from taquin.protocol.errors import DaemonError
 
@@ -25,7 +24,7 @@ class Launch:
         self.settled_at = math.inf
         self.error: str | None = None
         self._log = locations.log_file(endpoint)
-        make_runtime_dir()
+        locations.make_runtime_dir()
         flags = ["--endpoint", _absolute(endpoint), "--log", self._log, *flags]
         try:
             process = subprocess.Popen(

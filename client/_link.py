@@ -5,7 +5,7 @@ import os
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from taquin.client._address import Address
+from taquin.client._address import START_SECONDS, Address
 from taquin.client._dealer import Dealer
 from taquin.client._session import Session
 from taquin.protocol import limits, locations
@@ -14,7 +14,6 @@ from taquin.protocol.errors import DaemonError, RequestCancelledError
 if TYPE_CHECKING:
     from taquin.client._launch import Launch
 
-START_SECONDS = 30.0  # for a daemon that this client starts, on a machine that may be very busy
 _MESSAGES_PER_PUMP = 128
 
 

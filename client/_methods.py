@@ -52,18 +52,16 @@ class Request(Generic[T]):
             pass
 
 
-class Batch:
-    """Boards to solve, and the parameters that they share."""
+class Batch(Generic[T]):
+    """Solves to make, the params that each item stands for, and how to read a result."""
 
-    def __init__(self, boards: Iterable[Rows] | AsyncIterable[Rows], **params: Any) -> None:
-        self.boards, self._params = boards, params
+    def __init__(
+        self, items: Iterable[Any] | AsyncIterable[Any], params_for: Callable[[Any], Outcome], read: Callable[[Map], T]
+    ) -> None:
+        self.items, self.params_for, self._read = items, params_for, read
 
-    def params_for(self, board: Rows) -> Map:
-        return {"board": board, **self._params}
-
-    @staticmethod
-    def read(outcome: Outcome) -> Solution | TaquinError:
-        return outcome if isinstance(outcome, TaquinError) else Solution.from_wire(outcome)
+    def read(self, outcome: Outcome) -> T | TaquinError:
+        return outcome if isinstance(outcome, TaquinError) else self._read(outcome)
 
 
 def solve(
@@ -99,9 +97,10 @@ def solve_many(
     max_workers: int | None = None,
     priority: Priority = "background",
     notation: Notation | None = None,
-) -> Batch:
+) -> Batch[Solution]:
     """Each board's solution, or its error, in order. Boards are read only as they are needed."""
-    return Batch(**locals())
+    params = dict(locals())
+    return Batch(params.pop("boards"), lambda board: {"board": board, **params}, Solution.from_wire)
 
 
 def hint(
@@ -157,6 +156,16 @@ def status() -> Request[Map]:
 def ping() -> Request[Map]:
     """Make a round trip to the daemon. The reply's `instance` changes when it restarts."""
     return Request("ping", None, dict)
+
+
+def request(method: str, params: Map | None = None, on_progress: OnProgress | None = None) -> Request[Map]:
+    """Any method of the protocol, with its params and its result as plain maps."""
+    return Request(method, {**(params or {}), "on_progress": on_progress}, dict)
+
+
+def request_solves(requests: Iterable[Outcome] | AsyncIterable[Outcome]) -> Batch[Map]:
+    """`solve_many` with plain maps, and params for each board. An error among them is passed on in its place."""
+    return Batch(requests, lambda params: params, dict)
 
 
 def dressed(method: Method, template: Callable[..., Any], name: str | None = None, doc: str | None = None) -> Method:

@@ -20,6 +20,8 @@ MAX_OPEN_CELLS = 1_000_000  # of all open requests' boards; one client may have 
 
 ALIVE_SECONDS = 1.0
 SILENCE_SECONDS = 5.0  # after this long without a word, a client gives the daemon up for dead
+# ZeroMQ's options for both ends of a TCP connection. A peer that vanished while idle is noticed within two minutes.
+KEEPALIVE = {"tcp_keepalive": 1, "tcp_keepalive_idle": 60, "tcp_keepalive_intvl": 5, "tcp_keepalive_cnt": 10}
 
 
 def check_length(frame_bytes: int) -> None:

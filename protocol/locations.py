@@ -42,8 +42,14 @@ def log_file(endpoint: str) -> str:
     return os.path.join(runtime_dir(), f"daemon-{zlib.crc32(os.fsencode(endpoint)):08x}.log")
 
 
-def require_private(directory: str, status: os.stat_result) -> None:
-    """`status` is the directory's `lstat`. In a directory that others can enter, anyone could pose as the daemon."""
+def make_runtime_dir() -> None:
+    """In a directory that others can enter, anyone could pose as the daemon."""
+    directory = runtime_dir()
+    try:
+        os.makedirs(directory, mode=0o700, exist_ok=True)
+        status = os.lstat(directory)
+    except OSError as error:
+        raise DaemonError(f"cannot make the directory {directory}: {error.strerror}") from None
     if sys.platform == "win32":
         return
     if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:

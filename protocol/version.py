@@ -2,3 +2,4 @@
 
 VERSION = "0.1.0"
 PROTOCOL = 1
+KEY_FORMAT = "taquin-key 1"

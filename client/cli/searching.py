@@ -42,7 +42,7 @@ class Searcher:
         is_auto = self._args.solver in (None, "auto")
         shared = ["board", "goal", "notation", "known", "target_length", "priority", *["options"] * is_auto]
         with LiveLine("solving"):
-            first = self._client._request("solve", {name: params[name] for name in shared} | {"time_limit": 0})
+            first = self._client.request("solve", {name: params[name] for name in shared} | {"time_limit": 0})
         if first["stop"] in ("optimal", "target_length") and is_auto and not self._args.all:
             if self._args.stream:
                 report.print_improvement(_as_improvement(first))
@@ -96,7 +96,7 @@ class Searcher:
         self, params: dict[str, Any], on_progress: Callable[[Progress], None]
     ) -> "Stream[dict[str, Any]] | ProofStream":
         if self._cluster is None:
-            return self._client._stream(params, on_progress)
+            return self._client.request_stream("solve", params, on_progress)
         from taquin.daemon.cluster.proofs import ProofStream
 
         return ProofStream(self._cluster, params, on_progress, self._args.checkpoint)
@@ -122,7 +122,7 @@ def prepare(client: Client, puzzle: Puzzle, tier: str) -> dict[str, Any]:
     rows, cols = puzzle.goal.rows, puzzle.goal.cols
     with LiveLine(f"preparing {rows}x{cols}") as line:
         params = {"rows": rows, "cols": cols, "goal": puzzle.goal_param, "tier": tier}
-        return client._request("prepare", params, line.show_progress)
+        return client.request("prepare", params, line.show_progress)
 
 
 def _as_improvement(reply: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from taquin.protocol import locations
 from taquin.protocol.errors import DaemonError
-from taquin.protocol.limits import MAX_MESSAGE_BYTES
+from taquin.protocol.limits import KEEPALIVE, MAX_MESSAGE_BYTES
 
 _ZAP_DOMAIN = "taquin"
 _HANDOVER_SECONDS = 3  # for a daemon that holds the lock to bind, or to finish exiting
@@ -38,7 +38,7 @@ class Endpoint:
         """Bind again if the socket's file was deleted, as cleaners of /tmp do."""
         if self._path is not None and not os.path.lexists(self._path):
             with suppress(OSError, DaemonError):
-                prepare_runtime_dir()
+                locations.make_runtime_dir()
                 self._bind()
 
     def remove_file(self) -> None:
@@ -76,17 +76,13 @@ def claim(address: str, key: str | None, allow: str | None) -> Iterator[Endpoint
         router.backlog = 1024
         router.linger = 500
         router.ipv6 = "[" in address
+        for name, value in KEEPALIVE.items():
+            setattr(router, name, value)
         # Past this libzmq drops the peer without a word, so it lies well above the limit that gets `too_large`.
         router.maxmsgsize = 4 * MAX_MESSAGE_BYTES
         endpoint = Endpoint(router, address, is_curve=bool(key))
         stack.callback(endpoint.remove_file)
         yield endpoint
-
-
-def prepare_runtime_dir() -> None:
-    directory = locations.runtime_dir()
-    os.makedirs(directory, mode=0o700, exist_ok=True)
-    locations.require_private(directory, os.lstat(directory))
 
 
 def _ipc_path(address: str) -> str | None:
@@ -114,7 +110,7 @@ def _is_loopback(host: str) -> bool:
 
 def _lock(address: str) -> FileLock:
     """A second `bind` would take an ipc path from the live daemon, so the daemon holds a lock all its life."""
-    prepare_runtime_dir()
+    locations.make_runtime_dir()
     path = _ipc_path(address)
     name = os.path.realpath(path) if path else f"{address}{os.getpid()}" if address.endswith("*") else address
     lock = FileLock(Path(locations.log_file(name)).with_suffix(".lock"))

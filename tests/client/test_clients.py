@@ -5,10 +5,12 @@ import gc
 import os
 import random
 import signal
+import socket
 import stat
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +20,7 @@ from support.faulty_daemon import BOARD, wait_until
 from support.programs import output_of
 from support.puzzles import shuffled_board
 from taquin.client import AsyncClient, Client, DaemonError, InvalidParamsError, RequestCancelledError, UnsolvableError
-from taquin.client._keys import make_keys
+from taquin.client.cli.commands.keys import make_keys
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 
@@ -53,6 +55,32 @@ def test_solve_many_keeps_order_and_yields_errors(client):
     *solutions, unsolvable, unsendable = client.solve_many([*boards, [[2, 1], [3, 0]], object()], time_limit=0)
     assert all(after(board, each.moves) == GOAL for board, each in zip(boards, solutions, strict=True))
     assert isinstance(unsolvable, UnsolvableError) and isinstance(unsendable, InvalidParamsError)
+
+
+def test_plain_maps_go_through_both_clients(client, daemon):
+    async def main():
+        async with AsyncClient(daemon.endpoint) as other:
+            streamed = [each async for each in other.request_stream("solve", params)]
+            return await other.request("solve", params), streamed, [each async for each in other.request_solves(items)]
+
+    params, slip = {"board": BOARD, "notation": "tile"}, InvalidParamsError("a slip")
+    items = [params, slip]
+    blocking = client.request("solve", params), client.request_stream("solve", params), client.request_solves(items)
+    for reply, (*_, last), (first, error) in blocking, asyncio.run(main()):
+        assert reply["moves"] == last["moves"] == first["moves"] == "LL" and error is slip
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_both_ends_of_an_idle_connection_keep_it_alive(start_daemon):
+    def timers():
+        rows = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
+        return [row[5][:2] for row in rows if row[3] == "01" and f"0100007F:{port:04X}" in row[1:3]]
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with Client(start_daemon("--workers", 1, endpoint=f"tcp://127.0.0.1:{port}").endpoint) as client:
+        client.ping()
+        wait_until(lambda: timers() == ["02", "02"])  # the kernel's number for a keepalive timer
 
 
 def test_threads_share_a_client(client):
@@ -163,9 +191,9 @@ def test_clients_that_are_never_closed_leak_no_descriptors(daemon):
 
 
 def test_curve_admits_only_listed_keys(start_daemon, tmp_path):
-    server, server_secret = make_keys(tmp_path, "server")
-    _, friend = make_keys(tmp_path / "allowed", "friend")
-    _, stranger = make_keys(tmp_path, "stranger")
+    server, server_secret = make_keys(tmp_path / "server")
+    _, friend = make_keys(tmp_path / "allowed" / "friend")
+    _, stranger = make_keys(tmp_path / "stranger")
     endpoint = start_daemon("--key", server_secret, "--allow", str(tmp_path / "allowed")).endpoint
     assert Client(endpoint, server_key=server, client_key=friend).solve(BOARD).moves == "RR"
     for keys in ({"server_key": server, "client_key": stranger}, {"server_key": stranger, "client_key": friend}, {}):
@@ -174,12 +202,12 @@ def test_curve_admits_only_listed_keys(start_daemon, tmp_path):
 
 
 def test_key_files_are_private_checked_and_never_replaced(tmp_path):
-    public, secret = make_keys(tmp_path, "a")
+    public, secret = make_keys(tmp_path / "a")
     assert stat.S_IMODE(os.stat(secret).st_mode) == 0o600
     (tmp_path / "b.key").write_text("mine")
     for name in "ab":
         with pytest.raises(InvalidParamsError, match="already exists"):
-            make_keys(tmp_path, name)
+            make_keys(tmp_path / name)
     assert sorted(os.listdir(tmp_path)) == ["a.key", "a.key_secret", "b.key"]
     (tmp_path / "next.key").write_text((tmp_path / "a.key").read_text().replace("key 1", "key 2"))
     faults = {"b.key": "not a key file", "next.key": "format", "none.key": "cannot read", "a.key": "no secret key"}

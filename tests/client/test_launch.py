@@ -30,7 +30,7 @@ def private_default(monkeypatch):
         yield
         with suppress(DaemonError), Client(locations.default_endpoint(), connect_timeout=0) as client:
             process = psutil.Process(client.status()["pid"])
-            client._request("daemon/stop")
+            client.request("daemon/stop")
             wait_until(lambda: has_ended(process))
 
 

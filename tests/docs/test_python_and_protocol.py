@@ -83,7 +83,7 @@ def test_the_protocol_page_names_everything(daemon):
     words |= {*requests.METHODS, *names.SOLVERS, *names.HEURISTICS, names.CANCEL, names.ALIVE, names.PROGRESS}
     with taquin.client.Client(daemon.endpoint) as client:
         words |= {*client.status(), *client.solve([[0, 1]]).stats}
-        limits = client._request("initialize")["limits"]
+        limits = client.request("initialize")["limits"]
     assert {name for name in words if f"`{name}`" not in PROTOCOL and f'"{name}"' not in PROTOCOL} == set()
     for name, value in limits.items():
         assert f"| `{name}` | {value:,} |" in PROTOCOL

@@ -104,7 +104,7 @@ class _Run:
             self._write(solve_many(cluster, items, self._show_hindrance))
         else:
             with flags.connect(self._args) as client:
-                self._write(client._solve_many(self._prepared(client, items)))
+                self._write(client.request_solves(self._prepared(client, items)))
 
     def _item(self, puzzle: Puzzle | TaquinError) -> Item:
         self._sent.append(puzzle if isinstance(puzzle, Puzzle) else None)
@@ -123,7 +123,7 @@ class _Run:
                 ready.add(shape)
                 params = {"rows": shape[0], "cols": shape[1], "goal": puzzle.goal_param, "tier": args.tier}
                 try:
-                    client._request("prepare", params, self._line.show_progress)
+                    client.request("prepare", params, self._line.show_progress)
                 except NotFoundError as error:
                     self._note_once(f"warning: {error.message}")
             yield item

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from taquin.client import Client
+from taquin.client import Client, start_daemon
 from taquin.client.cli import flags, output
 from taquin.daemon import options
 from taquin.protocol.errors import DaemonError, InvalidParamsError
@@ -65,8 +65,6 @@ def _daemon_flags(args: argparse.Namespace) -> list[str]:
 
 
 def _start(endpoint: str, args: argparse.Namespace) -> int:
-    from taquin.client._launch import start_daemon
-
     if endpoint.endswith("*"):
         raise InvalidParamsError("a daemon in the background needs a fixed port: `taquin daemon run` takes *")
     if endpoint.startswith("ipc://"):
@@ -81,7 +79,7 @@ def _start(endpoint: str, args: argparse.Namespace) -> int:
         with Client(endpoint) as client:
             if not _answers(client):
                 raise DaemonError(f"the daemon started, but does not answer: see {args.log or log_file(endpoint)}")
-            client._request("daemon/keep")
+            client.request("daemon/keep")
     print(endpoint)
     return output.SOLVED
 
@@ -102,7 +100,7 @@ def _stop(client: Client) -> int:
         output.note(f"taquin: no daemon answers at {client.endpoint}")
         return output.SOLVED
     pid = client.status()["pid"]
-    client._request("daemon/stop")
+    client.request("daemon/stop")
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         for _ in range(_EXIT_SECONDS * 50):
@@ -127,7 +125,7 @@ def _status_sections(status: dict[str, Any]) -> list[str]:
         ],
         "job method size priority elapsed length bound workers": [
             [
-                ascii(job["id"])[:24],  # a client's own text
+                None if job["id"] is None else ascii(job["id"])[:24],  # a client's own text
                 *(job.get(name) for name in ("method", "size", "priority")),
                 duration(job["elapsed"]),
                 *(job.get(name) for name in ("length", "lower_bound", "workers")),

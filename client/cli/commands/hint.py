@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
                 if isinstance(puzzle, TaquinError):
                     raise puzzle
                 puzzle.goal.require_reachable_from(puzzle.board)
-                hint = client._request("hint", flags.puzzle_params(args, puzzle))
+                hint = client.request("hint", flags.puzzle_params(args, puzzle))
             except DaemonError:
                 raise
             except TaquinError as error:

@@ -1,9 +1,14 @@
 """Make CURVE keys, which a daemon needs to listen beyond loopback: NAME.key is public, and NAME.key_secret is not."""
 
 import argparse
+import os
+from pathlib import Path
 
-from taquin.client._keys import make_keys
+import zmq
+
 from taquin.client.cli import output
+from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.version import KEY_FORMAT
 
 EXAMPLES = """
 taquin keys server clients/alice
@@ -18,5 +23,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     for name in args.names:
-        print(*make_keys(".", name), sep="\n")
+        print(*make_keys(name), sep="\n")
     return output.SOLVED
+
+
+def make_keys(name: str | Path) -> tuple[str, str]:
+    """Write NAME.key and NAME.key_secret, and return their paths. No file is ever replaced."""
+    public, secret = (key.decode() for key in zmq.curve_keypair())
+    text = f'metadata\n    format = "{KEY_FORMAT}"\ncurve\n    public-key = "{public}"\n'
+    public_path, secret_path = Path(f"{name}.key"), Path(f"{name}.key_secret")
+    try:
+        secret_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _create(secret_path, f'# A secret key: show it to nobody.\n{text}    secret-key = "{secret}"\n', 0o600)
+        try:
+            _create(public_path, text, 0o644)
+        except OSError:
+            secret_path.unlink()
+            raise
+    except FileExistsError as error:
+        raise InvalidParamsError(f"{error.filename} already exists: choose another name, or remove it") from None
+    except OSError as error:
+        raise InvalidParamsError(f"cannot write {error.filename or secret_path}: {error.strerror}") from None
+    return str(public_path), str(secret_path)
+
+
+def _create(path: Path, text: str, mode: int) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "w", encoding="ascii") as file:
+        file.write(text)

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     # A uniform board waits only for the daemon to start, which loading Rich would slow.
     with flags.connect(args) as client, line if args.distance else nullcontext():
         for number in range(args.count):
-            scramble = client._request("scramble", params, line.show_progress)
+            scramble = client.request("scramble", params, line.show_progress)
             params["seed"] = (scramble["seed"] + 1) % (limits.MAX_SEED + 1)
             with line.set_aside():
                 if args.format == "json":

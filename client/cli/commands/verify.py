@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     notation = args.notation or ("numbers" if re.fullmatch(r"[\s\[]*[0-9][0-9\s,\]]*", text) else "blank")
     params = {"board": puzzle.board, "goal": puzzle.goal_param, "moves": read_moves(text, notation, puzzle)}
     with flags.connect(args) as client:
-        verdict = client._request("verify", params | {"notation": notation})
+        verdict = client.request("verify", params | {"notation": notation})
     if args.format == "json":
         output.print_json(verdict)
     else:

@@ -1,8 +1,11 @@
 """Every command but `solve`."""
 
+import re
+
 import pytest
 
 from support.commands import Terminal, run
+from taquin.client import Client
 from taquin.client.cli import COMMANDS
 from taquin.protocol.text import read_boards
 
@@ -103,6 +106,13 @@ def test_status_as_a_table(taquin, daemon):
     taquin("solve", EASY)
     out = taquin("daemon", "status").out
     assert all(words in out for words in (f"pid {daemon.pid}", "queue:", "memory:", "worker", "p99", "counter"))
+
+
+def test_status_shows_no_id_for_the_daemons_own_work(taquin, monkeypatch):
+    [status] = taquin("daemon", "status", "--format", "json").json
+    status["jobs"] = [{"id": id, "method": "hint", "elapsed": 1} for id in (None, 0, "None")]
+    monkeypatch.setattr(Client, "status", lambda self: status)
+    assert re.findall(r"^(\S+) +hint +-", taquin("daemon", "status").out, re.MULTILINE) == ["-", "0", "'None'"]
 
 
 def test_tables(taquin, tmp_path, monkeypatch):

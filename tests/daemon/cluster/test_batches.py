@@ -39,7 +39,7 @@ def test_replies_and_errors_are_the_daemons(dask_cluster, daemon):
         return {name: name in ("elapsed", "stats", "warm") or value for name, value in outcome.items()}
 
     with Client(daemon.endpoint) as client:
-        assert list(map(lasting, solve_all(dask_cluster, items))) == list(map(lasting, client._solve_many(items)))
+        assert list(map(lasting, solve_all(dask_cluster, items))) == list(map(lasting, client.request_solves(items)))
 
 
 def test_deleted_tables_are_built_again(dask_cluster):
@@ -79,7 +79,7 @@ def test_hard_proofs_are_spread_and_keep_their_places(dask_cluster, daemon, monk
     assert spreads
     with Client(daemon.endpoint) as client:
         assert [(reply["length"], reply["optimal"]) for reply in replies] == [
-            (reply["length"], True) for reply in client._solve_many(items)
+            (reply["length"], True) for reply in client.request_solves(items)
         ]
 
 

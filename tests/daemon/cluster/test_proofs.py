@@ -41,7 +41,7 @@ def test_it_streams_solutions_and_bounds_up_to_the_proof(cluster, daemon):
     board, heard = seeded_boards(3, 4, 2)[1].to_rows(), []
     *solutions, reply = ProofStream(cluster, {"board": board, "all_solutions": 2}, heard.append)
     with Client(daemon.endpoint) as client:
-        expected = client._request("solve", {"board": board, "solver": "idastar", "all_solutions": 2})
+        expected = client.request("solve", {"board": board, "solver": "idastar", "all_solutions": 2})
     lengths = [solution["length"] for solution in solutions]
     assert lengths == sorted(set(lengths), reverse=True) and len(lengths) > 1
     assert all(reply[name] == expected[name] for name in ("length", "optimal", "stop", "count", "solutions"))
