@@ -10,6 +10,7 @@ from pathlib import Path
 
 from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal
+from taquin.protocol.metric import Metric
 from taquin.solvers.compiled import kernels
 from taquin.solvers.model.problem import Problem
 from taquin.solvers.model.task import Bound, Context, Found
@@ -47,6 +48,15 @@ def neighbours(shape, cell):
     }
 
 
+def lines_from(shape, cell):
+    """By letter: the cells that the blank can reach with what counts as one move, nearest first."""
+    lines = {letter: [other] for letter, other in neighbours(shape, cell).items()}
+    for letter, line in lines.items():
+        while shape.metric is Metric.MULTI and letter in neighbours(shape, line[-1]):
+            line.append(neighbours(shape, line[-1])[letter])
+    return lines
+
+
 def random_walk(shape, steps, seed):
     """Moves from the goal that never undo the one before."""
     rng, moves, cell, previous = random.Random(seed), "", shape.home, -1
@@ -62,18 +72,19 @@ def walked(shape, steps, seed):
 
 @cache
 def distances(shape):
-    """The optimal length of every solvable `Problem.tiles`, by plain breadth-first search."""
-    near = [tuple(neighbours(shape, cell).values()) for cell in range(shape.cells)]
+    """The optimal length of every solvable `Problem.tiles`, in the shape's metric, by plain breadth-first search."""
+    lines = [tuple(lines_from(shape, cell).values()) for cell in range(shape.cells)]
     goal = tuple(range(shape.cells))
     found, queue = {goal: 0}, deque([(goal, shape.home)])
     while queue:
-        tiles, blank = queue.popleft()
-        for cell in near[blank]:
-            child = list(tiles)
-            child[blank], child[cell] = child[cell], child[blank]
-            if (child := tuple(child)) not in found:
-                found[child] = found[tiles] + 1
-                queue.append((child, cell))
+        tiles, origin = queue.popleft()
+        for line in lines[origin]:
+            board, blank = list(tiles), origin
+            for cell in line:
+                board[blank], board[cell], blank = board[cell], board[blank], cell
+                if (child := tuple(board)) not in found:
+                    found[child] = found[tiles] + 1
+                    queue.append((child, cell))
     return found
 
 
@@ -98,7 +109,7 @@ def run_task(task, problem, **context_fields):
             if isinstance(event, Found):
                 assert problem.is_solved_by(event.moves)
                 run.solutions.append(event)
-                run.context.best_length = min(run.context.best_length, len(event.moves))
+                run.context.best_length = min(run.context.best_length, problem.shape.metric.length(event.moves))
             elif isinstance(event, Bound):
                 run.bounds.append(event.length)
     except StopIteration as end:
