@@ -104,7 +104,7 @@ class _Run:
             self._write(solve_many(cluster, items, self._show_hindrance))
         else:
             with flags.connect(self._args) as client:
-                self._write(client._solve_many(self._prepared(client, items)))
+                self._write(client.request_solves(self._prepared(client, items)))
 
     def _item(self, puzzle: Puzzle | TaquinError) -> Item:
         self._sent.append(puzzle if isinstance(puzzle, Puzzle) else None)
@@ -121,9 +121,9 @@ class _Run:
             puzzle = self._sent[-1]
             if is_needed and puzzle and (shape := (puzzle.goal.rows, puzzle.goal.cols)) not in ready:
                 ready.add(shape)
-                params = {"rows": shape[0], "cols": shape[1], "goal": puzzle.goal_param, "tier": args.tier}
+                params = {"rows": shape[0], "cols": shape[1], "tier": args.tier, **flags.rule_params(args, puzzle)}
                 try:
-                    client._request("prepare", params, self._line.show_progress)
+                    client.request("prepare", params, self._line.show_progress)
                 except NotFoundError as error:
                     self._note_once(f"warning: {error.message}")
             yield item
