@@ -3,22 +3,25 @@
 import math
 import time
 from collections.abc import Callable, Generator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
-from taquin.solvers.beams.learned.levels import (
+from taquin.solvers.beams.learned.levels import Advance
+from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, WeightsError, read_network
+from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed
+from taquin.solvers.beams.learned.state import (
+    MAX_WIDTH,
     SOLVED,
     STEPS_TO_SCORE,
     LearnedBeamState,
-    advance,
     bytes_a_member,
     new_beam,
 )
-from taquin.solvers.beams.learned.network import MOVE, Array, WeightsError, read_network
-from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed
 from taquin.solvers.beams.learned.task import LearnedBeam, weights_path
 from taquin.solvers.model.problem import LETTERS, Problem, Shape, Symmetry
 from taquin.solvers.model.task import NO_SOLUTION, Context, Found, OutOfMemoryError, Pace, Search
@@ -29,7 +32,8 @@ _FIRST_STEPS = 20_000
 _STEPS_A_MEMBER = STEPS_TO_SCORE + 5
 _LEAST_SLICE = 400  # members: in a shorter slice, most of the time would go to Python
 _LAST_SLICE = 2500  # members: what a beam may take beyond its time
-_LAST_WIDTH, _FUNNEL = 32, 1.4  # n moves from the goal, a beam gains nothing from more than _LAST_WIDTH * _FUNNEL ** n
+# n moves from the goal, a beam gains nothing from more than _LAST_WIDTH * funnel ** n
+_LAST_WIDTH, _FUNNELS = 32, {Metric.SINGLE: 1.4, Metric.MULTI: 1.7}
 _TILES_A_SLICE = 20_000
 _JITTER = 0.05 * MOVE
 _NETWORKS_KEPT = 8
@@ -43,13 +47,14 @@ class Solution(NamedTuple):
     moves: str
 
 
-def run(task: LearnedBeam, context: Context) -> Search[None]:
+def run_beam(advance: Advance, task: LearnedBeam, context: Context) -> Search[None]:
     budget = _Budget(context, math.inf, task.width, lambda: context.best_length)
-    if solution := (yield from _solve([context.problem], task.variant, budget)):
+    if solution := (yield from _solve(advance, [context.problem], task.variant, budget)):
         yield Found(solution.moves)
 
 
 def solve_by_beam(
+    advance: Advance,
     context: Context,
     starts: Sequence[Problem],
     *,
@@ -63,7 +68,7 @@ def solve_by_beam(
     It ends within `seconds` of its own running time, and within the context's time and memory. The context's problem
     and best length are not read. None means that it found nothing in time, or nothing shorter than `shorter_than`.
     """
-    return _solve(starts, variant, _Budget(context, seconds, width, lambda: shorter_than))
+    return _solve(advance, starts, variant, _Budget(context, seconds, width, lambda: shorter_than))
 
 
 class _Budget:
@@ -81,16 +86,17 @@ class _Budget:
         yield None
         self._ends += time.perf_counter() - began
 
-    def capacity(self, net: Evaluator, manhattan: int, levels: int) -> int:
+    def capacity(self, shape: Shape, speed: float, moves: int, levels: int) -> int:
         """The widest that the beam will get."""
-        fits = min(self.context.memory // bytes_a_member(len(net.output), levels), 2**28)
+        fits = min(self.context.memory // bytes_a_member(shape, levels), MAX_WIDTH[shape.metric])
         if fits < (self.width or _NARROWEST):
             raise OutOfMemoryError
-        speed = _HEADROOM * guessed_speed(net.rows.shape[1])
-        return self.width or int(min(max(speed * self.seconds_left() / (manhattan + 10), _NARROWEST), fits))
+        return self.width or int(min(max(_HEADROOM * speed * self.seconds_left() / moves, _NARROWEST), fits))
 
 
-def _solve(starts: Sequence[Problem], variant: int, budget: _Budget) -> Generator[None, None, Solution | None]:
+def _solve(
+    advance: Advance, starts: Sequence[Problem], variant: int, budget: _Budget
+) -> Generator[None, None, Solution | None]:
     shape = starts[0].shape
     # A network is not symmetric, so a mirror image is a new search. Once those run out, the scores are disturbed.
     jitter_seed, turn = divmod(variant, len(shape.symmetries))
@@ -99,35 +105,40 @@ def _solve(starts: Sequence[Problem], variant: int, budget: _Budget) -> Generato
     boards, manhattans = yield from _boards(net, starts, symmetry, budget)
     nearest = int(manhattans.argmin())
     manhattan = int(manhattans[nearest])
-    if manhattan >= budget.limit():
+    if starts[nearest].lower_bound >= budget.limit():
         return None
     if manhattan == 0:
         return Solution(nearest, "")
     levels = min(budget.limit(), 2 * manhattan + 4 * shape.cells + 40)
-    capacity = budget.capacity(net, manhattan, levels)
-    beam = new_beam(net, boards, max(capacity, len(starts)), levels)
+    speed, expected = guessed_speed(shape, net.rows.shape[1]), LENGTH_A_DISTANCE[shape.metric] * manhattan
+    capacity = budget.capacity(shape, speed, int(0.7 * expected) + 10, levels)
+    beam = new_beam(shape, net, boards, max(capacity, len(starts)), levels)
     status = beam.status[0]
-    status["width"], status["moves_left"] = capacity, manhattan * 3 // 2
-    yield from _search(net, beam, budget)
+    status["width"], status["moves_left"] = capacity, expected
+    yield from _search(partial(advance, net, beam), beam, shape, budget)
     if status["phase"] != SOLVED or status["length"] >= budget.limit():
         return None
-    moves = beam.directions[: status["length"]].tobytes().translate(_LETTERS).decode()
+    path = beam.path[: status["length"]]
+    moves = np.repeat(path & 3, (path >> 2) + 1).astype(np.uint8).tobytes().translate(_LETTERS).decode()
     return Solution(int(status["member"]), symmetry.moves_back(moves))
 
 
-def _search(net: Evaluator, beam: LearnedBeamState, budget: _Budget) -> Generator[None, None, None]:
+def _search(
+    advance: Callable[[int], None], beam: LearnedBeamState, shape: Shape, budget: _Budget
+) -> Generator[None, None, None]:
     """Advance the beam until it or the time ends."""
     status, pace, left = beam.status[0], Pace(_FIRST_STEPS), budget.seconds_left()
     capacity = int(status["width"])
-    pacer = Pacer(len(beam.sums), left) if budget.width is None and left < math.inf else None
+    pacer = Pacer(guessed_speed(shape, len(beam.sums)), left) if budget.width is None and left < math.inf else None
     while left > 0:
-        status["limit"] = min(budget.limit(), len(beam.directions))
+        status["limit"] = min(budget.limit(), len(beam.path))
         if pacer:
             moves_left = min(int(status["moves_left"]), int(status["limit"] - status["level"]))
-            status["width"] = min(_paced_width(pacer, moves_left), capacity)
+            status["width"] = min(_paced_width(pacer, moves_left, _FUNNELS[shape.metric]), capacity)
         with pace as steps:
             most = _STEPS_A_MEMBER * max(pacer.longest_slice, _LEAST_SLICE) if pacer else steps
-            expanded = _advance(net, beam, min(steps, most), budget.context)
+            advance(min(steps, most))
+        expanded = budget.context.collect_counts(status)
         if status["phase"] >= SOLVED:
             return
         yield from budget.pause()
@@ -137,21 +148,16 @@ def _search(net: Evaluator, beam: LearnedBeamState, budget: _Budget) -> Generato
     if pacer and status["level"]:
         # An unfinished beam is worth nothing, and most that run out of time are within one narrow slice of the goal.
         status["width"] = min(_LAST_WIDTH, capacity)
-        _advance(net, beam, _STEPS_A_MEMBER * _LAST_SLICE, budget.context)
+        advance(_STEPS_A_MEMBER * _LAST_SLICE)
+        budget.context.collect_counts(status)
 
 
-def _advance(net: Evaluator, beam: LearnedBeamState, steps: int, context: Context) -> int:
-    """Returns how many members it expanded."""
-    advance(net, beam, steps)
-    return context.collect_counts(beam.status[0])
-
-
-def _paced_width(pacer: Pacer, moves_left: int) -> int:
+def _paced_width(pacer: Pacer, moves_left: int, funnel: float) -> int:
     """The last levels need few members, which leaves their time to the others."""
-    funnel = math.log(max(pacer.width(moves_left) / _LAST_WIDTH, 1), _FUNNEL)
-    if moves_left < funnel:
-        return int(_LAST_WIDTH * _FUNNEL ** max(moves_left, 0))
-    free_levels = max(funnel - _FUNNEL / (_FUNNEL - 1), 0)
+    narrowing = math.log(max(pacer.width(moves_left) / _LAST_WIDTH, 1), funnel)
+    if moves_left < narrowing:
+        return int(_LAST_WIDTH * funnel ** max(moves_left, 0))
+    free_levels = max(narrowing - funnel / (funnel - 1), 0)
     return max(pacer.width(moves_left - int(free_levels)), _NARROWEST)
 
 

@@ -18,13 +18,15 @@ class Evaluator(NamedTuple):
     ways: Array  # [cell]: a bit for each direction that stays on the board
     scale: int
     home: int
+    reach: int  # the most tiles in a slide
 
     @staticmethod
     def of(network: Network) -> "Evaluator":
         shape, distance = network.shape, distances(network.shape)
         linear, neighbours = network.linear + MOVE * distance, geometry_of(shape).neighbours
         ways = np.packbits(neighbours != WALL, axis=1, bitorder="little").ravel()
-        return Evaluator(network.rows, network.output, linear, distance, neighbours, ways, network.scale, shape.home)
+        sizes = network.scale, shape.home, max(shape.rows, shape.cols) - 1
+        return Evaluator(network.rows, network.output, linear, distance, neighbours, ways, *sizes)
 
 
 def distances(shape: Shape) -> Array:

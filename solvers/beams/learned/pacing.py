@@ -2,6 +2,9 @@
 
 import math
 
+from taquin.protocol.metric import Metric
+from taquin.solvers.model.problem import Shape
+
 _SPARE_LEVELS = 6  # planned for and not used: the slack that lets a beam survive a stall near its end
 _SPARE_SHARE = 0.02
 _MEMORY = 0.15  # the speed is averaged over about this share of the time that is left
@@ -9,14 +12,15 @@ _FIRST_TRUST = 200  # members: how much measuring it takes to outweigh the first
 _SLICES_LEFT = 6  # a slice takes no more than one part in this of the time left, so that the width can still adapt
 
 
-def guessed_speed(units: int) -> float:
+def guessed_speed(shape: Shape, units: int) -> float:
     """Members a second, on a common processor."""
-    return 1e9 / (50 + 0.3 * units)
+    work = 1 if shape.metric is Metric.SINGLE else (shape.rows + shape.cols) / 6
+    return 1e9 / (50 + 0.3 * units) / work
 
 
 class Pacer:
-    def __init__(self, units: int, seconds_left: float) -> None:
-        self._members, self._seconds = float(_FIRST_TRUST), _FIRST_TRUST / guessed_speed(units)
+    def __init__(self, speed: float, seconds_left: float) -> None:
+        self._members, self._seconds = float(_FIRST_TRUST), _FIRST_TRUST / speed
         self._left, self._spare = seconds_left, _SPARE_SHARE * seconds_left
 
     def record(self, members: int, seconds_left: float) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.task import Task
 
@@ -16,11 +17,19 @@ SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
 class LearnedBeam(Task):
     """One beam over the whole board, for a shape that `has_network`."""
 
-    module = "taquin.solvers.beams.learned.beam"
+    module = "taquin.solvers.beams.learned.single"
     solver = "beam"
 
     width: int | None = None  # without one, the beam is as wide as the time allows
     variant: int = 0  # searches of different variants take different ways
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnedSlideBeam(LearnedBeam):
+    module = "taquin.solvers.beams.learned.slides"
+
+
+LEARNED_BEAMS = {Metric.SINGLE: LearnedBeam, Metric.MULTI: LearnedSlideBeam}
 
 
 def has_network(shape: Shape) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.solvers.beams.learned.beam import solve_by_beam
-from taquin.solvers.beams.learned.pacing import Pacer
+from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed
+from taquin.solvers.beams.learned.single import advance
 from taquin.solvers.beams.learned.task import has_network
 from taquin.solvers.beams.staged import rescue
 from taquin.solvers.beams.staged.corners import best_corner, every_corner
@@ -82,7 +83,7 @@ def _peel(
     expected = _moves_left(shape, context.problem.manhattan, shape.cells - core.cells)
     narrowest, widest = _widths(task, context, bytes_per_node(shape), expected)
     peeling = Peeling(context, problem, core, weights, widest)
-    pacer, counted = Pacer(_UNITS, _peeling_seconds(context, core)), context.expanded
+    pacer, counted = Pacer(guessed_speed(shape, _UNITS), _peeling_seconds(context, core)), context.expanded
     peeling.width = min(max(pacer.width(expected), narrowest), widest)
     yield None
     for _ in peeling.run():
@@ -128,5 +129,5 @@ def _moves_left(shape: Shape, manhattan: int, tiles: int) -> int:
 
 def _solve_core(task: StagedBeam, context: Context, cores: list[Problem]) -> Generator[None, None, tuple[int, str]]:
     """Which of the cores was solved, and how."""
-    solution = yield from solve_by_beam(context, cores, width=task.width, variant=task.variant)
+    solution = yield from solve_by_beam(advance, context, cores, width=task.width, variant=task.variant)
     return solution or (0, (yield from rescue.finish(cores[0])))

@@ -7,14 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import distances
-from taquin.solvers.beams.learned.network import MOVE, ONE, Array, Network, count_heads
+from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, ONE, Array, Network, count_heads
 from taquin.solvers.model.problem import Shape
 
 OUTPUT_GAIN = 4  # moves that a full unit is worth at weight 1: it lets the output keep up with the rows
-# About how long a solution is for each unit of Manhattan distance. Units would saturate in learning it.
-_LENGTH_A_DISTANCE = {Metric.SINGLE: 1.4, Metric.MULTI: 0.7}
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class ParameterLayout:
         rows[:] = rng.normal(0.3 / cells, 0.12 / np.sqrt(cells), rows.shape)
         rows.reshape(cells, -1)[self.shape.home] = 0
         output[:] = rng.normal(0, 0.05, self.units)
-        linear[:] = (_LENGTH_A_DISTANCE[self.shape.metric] - 1) * distances(self.shape)
+        linear[:] = (LENGTH_A_DISTANCE[self.shape.metric] - 1) * distances(self.shape)
         return matrix
 
     def quantised(self, matrix: Array) -> Network:
@@ -65,7 +62,7 @@ class ParameterLayout:
     def restored(self, network: Network) -> Array:
         """The network may be for single-tile moves where the layout is for slides: most of what it knows holds."""
         matrix, distance = np.zeros(self.size, np.float32), distances(self.shape)
-        share = _LENGTH_A_DISTANCE[self.shape.metric] / _LENGTH_A_DISTANCE[network.shape.metric]
+        share = LENGTH_A_DISTANCE[self.shape.metric] / LENGTH_A_DISTANCE[network.shape.metric]
         rows, output, linear = self.split(matrix)
         rows[:] = network.rows / ONE
         gain = share * network.scale * ONE**2 / (2**32 * MOVE * OUTPUT_GAIN)

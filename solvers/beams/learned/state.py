@@ -1,0 +1,109 @@
+"""The arrays of one learned beam."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from taquin.protocol.metric import Metric
+from taquin.solvers.beams.learned.evaluator import Evaluator
+from taquin.solvers.beams.learned.network import UNIT_BLOCK, Array, aligned_bytes
+from taquin.solvers.model.problem import Shape
+
+# The phases of a level in their order, then those that end the search
+SCORE, TALLY, SELECT, BREED, TRACE, SOLVED, FAILED = range(7)
+STEPS_TO_SCORE = 8  # a member, where an item of any other phase is one step
+
+MAX_WIDTH = {Metric.SINGLE: 2**28, Metric.MULTI: 2**23}  # so that a child fits 32 bits
+BINS = 1024
+WORST = 2**31 - 1
+_SEEN_A_MEMBER = 4
+CELL_KEYS = np.random.default_rng(0).integers(-(2**63), 2**63, 256)  # a board's key is its dot product with these
+
+_MEMBER = np.dtype([("key", np.int64), ("blank", np.uint8), ("ways", np.uint8)], align=True)
+_STATUS = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "width",  # the caller may change this and the next at any time
+            "limit",  # only shorter solutions are looked for
+            "phase",
+            "cursor",  # into the phase's items
+            "items",
+            "made",  # the next phase's items so far
+            "level",
+            "best",  # the lowest score of a child
+            "moves_left",  # at a guess, from the last level that was scored
+            "last_bin",  # that is kept
+            "room",  # for children in that bin
+            "member",  # on the solution, as it is traced back to a start
+            "length",
+            "blank",  # this and the next two are of the carried board
+            "linear",
+            "manhattan",
+            "expanded",
+            "generated",
+        )
+    ],
+    align=True,
+)
+_HISTORY = {Metric.SINGLE: np.dtype(np.uint8), Metric.MULTI: np.dtype(np.uint32)}
+
+
+class LearnedBeamState(NamedTuple):
+    status: Array  # one _STATUS
+    boards: Array  # [level & 1, member, cell]
+    members: Array  # [level & 1, member]
+    children: Array  # its parent and its move, in a code that the metric's kernel chooses
+    scores: Array  # [child]
+    tally: Array  # [bin]
+    seen: Array  # parts of keys; overwritten and never cleared, so it also breaks cycles
+    carried: Array  # the board that `sums` are of
+    sums: Array
+    sliding: Array  # the sums part of the way through a slide
+    history: Array  # an entry a member, level after level, each level padded to whole words
+    history_words: Array
+    level_starts: Array  # in `history`
+    path: Array  # the solution: for each move, 4 * (the tiles that it pushes - 1) + its direction
+
+
+def bytes_a_member(shape: Shape, levels: int) -> int:
+    level = 2 * (_stride(shape.cells) + _MEMBER.itemsize) + 8 * _most_children(shape) + 4 * 2 * _SEEN_A_MEMBER
+    return level + _HISTORY[shape.metric].itemsize * levels
+
+
+def new_beam(shape: Shape, net: Evaluator, starts: Array, capacity: int, levels: int) -> LearnedBeamState:
+    """A beam whose level 0 is `starts`. Memory that a narrower or shorter search does not reach is never touched."""
+    (count, cells), stride = starts.shape, _stride(starts.shape[1])
+    children = _most_children(shape) * max(capacity, 2 * count)  # a start may slide along either axis
+    history = np.zeros((capacity + 7) // 8 * 8 * (levels + 1), _HISTORY[shape.metric])
+    beam = LearnedBeamState(
+        status=np.zeros(1, _STATUS),
+        boards=aligned_bytes(2 * capacity * stride).reshape(2, capacity, stride),
+        members=np.empty((2, capacity), _MEMBER),
+        children=np.empty(children, np.uint32),
+        scores=np.empty(children, np.int32),
+        tally=np.zeros(BINS, np.int32),
+        seen=np.zeros(1 << (_SEEN_A_MEMBER * capacity).bit_length(), np.int32),
+        carried=np.full(stride, net.home, np.uint8),
+        sums=aligned_bytes(2 * net.rows.shape[1]).view(np.int16),
+        sliding=aligned_bytes(2 * net.rows.shape[1]).view(np.int16),
+        history=history,
+        history_words=history.view(np.int64),
+        level_starts=np.zeros(levels + 2, np.int64),
+        path=np.empty(levels, np.uint16),
+    )
+    beam.sums[:] = 0
+    beam.boards[0, :count, :cells], beam.boards[0, :count, cells:] = starts, net.home
+    members, status = beam.members[0, :count], beam.status[0]
+    blanks = (starts == net.home).argmax(axis=1)
+    members["key"], members["blank"], members["ways"] = starts @ CELL_KEYS[:cells], blanks, net.ways[blanks]
+    status["items"], status["best"], beam.level_starts[1] = count, WORST, (count + 7) // 8 * 8
+    return beam
+
+
+def _most_children(shape: Shape) -> int:
+    return 4 if shape.metric is Metric.SINGLE else max(shape.rows, shape.cols) - 1
+
+
+def _stride(cells: int) -> int:
+    return -(-cells // UNIT_BLOCK) * UNIT_BLOCK
