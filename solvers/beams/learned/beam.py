@@ -23,7 +23,8 @@ from taquin.solvers.beams.learned.state import (
     new_beam,
 )
 from taquin.solvers.beams.learned.task import LearnedBeam, weights_path
-from taquin.solvers.model.problem import LETTERS, Problem, Shape, Symmetry
+from taquin.solvers.beams.paths import letters_of
+from taquin.solvers.model.problem import Problem, Shape, Symmetry
 from taquin.solvers.model.task import NO_SOLUTION, Context, Found, OutOfMemoryError, Pace, Search
 
 _NARROWEST = 8  # that a timed beam gets: a narrower one loses its way, and takes longer
@@ -37,7 +38,6 @@ _LAST_WIDTH, _FUNNELS = 32, {Metric.SINGLE: 1.4, Metric.MULTI: 1.7}
 _TILES_A_SLICE = 20_000
 _JITTER = 0.05 * MOVE
 _NETWORKS_KEPT = 8
-_LETTERS = bytes.maketrans(bytes(range(4)), LETTERS.encode())
 
 _evaluators: dict[Path, Evaluator] = {}
 
@@ -118,8 +118,7 @@ def _solve(
     yield from _search(partial(advance, net, beam), beam, shape, budget)
     if status["phase"] != SOLVED or status["length"] >= budget.limit():
         return None
-    path = beam.path[: status["length"]]
-    moves = np.repeat(path & 3, (path >> 2) + 1).astype(np.uint8).tobytes().translate(_LETTERS).decode()
+    moves = letters_of(beam.path[: status["length"]])
     return Solution(int(status["member"]), symmetry.moves_back(moves))
 
 

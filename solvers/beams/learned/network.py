@@ -30,7 +30,7 @@ UNIT_BLOCK = 64  # the number of units is a multiple of this
 MOST_CELLS = 255  # a tile is a byte, and the sum of its rows an int16
 # About how long a solution is, for each unit of Manhattan distance
 LENGTH_A_DISTANCE = {Metric.SINGLE: 1.4, Metric.MULTI: 0.7}
-FORMAT_VERSIONS = {Metric.SINGLE: 1, Metric.MULTI: 2}  # they differ only in the number of heads
+FORMAT_VERSIONS = {Metric.SINGLE: 1, Metric.MULTI: 2}  # of weights files, in which slides need more tables
 
 Array: TypeAlias = NDArray[Any]
 

@@ -1,7 +1,7 @@
 """The learned beam for slides.
 
 Slides alternate between the axes, and each child is the one before with one more tile pushed. A child is its parent,
-and in the low bits its slide as `path` has it. A member's history is the child that it was.
+and in the low bits its slide as a path has it. A member's history is the child that it was.
 """
 
 from functools import partial
@@ -15,12 +15,12 @@ from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.levels import build_advance, carry, change_of, feature, is_first_visit
 from taquin.solvers.beams.learned.state import CELL_KEYS, TRACE, LearnedBeamState
 from taquin.solvers.beams.learned.vectors import copy_board, output_keeping
+from taquin.solvers.beams.paths import ONE_MORE_TILE
 from taquin.solvers.compiled.jit import step
 from taquin.solvers.tables.intrinsics import lowest_one
 
 _SLIDE_BITS = 9
 _SLIDE_MASK = (1 << _SLIDE_BITS) - 1
-_ONE_MORE_TILE = 4
 _VERTICAL, _HORIZONTAL = 0b1001, 0b0110  # as a member's ways
 
 
@@ -58,7 +58,7 @@ def _score(net: Evaluator, beam: LearnedBeamState, status: Any, end: int) -> Non
                     score = linear + (output * net.scale >> 32)
                     beam.children[count], beam.scores[count] = child, score
                     count, best = np.uint32(count + 1), min(best, score)
-                blank, sums, child = cell, beam.sliding, child + _ONE_MORE_TILE
+                blank, sums, child = cell, beam.sliding, child + ONE_MORE_TILE
     status.made, status.best = count, best
 
 
@@ -72,7 +72,7 @@ def _breed(net: Evaluator, beam: LearnedBeamState, status: Any, end: int) -> Non
         member, board = beam.members[1 - side, count], beam.boards[1 - side, count]
         copy_board(board, old_board)
         key, blank, direction = parent.key, parent.blank, slide & 3
-        for _ in range(slide // _ONE_MORE_TILE + 1):
+        for _ in range(slide // ONE_MORE_TILE + 1):
             cell = np.uint8(net.neighbours[blank, direction])
             key += (old_board[cell] - net.home) * (CELL_KEYS[blank] - CELL_KEYS[cell])
             board[blank], blank = old_board[cell], cell

@@ -7,6 +7,7 @@ import numpy as np
 from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.network import UNIT_BLOCK, Array, aligned_bytes
+from taquin.solvers.beams.paths import most_children
 from taquin.solvers.model.problem import Shape
 
 # The phases of a level in their order, then those that end the search
@@ -63,18 +64,18 @@ class LearnedBeamState(NamedTuple):
     history: Array  # an entry a member, level after level, each level padded to whole words
     history_words: Array
     level_starts: Array  # in `history`
-    path: Array  # the solution: for each move, 4 * (the tiles that it pushes - 1) + its direction
+    path: Array  # the solution
 
 
 def bytes_a_member(shape: Shape, levels: int) -> int:
-    level = 2 * (_stride(shape.cells) + _MEMBER.itemsize) + 8 * _most_children(shape) + 4 * 2 * _SEEN_A_MEMBER
+    level = 2 * (_stride(shape.cells) + _MEMBER.itemsize) + 8 * most_children(shape) + 4 * 2 * _SEEN_A_MEMBER
     return level + _HISTORY[shape.metric].itemsize * levels
 
 
 def new_beam(shape: Shape, net: Evaluator, starts: Array, capacity: int, levels: int) -> LearnedBeamState:
     """A beam whose level 0 is `starts`. Memory that a narrower or shorter search does not reach is never touched."""
     (count, cells), stride = starts.shape, _stride(starts.shape[1])
-    children = _most_children(shape) * max(capacity, 2 * count)  # a start may slide along either axis
+    children = most_children(shape) * max(capacity, 2 * count)
     history = np.zeros((capacity + 7) // 8 * 8 * (levels + 1), _HISTORY[shape.metric])
     beam = LearnedBeamState(
         status=np.zeros(1, _STATUS),
@@ -99,10 +100,6 @@ def new_beam(shape: Shape, net: Evaluator, starts: Array, capacity: int, levels:
     members["key"], members["blank"], members["ways"] = starts @ CELL_KEYS[:cells], blanks, net.ways[blanks]
     status["items"], status["best"], beam.level_starts[1] = count, WORST, (count + 7) // 8 * 8
     return beam
-
-
-def _most_children(shape: Shape) -> int:
-    return 4 if shape.metric is Metric.SINGLE else max(shape.rows, shape.cols) - 1
 
 
 def _stride(cells: int) -> int:

@@ -1,4 +1,4 @@
-"""Lists, scores and selects a level's children, without making their boards.
+"""Scores and selects a level's children, without making their boards.
 
 Boards that agree on the blank, the placed tiles and the next few tiles are twins, and only the best twin stays. That
 keeps the blank spread over the board: with whole boards hashed, a large board traps the beam. A board is also held
@@ -10,18 +10,20 @@ Each pass is a loop of its own with no branch that depends on the data, so that 
 import numpy as np
 from numba import float32, int64, uint32
 
-from taquin.solvers.beams.staged.layout import BLANK, SETTLED, WALL, StagedLayout
+from taquin.solvers.beams.staged.layout import BLANK, SETTLED, StagedLayout
 from taquin.solvers.beams.staged.score import (
     Stage,
-    between,
     chase_indices,
+    is_along_line,
     look_of,
     looks_around,
     lurk_index,
     offset_of,
     pair_indices,
+    pull_on_blank,
     ring_index,
     ring_indices,
+    tables_shift,
     tile_score,
     total,
 )
@@ -34,63 +36,51 @@ _BLANK_SALT, _CAME_SALT, _SCATTER = 0x2545F491, 0x6C8E9CF5, 0x9E3779B1
 
 
 @step
-def list_children(beam: StagedBeamState, stage: Stage, first: int, last: int) -> None:
-    """Append the moves of these nodes, but for the one that goes back."""
-    count = beam.status[0]["children"]
-    for index in range(first, last):
-        parent = beam.nodes[uint32(index)]
-        for direction in range(4):
-            cell = int64(parent["blank"]) + stage.steps[direction]
-            child = beam.children[uint32(count)]
-            child["parent"], child["blank"], child["direction"] = index, cell, direction
-            count += (beam.boards[parent["board"], uint32(cell)] != WALL) & (cell != parent["came"])
-    beam.status[0]["children"] = count
-
-
-@step
-def score_children(layout: StagedLayout, beam: StagedBeamState, stage: Stage, first: int) -> None:
+def score_child(
+    layout: StagedLayout, beam: StagedBeamState, stage: Stage, slides: bool, parent: np.void, child: np.void
+) -> None:
+    """Fill in a child that has its `blank` and `direction`, and is one tile's move from a parent and its board."""
     status, weights = beam.status[0], beam.weights
     drifting, hashed, salt = status["drifting"], stage.rank + status["hashed"], status["salt"]
-    for index in range(first, status["children"]):
-        # 1. A tile slides from `cell`, at `place`, to `blank`, at `to`.
-        child = beam.children[uint32(index)]
-        parent = beam.nodes[child["parent"]]
-        board, blank, cell = beam.boards[parent["board"]], parent["blank"], child["blank"]
-        held, place, to = board[cell], int64(layout.places[cell]), int64(layout.places[blank])
-        before = offset_of(stage, held)
-        after, home = before + to - place, place + stage.zero - before
-        about = stage.homes[uint32(home)]
-        moved = SETTLED if (after == stage.zero) & (about["rank"] < stage.rank) else after
-        child["board"], child["anchor"], child["came"], child["moved"] = parent["board"], parent["anchor"], blank, moved
 
-        # 2. It changes neighbours. A pair with the blank weighs nothing.
-        look, direction = look_of(stage, moved), int64(child["direction"])
-        old = looks_around(stage, board, int64(cell))
-        board[cell] = BLANK
-        new = looks_around(stage, board, int64(blank))
-        board[cell] = held
-        score = total(weights, pair_indices(look, new)) - total(weights, pair_indices(look_of(stage, held), old))
-        passing = total(weights, ring_indices(direction, old)) + weights[ring_index(direction, 3 - direction, look)]
+    # 1. A tile slides from `cell`, at `place`, to `blank`, at `to`.
+    board, blank, cell = beam.boards[parent["board"]], parent["blank"], child["blank"]
+    held, place, to = board[cell], int64(layout.places[cell]), int64(layout.places[blank])
+    before = offset_of(stage, held)
+    after, home = before + to - place, place + stage.zero - before
+    about = stage.homes[uint32(home)]
+    moved = SETTLED if (after == stage.zero) & (about["rank"] < stage.rank) else after
+    child["board"], child["anchor"], child["came"], child["moved"] = parent["board"], parent["anchor"], blank, moved
 
-        # 3. It comes nearer its home or not, and may be one that the stage is about.
-        if drifting:
-            score += beam.drift[uint32(after)] - beam.drift[uint32(before)]
-            passing += beam.potential[cell]
-            child["missing"], key = 0, blank * _CAME_SALT
-        else:
-            score += tile_score(stage, weights, home, after) - tile_score(stage, weights, home, before)
-            change = int64(before == stage.zero) - int64(after == stage.zero)
-            missing = parent["missing"] + change * (about["rank"] <= stage.rank)
-            target = parent["target"] + (to - place) * (home == stage.target)
-            partner = parent["partner"] + (to - place) * (home == stage.partner)
-            key = parent["key"] + (to - place) * about["salt"] * (about["rank"] < hashed)
-            child["missing"], child["target"], child["partner"], child["key"] = missing, target, partner, key
-            passing += total(weights, chase_indices(stage, place, target, partner))
-            passing += weights[lurk_index(stage, place, missing > (target != stage.target))]
-            passing += between(stage, place, target)["distance"]
-        child["score"] = score = score + parent["score"]
-        child["total"] = score + passing
-        child["tag"] = (key + salt + cell * _BLANK_SALT) * _SCATTER
+    # 2. It changes neighbours. A pair with the blank weighs nothing.
+    look, direction = look_of(stage, moved), int64(child["direction"])
+    old = looks_around(stage, board, int64(cell))
+    board[cell] = BLANK
+    new = looks_around(stage, board, int64(blank))
+    board[cell] = held
+    score = total(weights, pair_indices(look, new)) - total(weights, pair_indices(look_of(stage, held), old))
+    passing = total(weights, ring_indices(direction, old)) + weights[ring_index(direction, 3 - direction, look)]
+
+    # 3. It comes nearer its home or not, and may be one that the stage is about.
+    if drifting:
+        score += beam.drift[uint32(after)] - beam.drift[uint32(before)]
+        passing += beam.potential[cell]
+        child["missing"], key = 0, blank * _CAME_SALT
+    else:
+        score += tile_score(stage, weights, home, after) - tile_score(stage, weights, home, before)
+        change = int64(before == stage.zero) - int64(after == stage.zero)
+        missing = parent["missing"] + change * (about["rank"] <= stage.rank)
+        target = parent["target"] + (to - place) * (home == stage.target)
+        partner = parent["partner"] + (to - place) * (home == stage.partner)
+        key = parent["key"] + (to - place) * about["salt"] * (about["rank"] < hashed)
+        child["missing"], child["target"], child["partner"], child["key"] = missing, target, partner, key
+        shift = tables_shift(slides, direction)
+        passing += total(weights, chase_indices(stage, shift, place, target, partner))
+        passing += weights[lurk_index(stage, shift, place, missing > (target != stage.target))]
+        passing += pull_on_blank(stage, slides, place, target)
+    child["score"] = score = score + parent["score"]
+    child["total"] = score + passing
+    child["tag"] = (key + salt + cell * _BLANK_SALT + (slides & is_along_line(direction))) * _SCATTER
 
 
 @step

@@ -6,6 +6,8 @@ right. They are clipped, so one set of weights serves every size.
 
 from itertools import accumulate
 
+from taquin.protocol.metric import Metric
+
 # The cells of a square around the origin that an offset is clipped to, with a reach of 2, 4 and 6.
 NEAR, MIDDLE, FAR = 5 * 5, 9 * 9, 13 * 13
 
@@ -35,3 +37,7 @@ PAIR, RING, SLOPE, TILE, CARRY, FETCH, CONVOY, TRIO, LURK, SIZE = accumulate(
     ),
     initial=0,
 )
+
+# For slides, the tables from CARRY on come twice. The second set is for when the next slide crosses the line.
+CROSSING = SIZE - CARRY
+SIZES = {Metric.SINGLE: SIZE, Metric.MULTI: SIZE + CROSSING}

@@ -1,15 +1,17 @@
 """The beam's family tree: which cells two nodes differ in, who gets whose board, and the path that is fixed."""
 
 import numpy as np
-from numba import int64, uint32
+from numba import int64, uint32, uint64
 from numpy.typing import NDArray
 
+from taquin.solvers.beams.paths import ONE_MORE_TILE
+from taquin.solvers.beams.staged.layout import BLOCK_CELLS
 from taquin.solvers.beams.staged.state import CELL_BITS, EPOCH, UNRELATED, StagedBeamState
 from taquin.solvers.compiled.jit import step
 
 _CELL_MASK = (1 << CELL_BITS) - 1
 _SMALL_BOARD = 600  # up to this many cells, copying them all is quicker than finding those that differ
-_UP, _LEFT, _RIGHT, _DOWN = b"ULRD"
+_UP, _LEFT, _RIGHT, _DOWN = range(4)
 
 
 @step
@@ -36,6 +38,20 @@ def find_trail(beam: StagedBeamState, level: int, node: int, other: int) -> int:
         if node == other:
             return count
         node, other, level = int64(ours) >> CELL_BITS, int64(theirs) >> CELL_BITS, level - 1
+
+
+@step
+def find_differences(beam: StagedBeamState, board: NDArray[np.uint16], other: NDArray[np.uint16]) -> int:
+    """`find_trail` for slides, whose trails are long: it compares the boards."""
+    count = 0
+    for first in range(0, len(board), BLOCK_CELLS):
+        difference = np.uint16(0)
+        for cell in range(BLOCK_CELLS):
+            difference = np.uint16(difference | board[uint64(first + cell)] ^ other[uint64(first + cell)])
+        for cell in range(first, first + BLOCK_CELLS * (difference != 0)):
+            beam.trail[uint32(count)] = cell
+            count += board[uint32(cell)] != other[uint32(cell)]
+    return count
 
 
 @step
@@ -76,7 +92,7 @@ def clone(beam: StagedBeamState, board: int, node: int) -> int:
     status["spares"] -= 1
     spare = beam.spares[uint32(status["spares"])]
     source, target = beam.boards[uint32(board)], beam.boards[uint32(spare["board"])]
-    if len(source) <= _SMALL_BOARD or spare["node"] == UNRELATED:
+    if len(source) <= _SMALL_BOARD or spare["node"] == UNRELATED or status["slides"]:
         for block in range(beam.blocks.shape[1]):
             beam.blocks[uint32(spare["board"]), block] = beam.blocks[uint32(board), block]
     else:
@@ -89,13 +105,17 @@ def clone(beam: StagedBeamState, board: int, node: int) -> int:
 def fix_path(beam: StagedBeamState, node: int, until: int) -> None:
     """Fix the path that leads to a node, as far as the level `until`."""
     status = beam.status[0]
-    first = status["letters"] - status["committed"] - 1
+    first = status["fixed"] - status["committed"] - 1
     for level in range(status["level"], status["committed"], -1):
         entry = int64(beam.history[row_of(level)][node])
         node = entry >> CELL_BITS
         change = (entry & _CELL_MASK) - (beam.history[row_of(level - 1)][node] & _CELL_MASK)
-        beam.path[first + level] = _LEFT if change == -1 else _RIGHT if change == 1 else _UP if change < 0 else _DOWN
-    status["letters"] += until - status["committed"]
+        if abs(change) < status["stride"]:
+            direction, tiles = _LEFT if change < 0 else _RIGHT, abs(change)
+        else:
+            direction, tiles = _UP if change < 0 else _DOWN, abs(change) // status["stride"]
+        beam.path[first + level] = ONE_MORE_TILE * (tiles - 1) + direction
+    status["fixed"] += until - status["committed"]
     status["committed"] = until
 
 

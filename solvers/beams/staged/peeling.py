@@ -1,19 +1,21 @@
 """Drives the kernel: lets the tiles drift homewards, then peels lines off the board until only its core is left."""
 
-from collections.abc import Callable, Generator
+from array import array
+from collections.abc import Generator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.beams.paths import letters_of, most_children, path_of
 from taquin.solvers.beams.staged import levels, rescue
 from taquin.solvers.beams.staged.drift import drift_tables, fit_potential
-from taquin.solvers.beams.staged.layout import SETTLED, StagedLayout, decode, distances_of, encode, layout_of
-from taquin.solvers.beams.staged.state import MOVE, PAUSED, RESCORE, STUCK, StagedBeamState, allocate, restart
+from taquin.solvers.beams.staged.layout import SETTLED, decode, distances_of, encode, layout_of
+from taquin.solvers.beams.staged.state import MOVE, PAUSED, RESCORE, STUCK, allocate, restart
 from taquin.solvers.beams.staged.task import DRIFT_FROM
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context, Pace
 
-_FIRST_BUDGET = 1000
+_FIRST_BUDGET = 4000  # children
 _LEAST_GAIN = 0.1  # in Manhattan distance for each move: the drift ends when it gains less
 _DRIFT_UNTIL = 3.0  # the tiles' mean distance from home
 _CELLS_A_ROUND_LEVEL = 12  # the potential is fitted anew after a level for every so many cells
@@ -25,15 +27,21 @@ class Peeling:
     """One beam's way through a problem whose blank belongs in the corner. `width` may change whenever it pauses."""
 
     def __init__(
-        self, context: Context, problem: Problem, core: Shape, weights: NDArray[np.float32], capacity: int
+        self,
+        advance: levels.Advance,
+        context: Context,
+        problem: Problem,
+        core: Shape,
+        weights: NDArray[np.float32],
+        capacity: int,
     ) -> None:
         self.layout = layout_of(problem.shape, core)
-        self.beam = allocate(self.layout, weights, capacity)
+        self.beam = allocate(problem.shape, self.layout, weights, capacity)
         self.width = capacity
-        self.moves = bytearray()  # those that are fixed
-        self.advance: Callable[[StagedLayout, StagedBeamState, int], int] = levels.advance
+        self.advance = advance
+        self._path = array("H")  # as far as it is fixed
         self._context, self._shape, self._core = context, problem.shape, core
-        self._status, self._pace = self.beam.status[0], Pace(_FIRST_BUDGET)
+        self._status, self._pace = self.beam.status[0], Pace(_FIRST_BUDGET // most_children(problem.shape))
         restart(self.beam, encode(self.layout, np.array(problem.tiles), 0), 0)
 
     def run(self) -> Generator[None, None, None]:
@@ -48,6 +56,14 @@ class Peeling:
     @property
     def level(self) -> int:
         return int(self._status["level"])
+
+    @property
+    def fixed_length(self) -> int:
+        return len(self._path)
+
+    @property
+    def path(self) -> NDArray[np.uint16]:
+        return np.array(self._path, np.uint16)
 
     @property
     def tiles_left(self) -> int:
@@ -77,7 +93,7 @@ class Peeling:
         """All the moves that lead to a node, by default the leading one. The beam cannot go on after this."""
         levels.commit(self.beam, self._status["leader"] if node is None else node)
         self._collect()
-        return self.moves.decode()
+        return letters_of(self.path)
 
     def cut_short(self) -> tuple[str, Problem]:
         """Stop for good: the moves to the leading node, and the smallest problem that is left."""
@@ -117,9 +133,9 @@ class Peeling:
 
     def _collect(self) -> None:
         status = self._status
-        self.moves += self.beam.path[: status["letters"]].tobytes()
+        self._path.frombytes(self.beam.path[: status["fixed"]].tobytes())
         self._context.collect_counts(status)
-        status["letters"] = 0
+        status["fixed"] = 0
 
     def _rescue(self) -> Generator[None, None, None]:
         """Place the target and all before it without the beam, and start a new beam from there."""
@@ -136,9 +152,9 @@ class Peeling:
             row, col = np.divmod(np.reshape(problem.after(moves).tiles, (part.rows, part.cols)), part.cols)
             tiles[: part.rows, : part.cols] = row * self._shape.cols + col
             board = encode(self.layout, tiles.ravel(), placed)
-        self.moves += made.encode()
+        self._path.frombytes(path_of(made, self._shape.metric).tobytes())
         self._status["rank"] = placed
-        restart(self.beam, board, len(self.moves))
+        restart(self.beam, board, len(self._path))
 
     def _first_unfinished(self, board: NDArray[np.uint16], placed: int) -> Shape | None:
         """The rectangle whose last line holds the first of these tiles that is not at home."""
@@ -149,7 +165,7 @@ class Peeling:
             return None
         corner = int(self.layout.places[stages["cell"][stages["line"][astray[0]]]])
         row, col = divmod(corner, 2 * self._shape.cols - 1)
-        return Shape(row + 1, col + 1)
+        return Shape(row + 1, col + 1, 0, self._shape.metric)
 
 
 def _hashed(width: int) -> int:

@@ -7,12 +7,13 @@ adds a weight. Those terms are kept up move by move. The rest depend on the blan
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import int64, uint32
+from numba import float32, int64, uint32
 from numpy.typing import NDArray
 
 from taquin.solvers.beams.staged.features import (
     CARRY,
     CONVOY,
+    CROSSING,
     FAR,
     FETCH,
     GROUP_FINISHED,
@@ -31,6 +32,8 @@ from taquin.solvers.beams.staged.layout import SETTLED, StagedLayout
 from taquin.solvers.compiled.jit import step
 
 Four: TypeAlias = tuple[int, int, int, int]
+
+_SLIDE_PULL = 0.3
 
 
 class Stage(NamedTuple):
@@ -139,21 +142,38 @@ def ring_indices(direction: int, around: Four) -> Four:
 
 
 @step
-def chase_indices(stage: Stage, blank: int, target: int, partner: int) -> Four:
+def is_along_line(direction: int) -> bool:
+    return 0 < direction < 3
+
+
+@step
+def tables_shift(slides: bool, direction: int) -> int:
+    """To the tables that hold after a move in this direction."""
+    return CROSSING * (slides & is_along_line(direction))
+
+
+@step
+def pull_on_blank(stage: Stage, slides: bool, blank: int, target: int) -> float:
+    """Draws the blank to the target from beyond the tables' reach."""
+    return float(float32(_SLIDE_PULL if slides else 1) * between(stage, blank, target)["distance"])
+
+
+@step
+def chase_indices(stage: Stage, shift: int, blank: int, target: int, partner: int) -> Four:
     """The weights that relate the places of the blank, the target and its partner."""
     first = stage.phase * NEAR + between(stage, target, stage.target)["near"]
     second = first * NEAR + between(stage, partner, stage.target)["near"]
     return (
-        uint32(CARRY + first * FAR + between(stage, blank, target)["far"]),
-        uint32(FETCH + stage.phase * FAR + between(stage, blank, partner)["far"]),
-        uint32(CONVOY + first * MIDDLE + between(stage, partner, target)["look"]),
-        uint32(TRIO + second * NEAR + between(stage, blank, stage.target)["near"]),
+        uint32(shift + CARRY + first * FAR + between(stage, blank, target)["far"]),
+        uint32(shift + FETCH + stage.phase * FAR + between(stage, blank, partner)["far"]),
+        uint32(shift + CONVOY + first * MIDDLE + between(stage, partner, target)["look"]),
+        uint32(shift + TRIO + second * NEAR + between(stage, blank, stage.target)["near"]),
     )
 
 
 @step
-def lurk_index(stage: Stage, blank: int, behind: bool) -> int:
-    return int(uint32(LURK + (2 * stage.phase + behind) * FAR + between(stage, blank, stage.target)["far"]))
+def lurk_index(stage: Stage, shift: int, blank: int, behind: bool) -> int:
+    return int(uint32(shift + LURK + (2 * stage.phase + behind) * FAR + between(stage, blank, stage.target)["far"]))
 
 
 @step

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.protocol.metric import Metric
+from taquin.solvers.beams.paths import most_children
 from taquin.solvers.beams.staged.layout import BLANK, BLOCK_CELLS, StagedLayout
 from taquin.solvers.model.problem import Shape
 
@@ -22,7 +24,7 @@ CELL_BITS = 14  # an entry of the history is (parent << CELL_BITS) | the blank's
 MAX_WIDTH = 2**16  # choosing a wider level's survivors would take much more than a slice
 MAX_BINS = 2048
 UNRELATED = -1  # in place of a node, for a spare board that is not a recent one
-_PATH_LETTERS = 64 * EPOCH
+_PATH_MOVES = 64 * EPOCH
 
 _NODE = np.dtype(
     [
@@ -34,11 +36,12 @@ _NODE = np.dtype(
         ("parent", np.uint32),
         ("anchor", np.uint32),  # its ancestor at the start of this epoch
         ("blank", np.uint16),
-        ("came", np.uint16),  # the blank's cell before the last move
+        ("came", np.uint16),  # the blank's cell before the last tile moved
         ("moved", np.uint16),  # what that move left there
         ("target", np.uint16),  # places, not cells
         ("partner", np.uint16),
         ("direction", np.uint16),
+        ("earlier", np.uint16),  # how many children before this one are the beginnings of its slide
         ("missing", np.int16),  # tiles up to the target that are not at home
     ],
     align=True,
@@ -49,6 +52,8 @@ _SPARE = np.dtype([("board", np.int32), ("node", np.int32)], align=True)
 _STATUS = np.dtype(
     [
         # Set by the driver.
+        ("slides", np.bool_),
+        ("stride", np.int64),  # from a cell to the one below
         ("width", np.int64),
         ("hashed", np.int64),  # how many tiles, from the target on, tell twins apart
         ("drifting", np.bool_),  # there is no target, and every tile counts alike
@@ -72,7 +77,7 @@ _STATUS = np.dtype(
         ("salt", np.int64),  # makes the visits of earlier stages miss
         ("tally", np.float32),  # the scratch board's score
         # Read and reset by the driver.
-        ("letters", np.int64),
+        ("fixed", np.int64),
         ("expanded", np.int64),
         ("generated", np.int64),
     ],
@@ -97,36 +102,38 @@ class StagedBeamState(NamedTuple):
     history: NDArray[np.uint32]  # [level modulo two epochs, node]
     scratch: NDArray[np.uint16]  # a board
     trail: NDArray[np.uint16]  # the cells in which two boards may differ
-    path: NDArray[np.uint8]  # letters that the driver has yet to collect
+    path: NDArray[np.uint16]  # the `fixed` moves that the driver has yet to collect
 
 
 def bytes_per_node(shape: Shape) -> int:
     """At most this much memory is needed for each unit of width."""
-    return 2 * (shape.rows + 2) * (shape.cols + 1) + 4 * 2 * EPOCH + 512
+    return 2 * (shape.rows + 2) * (shape.cols + 1) + 4 * 2 * EPOCH + 128 * most_children(shape)
 
 
-def allocate(layout: StagedLayout, weights: NDArray[np.float32], capacity: int) -> StagedBeamState:
+def allocate(shape: Shape, layout: StagedLayout, weights: NDArray[np.float32], capacity: int) -> StagedBeamState:
     """A beam that may grow to a width of `capacity`."""
-    cells = len(layout.places)
+    cells, children = len(layout.places), most_children(shape) * max(capacity, 2)
     boards = np.empty((capacity, cells), np.uint16)
+    status = np.zeros(1, _STATUS)
+    status["slides"], status["stride"] = shape.metric is Metric.MULTI, shape.cols + 1
     return StagedBeamState(
-        status=np.zeros(1, _STATUS),
+        status=status,
         weights=weights,
         drift=np.zeros(layout.offsets.shape[1], np.float32),
         potential=np.zeros(cells, np.float32),
         boards=boards,
         blocks=boards.view(_BLOCK),
         nodes=np.zeros(capacity, _NODE),
-        children=np.empty(4 * capacity, _NODE),
-        totals=np.empty(4 * capacity + 1, np.float32),
-        visits=np.zeros(12 * capacity + 1024, _VISIT),
+        children=np.empty(children, _NODE),
+        totals=np.empty(children + 1, np.float32),
+        visits=np.zeros(3 * most_children(shape) * capacity + 1024, _VISIT),
         bins=np.empty(MAX_BINS + 1, np.int32),
         kept=np.empty(capacity + 1, np.uint32),
         spares=np.empty(capacity, _SPARE),
         history=np.empty((2 * EPOCH, capacity), np.uint32),
         scratch=np.empty(cells, np.uint16),
-        trail=np.empty(4 * EPOCH, np.uint16),
-        path=np.empty(_PATH_LETTERS, np.uint8),
+        trail=np.empty(max(4 * EPOCH, cells + 1), np.uint16),
+        path=np.empty(_PATH_MOVES, np.uint16),
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.task import Task
 
@@ -17,11 +18,19 @@ _SECONDS_A_UNIT = 1.6e-6  # for each unit of a shuffled board's Manhattan distan
 class StagedBeam(Task):
     """One beam that places a tile at a time, for a board of any shape."""
 
-    module = "taquin.solvers.beams.staged.search"
+    module = "taquin.solvers.beams.staged.single"
     solver = "beam"
 
     width: int | None = None  # without one, the beam is as wide as the time allows
     variant: int = 0  # searches of different variants take different ways
+
+
+@dataclass(frozen=True, kw_only=True)
+class StagedSlideBeam(StagedBeam):
+    module = "taquin.solvers.beams.staged.slides"
+
+
+STAGED_BEAMS = {Metric.SINGLE: StagedBeam, Metric.MULTI: StagedSlideBeam}
 
 
 def least_seconds(shape: Shape) -> float:

@@ -1,19 +1,19 @@
 """The trainer's kernels: record a rival for each move of a game, and learn to rank the game's own boards first."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numba import int64, types, void
 from numpy.typing import NDArray
 
-from taquin.solvers.beams.staged.features import SIZE
+from taquin.solvers.beams.paths import ONE_MORE_TILE
 from taquin.solvers.beams.staged.layout import BLANK, SETTLED, WALL, StagedLayout
-from taquin.solvers.beams.staged.levels import BEAM_TYPE, LAYOUT_TYPE, advance
+from taquin.solvers.beams.staged.levels import BEAM_TYPE, LAYOUT_TYPE, Advance
 from taquin.solvers.beams.staged.lineage import copy_board
 from taquin.solvers.beams.staged.score import (
     Stage,
-    between,
     chase_indices,
     group_of,
     look_of,
@@ -21,8 +21,10 @@ from taquin.solvers.beams.staged.score import (
     lurk_index,
     offset_of,
     pair_indices,
+    pull_on_blank,
     ring_indices,
     stage_of,
+    tables_shift,
     tile_index,
     tile_score,
 )
@@ -42,13 +44,13 @@ class Game(NamedTuple):
     gradient: NDArray[np.float32]
 
 
-def new_game(layout: StagedLayout, levels: int, rng: np.random.Generator) -> Game:
+def new_game(layout: StagedLayout, levels: int, weights: int, rng: np.random.Generator) -> Game:
     return Game(
         ranks=np.full(levels, NO_RIVAL, np.int32),
         came=np.empty(levels, np.int32),
         rivals=np.empty((levels, len(layout.places)), np.uint16),
         draws=rng.integers(2**31, size=levels),
-        gradient=np.zeros(SIZE, np.float32),
+        gradient=np.zeros(weights, np.float32),
     )
 
 
@@ -57,22 +59,25 @@ _GAME_TYPE = types.NamedTuple(
 )
 
 
-@kernel(int64(_GAME_TYPE, LAYOUT_TYPE, BEAM_TYPE, int64), _nrt=False)
-def advance_recording(game: Game, layout: StagedLayout, beam: StagedBeamState, budget: int) -> int:
-    """`advance`, but one job at a time, so as to see every level."""
-    status = beam.status[0]
-    while budget > 0:
-        job, rank, size = status["job"], status["rank"], status["size"]
-        event = advance(layout, beam, size)
-        if job == MOVE and status["level"] < len(game.ranks) and not status["drifting"]:
-            level = status["level"]
-            rival = beam.nodes[game.draws[level] % status["size"]]
-            game.ranks[level], game.came[level] = rank, rival["came"]
-            copy_board(beam.boards[rival["board"]], game.rivals[level])
-        if event != PAUSED:
-            return event
-        budget -= size
-    return PAUSED
+def build_recorder(advance: Advance) -> Callable[[Game, StagedLayout, StagedBeamState, int], int]:
+    @kernel(int64(_GAME_TYPE, LAYOUT_TYPE, BEAM_TYPE, int64), _nrt=False)
+    def advance_recording(game: Game, layout: StagedLayout, beam: StagedBeamState, budget: int) -> int:
+        """`advance`, but one job at a time, so as to see every level."""
+        status = beam.status[0]
+        while budget > 0:
+            job, rank, size = status["job"], status["rank"], status["size"]
+            event = advance(layout, beam, size)
+            if job == MOVE and status["level"] < len(game.ranks) and not status["drifting"]:
+                level = status["level"]
+                rival = beam.nodes[game.draws[level] % status["size"]]
+                game.ranks[level], game.came[level] = rank, rival["came"]
+                copy_board(beam.boards[rival["board"]], game.rivals[level])
+            if event != PAUSED:
+                return event
+            budget -= size
+        return PAUSED
+
+    return advance_recording
 
 
 @step
@@ -119,27 +124,31 @@ def _evaluate(
             if board[near] != BLANK and (board[near] == other[near] or side < 2):
                 score += _use(beam, game, pairs[side], rate)
 
-    place = int64(layout.places[blank])
+    place, slides, shift = int64(layout.places[blank]), beam.status[0]["slides"], 0
     for direction in range(4):
         if came + stage.steps[direction] == blank:
+            shift = tables_shift(slides, direction)
             for index in ring_indices(direction, looks_around(stage, board, blank)):
                 score += _use(beam, game, index, rate)
-    for index in chase_indices(stage, place, target, partner):
+    for index in chase_indices(stage, shift, place, target, partner):
         score += _use(beam, game, index, rate)
-    score += _use(beam, game, lurk_index(stage, place, behind), rate)
-    return float(score + between(stage, place, target)["distance"])
+    score += _use(beam, game, lurk_index(stage, shift, place, behind), rate)
+    return float(score + pull_on_blank(stage, slides, place, target))
 
 
-@kernel(void(_GAME_TYPE, LAYOUT_TYPE, BEAM_TYPE, types.uint16[::1], types.int32[::1]), _nrt=False)
+@kernel(void(_GAME_TYPE, LAYOUT_TYPE, BEAM_TYPE, types.uint16[::1], types.uint16[::1]), _nrt=False)
 def learn(
-    game: Game, layout: StagedLayout, beam: StagedBeamState, board: NDArray[np.uint16], cells: NDArray[np.int32]
+    game: Game, layout: StagedLayout, beam: StagedBeamState, board: NDArray[np.uint16], path: NDArray[np.uint16]
 ) -> None:
-    """Replay a game whose blank visits `cells`, and add the gradient of a logistic loss on each board and its rival."""
-    stage = stage_of(layout, 0)
-    for level in range(1, min(len(cells), len(game.ranks))):
-        came, blank = int64(cells[level - 1]), int64(cells[level])
-        moved = offset_of(stage, board[blank]) + int64(layout.places[came]) - int64(layout.places[blank])
-        board[came], board[blank] = moved, BLANK
+    """Replay a game from its first board, and add the gradient of a logistic loss on each board and its rival."""
+    stage, blank, came = stage_of(layout, 0), 0, 0
+    while board[blank] != BLANK:
+        blank += 1
+    for level in range(1, min(len(path) + 1, len(game.ranks))):
+        for _ in range(path[level - 1] // ONE_MORE_TILE + 1):
+            came, blank = blank, blank + layout.steps[0, path[level - 1] % ONE_MORE_TILE]
+            moved = offset_of(stage, board[blank]) + int64(layout.places[came]) - int64(layout.places[blank])
+            board[came], board[blank] = moved, BLANK
         if game.ranks[level] == NO_RIVAL:
             continue
         stage, rival = stage_of(layout, int64(game.ranks[level])), game.rivals[level]

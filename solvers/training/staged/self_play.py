@@ -1,15 +1,19 @@
 """One step of RMSprop for each game that the beam plays on a shuffled board."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from taquin.protocol.goal import Goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.scramble import uniform
 from taquin.solvers.beams.staged import features
-from taquin.solvers.beams.staged.layout import BLANK, StagedLayout
+from taquin.solvers.beams.staged.layout import StagedLayout
+from taquin.solvers.beams.staged.levels import Advance
 from taquin.solvers.beams.staged.peeling import Peeling
 from taquin.solvers.beams.staged.state import STUCK, StagedBeamState
-from taquin.solvers.model.problem import LETTERS, Problem, Shape
+from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context
 from taquin.solvers.training.staged import ranking
 from taquin.solvers.training.staged.ties import families
@@ -36,8 +40,8 @@ _FORGETTING = 0.005
 class _Scaler:
     """RMSprop's memory of how large each gradient usually is."""
 
-    def __init__(self) -> None:
-        self._squares = np.zeros(features.SIZE, np.float32)
+    def __init__(self, size: int) -> None:
+        self._squares = np.zeros(size, np.float32)
 
     def scale(self, gradient: NDArray[np.float32], share: float) -> NDArray[np.float32]:
         self._squares += np.float32(share) * (gradient * gradient - self._squares) + np.float32(1e-12)  # no denormals
@@ -45,34 +49,37 @@ class _Scaler:
 
 
 class Trainer:
-    def __init__(self, games: int, seed: int) -> None:
-        self.weights = first_weights()
+    def __init__(self, advance: Advance, metric: Metric, games: int, seed: int) -> None:
+        """`advance` is the metric's kernel."""
+        self.weights = first_weights(metric)
+        self._metric, self._advance, self._record = metric, advance, ranking.build_recorder(advance)
         self.ratio = 0.0  # recent games' moves for each unit of Manhattan distance that they removed
         self._games, self._played = games, 0
         self._rng = np.random.default_rng(seed)
-        self._families = families()
-        self._own, self._shared = _Scaler(), _Scaler()
+        self._families = families(len(self.weights))
+        self._own, self._shared = _Scaler(len(self.weights)), _Scaler(len(self.weights))
 
     def play(self) -> None:
         shape, core = _CURRICULUM[self._played % len(_CURRICULUM)]
         goal = Goal(shape.rows, shape.cols, tuple(range(shape.cells)))
-        gradient, ratio = self._gradient(Problem(shape, uniform(goal, int(self._rng.integers(2**31))).tiles), core)
+        tiles = uniform(goal, int(self._rng.integers(2**31))).tiles
+        gradient, ratio = self._gradient(Problem(replace(shape, metric=self._metric), tiles), core)
         rate = _RATE * (1 - self._played / self._games)
         self._played += 1
         share = max(_FORGETTING, 1 / self._played)
         self.ratio += share * (ratio - self.ratio)
         used = np.flatnonzero(gradient)
-        pooled = np.bincount(self._families[used], gradient[used], features.SIZE).astype(np.float32)
+        pooled = np.bincount(self._families[used], gradient[used], len(gradient)).astype(np.float32)
         change = self._own.scale(gradient, share) + self._shared.scale(pooled, share).take(self._families)
         self.weights -= rate * change
 
     def _gradient(self, problem: Problem, core: Shape) -> tuple[NDArray[np.float32], float]:
-        peeling = Peeling(Context(problem), problem, core, self.weights, _WIDTH)
+        peeling = Peeling(self._advance, Context(problem), problem, core, self.weights, _WIDTH)
         layout, start, manhattan = peeling.layout, peeling.board.copy(), peeling.manhattan
-        game = ranking.new_game(layout, 4 * manhattan, self._rng)
+        game = ranking.new_game(layout, 4 * manhattan, len(self.weights), self._rng)
 
         def advance(layout: StagedLayout, beam: StagedBeamState, budget: int) -> int:
-            event = ranking.advance_recording(game, layout, beam, budget)
+            event = self._record(game, layout, beam, budget)
             if event == STUCK:  # going round in circles is no example to follow
                 game.ranks[game.ranks == beam.status[0]["rank"]] = ranking.NO_RIVAL
             return event
@@ -80,15 +87,14 @@ class Trainer:
         peeling.advance = advance
         for _ in peeling.run():
             pass
-        steps = dict(zip(LETTERS, layout.steps[0].tolist(), strict=True))
-        cells = np.cumsum([(start == BLANK).argmax(), *(steps[move] for move in peeling.settle_on())], dtype=np.int32)
-        ranking.learn(game, layout, peeling.beam, start, cells)
-        return game.gradient, len(cells) / max(manhattan - peeling.manhattan, 1)
+        peeling.settle_on()
+        ranking.learn(game, layout, peeling.beam, start, peeling.path)
+        return game.gradient, peeling.fixed_length / max(manhattan - peeling.manhattan, 1)
 
 
-def first_weights() -> NDArray[np.float32]:
+def first_weights(metric: Metric) -> NDArray[np.float32]:
     """Slopes that favour the tiles that are placed soonest, and a price on neighbours that are the wrong way round."""
-    weights = np.zeros(features.SIZE, np.float32)
+    weights = np.zeros(features.SIZES[metric], np.float32)
     line, place = np.divmod(np.arange(features.GROUP_FINISHED), features.GROUP_PLACES)
     ahead = place - features.GROUP_PLACES_BEHIND
     urgency = np.exp(-line / 0.42) + (line == 0) * np.where(ahead < 0, 2, 1.5 * np.exp(-ahead / 2.7))

@@ -14,9 +14,12 @@ _TURNS = [np.diag(signs)[::order] for signs in product((1, -1), repeat=2) for or
 _CODES = 128  # more than there are looks
 
 
-def families() -> Numbers:
-    """A number for each weight. Neighbours are alike however the board is turned, and tiles in every phase."""
-    family = np.arange(features.SIZE)
+def families(size: int) -> Numbers:
+    """A number for each weight. Neighbours are alike however the board is turned, and tiles in every phase.
+
+    So are the two sets of tables that slides have.
+    """
+    family = np.arange(size)
     looks = np.arange(features.LOOKS)
     pairs = [
         np.minimum(_code(turn, way, looks[:, None], looks), _code(turn, -way, looks, looks[:, None]))
@@ -29,6 +32,7 @@ def families() -> Numbers:
         family[first:last] = first + np.unique(least, return_inverse=True)[1]
     tiles = family[features.TILE : features.CARRY].reshape(features.PHASES, -1)
     tiles[1:] = tiles[0]
+    family[features.SIZE :] -= features.CROSSING
     return family
 
 
