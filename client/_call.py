@@ -15,6 +15,7 @@ Map: TypeAlias = dict[str, Any]
 Outcome: TypeAlias = Map | TaquinError
 
 MAX_UNREAD_UPDATES = 64
+_OF_THE_MOVES = ("moves", "length", "counts", "solver", "weight")
 _TIMED_BY_DEFAULT = {"solve": names.SOLVE_SECONDS, "hint": names.HINT_SECONDS, "scramble": names.SCRAMBLE_SECONDS}
 
 
@@ -126,7 +127,7 @@ class Call:
         merged = {**solution, "elapsed": solution["elapsed"] + self._spent}
         if self._best is not None and self._best["length"] <= solution["length"]:
             merged.pop("weight", None)
-            merged |= {name: self._best[name] for name in ("moves", "length", "solver", "weight") if name in self._best}
+            merged |= {name: self._best[name] for name in _OF_THE_MOVES if name in self._best}
         return self._bounded(merged)
 
     def _bounded(self, solution: Map) -> Map:

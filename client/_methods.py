@@ -22,7 +22,7 @@ class Array(Protocol):
 Rows: TypeAlias = Sequence[Sequence[int]] | Array
 Moves: TypeAlias = str | Sequence[int] | Array
 Metric: TypeAlias = Literal["single", "multi"]
-Notation: TypeAlias = Literal["blank", "tile", "numbers"]
+Notation: TypeAlias = Literal["blank", "tile", "numbers", "cells"]
 Priority: TypeAlias = Literal["interactive", "background"]
 OnProgress: TypeAlias = Callable[[Progress], object]
 
@@ -131,7 +131,7 @@ def scramble(
     time_limit: float | None = None,
     on_progress: OnProgress | None = None,
 ) -> Request[Scramble]:
-    """A uniformly random solvable board, or one exactly `distance` moves from the goal."""
+    """A uniformly random solvable board, or one exactly `distance` from the goal, counted in `metric`."""
     return Request("scramble", locals(), Scramble.from_wire)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from taquin.daemon.scheduling.engine import Engine
 from taquin.daemon.scheduling.job import Job, Reply, Script, Work, perform
-from taquin.protocol.moves import Replay, opposite
+from taquin.protocol.moves import ARRAY_NOTATIONS, Replay, opposite
 from taquin.protocol.requests import HintParams, SolveParams
 from taquin.protocol.wire import encode
 from taquin.solvers.hints import Effort, HintMemory, Way, surroundings
@@ -30,7 +30,7 @@ class Hinting:
         is_small = len(puzzle.board.tiles) <= _SMALL_CELLS
         way = yield from self._find(params, puzzle, puzzle.problem.manhattan if is_small else 0)
         self._improve(puzzle, way)
-        if puzzle.notation == "numbers":
+        if puzzle.notation in ARRAY_NOTATIONS:
             chore = FunctionTask(function=Puzzle.check, arguments=(puzzle, way.moves, "hint"))
             encoded = (yield from perform(chore, "a hint", is_small=is_small and len(way.moves) < QUICK_MOVES)).encoded
         else:
@@ -38,7 +38,7 @@ class Hinting:
         result: dict[str, Any] = {"move": None, "tile": None}
         if first := way.moves[:1]:
             result["tile"] = Replay(puzzle.board).play(first)[0]
-            result["move"] = {"blank": first, "tile": opposite(first), "numbers": result["tile"]}[puzzle.notation]
+            result["move"] = Replay(puzzle.board).write_one(first, puzzle.notation)
         result.update(remaining=len(way.moves), lower_bound=way.lower_bound, optimal=way.is_optimal)
         return Reply(result, encoded)
 

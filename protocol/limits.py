@@ -4,7 +4,7 @@ from taquin.protocol.errors import TooLargeError
 
 MAX_SIDE = 100
 MAX_MOVES = 8_000_000  # a constructive 100x100 solution has about 2.7 million
-MAX_MESSAGE_BYTES = 32 * 2**20  # admits MAX_MOVES in any notation
+MAX_MESSAGE_BYTES = 32 * 2**20  # admits MAX_MOVES as letters or tiles, and 5.5 million as pairs of cells
 MAX_NESTING = 8
 MAX_ID_LENGTH = 256
 MAX_SEED = 2**31 - 1

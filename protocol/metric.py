@@ -7,6 +7,12 @@ from math import ceil
 _SLIDE = re.compile("U+|D+|L+|R+")
 
 
+def count_slides(moves: str) -> int:
+    """The letters that differ from the one before. As one long number, they are all compared at once."""
+    letters = int.from_bytes(moves.encode())
+    return len(moves) - (letters ^ letters >> 8).to_bytes(len(moves)).count(0)
+
+
 class Metric(StrEnum):
     """Its methods take the blank's moves, a letter a tile."""
 
@@ -14,11 +20,24 @@ class Metric(StrEnum):
     MULTI = "multi"  # pushing any number of tiles along one row or column counts one
 
     def length(self, moves: str) -> int:
-        return len(moves) if self is Metric.SINGLE else len(_SLIDE.findall(moves))
+        return len(moves) if self is Metric.SINGLE else count_slides(moves)
 
     def pieces(self, moves: str) -> list[str]:
         """The moves, cut into pieces that count one each."""
         return list(moves) if self is Metric.SINGLE else _SLIDE.findall(moves)
+
+    def first(self, moves: str) -> str:
+        """The first of the `pieces`, or nothing."""
+        return moves[:1] if self is Metric.SINGLE or not (slide := _SLIDE.match(moves)) else slide[0]
+
+    def reach(self, tiles: int) -> int:
+        """How many of so many tiles, in a line from the blank, one move can push."""
+        return min(tiles, 1) if self is Metric.SINGLE else tiles
+
+    @property
+    def unit(self) -> str:
+        """What people call a move that counts one."""
+        return "move" if self is Metric.SINGLE else "slide"
 
     @property
     def step(self) -> int:

@@ -1,14 +1,18 @@
-"""The three notations for moves, and replaying them.
+"""The notations for moves, and replaying them.
 
-Inside taquin, moves are always a string of the letters U, D, L and R for the way the blank goes.
+Inside taquin, moves are always a string of the letters U, D, L and R for the way the blank goes, a letter a tile.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 from taquin.protocol.board import Board
+from taquin.protocol.metric import Metric, count_slides
 
-NOTATIONS = ("blank", "tile", "numbers")
+NOTATIONS = ("blank", "tile", "numbers", "cells")
+ARRAY_NOTATIONS = ("numbers", "cells")  # they name clicks, so they differ between the metrics
 Moves: TypeAlias = str | Sequence[int]
 
 _OPPOSITE = str.maketrans("UDLR", "DURL")
@@ -25,8 +29,19 @@ def undo(moves: str) -> str:
     return opposite(moves)[::-1]
 
 
+def stretches(moves: str, letters: int) -> Iterator[str]:
+    """The moves, about so many letters at a time, with no slide cut in two."""
+    start = 0
+    while start < len(moves):
+        stop = start + letters
+        while stop < len(moves) and moves[stop] == moves[stop - 1]:
+            stop += 1
+        yield moves[start:stop]
+        start = stop
+
+
 class IllegalMoveError(ValueError):
-    """A move that cannot be made. `index` counts from the start of the replay."""
+    """A move that cannot be made. `index` counts letters, or else clicks, from the start of the replay."""
 
     def __init__(self, index: int) -> None:
         super().__init__(index)
@@ -34,71 +49,137 @@ class IllegalMoveError(ValueError):
 
 
 class Replay:
-    """A board that moves are made on. A long solution may be played in pieces."""
+    """A board that moves are made on, and counted. A long solution may be played in pieces."""
 
-    def __init__(self, board: Board) -> None:
-        self.length = 0
-        self._rows, self._cols = board.rows, board.cols
-        # A border of walls makes the test for an edge a single comparison.
-        stride = board.cols + 1
-        self._cells = [_WALL] * stride
-        for row in board.to_rows():
-            self._cells += [*row, _WALL]
-        self._cells += [_WALL] * stride
-        self._blank = self._cells.index(0)
+    def __init__(self, board: Board, metric: Metric = Metric.SINGLE) -> None:
+        self.tiles_moved = self.slides = 0
+        self._rows, self._cols, self._metric = board.rows, board.cols, metric
+        # A *place* is an index in this grid. Walls make the test for an edge a single comparison, and with rows of
+        # twice the width, the difference of two places tells whether they are in line.
+        stride, walls = 2 * board.cols, [_WALL] * board.cols
+        self._grid = walls * 2
+        for start in range(0, len(board.tiles), board.cols):
+            self._grid += board.tiles[start : start + board.cols]
+            self._grid += walls
+        self._grid += walls
+        self._blank = self._grid.index(0)
         self._steps = {"U": -stride, "D": stride, "L": -1, "R": 1}
+        self._last_letter = ""
+        self._places: dict[int, int] = {}  # of the tiles, kept only while clicks are read
 
     @property
     def board(self) -> Board:
-        return Board(self._rows, self._cols, tuple([tile for tile in self._cells if tile != _WALL]))
+        return Board(self._rows, self._cols, tuple([tile for tile in self._grid if tile != _WALL]))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The length so far in each metric."""
+        return {"single": self.tiles_moved, "multi": self.slides}
+
+    @property
+    def length(self) -> int:
+        return self.counts[self._metric]
 
     def play(self, moves: str) -> list[int]:
         """Move the blank, and return the tiles that slid. An illegal move raises, after those before it are made."""
-        cells, blank = self._cells, self._blank
+        grid, blank = self._grid, self._blank
         slid: list[int] = []
         for step in map(self._steps.__getitem__, moves):
-            tile = cells[blank + step]
+            tile = grid[blank + step]
             if tile < 0:
                 break
-            cells[blank] = tile
+            grid[blank] = tile
             blank += step
             slid.append(tile)
-        cells[blank], self._blank = 0, blank
-        self.length += len(slid)
+        grid[blank], self._blank, self._places = 0, blank, {}
+        self._count(moves[: len(slid)])
         if len(slid) < len(moves):
-            raise IllegalMoveError(self.length)
+            raise IllegalMoveError(self.tiles_moved)
         return slid
 
-    def slide(self, tiles: Iterable[int]) -> str:
-        """Slide the tiles, and return the blank's moves. Raises as `play` does."""
-        cells, letters = self._cells, []
-        for tile in tiles:
-            for letter, step in self._steps.items():
-                if cells[self._blank + step] == tile > 0:
-                    cells[self._blank] = tile
-                    self._blank += step
-                    cells[self._blank] = 0
-                    letters.append(letter)
-                    self.length += 1
-                    break
-            else:
-                raise IllegalMoveError(self.length)
-        return "".join(letters)
-
     def read(self, moves: Moves, notation: str) -> str:
-        """Make moves that are in any notation, and return them as the blank's."""
+        """Make moves that are in any notation, and return them as the blank's. Raises as `play` does."""
         if not isinstance(moves, str):
-            return self.slide(moves)
+            return self._click(self._tiles_at(moves) if notation == "cells" else moves)
         letters = opposite(moves) if notation == "tile" else moves
         self.play(letters)
         return letters
 
     def write(self, moves: str, notation: str) -> str | list[int]:
         """Make the blank's moves, and return them in any notation."""
-        slid = self.play(moves)
-        if notation == "numbers":
+        start, slid = self._blank, self.play(moves)
+        if notation not in ARRAY_NOTATIONS:
+            return opposite(moves) if notation == "tile" else moves
+        if notation == "cells":
+            return self._cells_of(moves, start)
+        if self._metric is Metric.SINGLE:
             return slid
-        return opposite(moves) if notation == "tile" else moves
+        return [slid[end - 1] for end in accumulate(map(len, self._metric.pieces(moves)))]
+
+    def write_one(self, move: str, notation: str) -> str | int | list[int]:
+        """As `write`, for a move that counts one: its letters, the tile to click, or a pair of cells."""
+        written = self.write(move, notation)
+        return written[0] if notation == "numbers" else written
+
+    def _count(self, letters: str) -> None:
+        if letters:
+            self.tiles_moved += len(letters)
+            self.slides += count_slides(letters) - (letters[0] == self._last_letter)
+            self._last_letter = letters[-1]
+
+    def _click(self, tiles: Iterable[int]) -> str:
+        """Push each tile, with those between it and the blank. Each counts one, even where two could have been one."""
+        grid, blank, legal = self._grid, self._blank, _clicks(self._rows, self._cols, self._metric)
+        places = self._places = self._places or {tile: place for place, tile in enumerate(grid) if tile > 0}
+        slides_before, made, is_illegal = self.slides, [], False
+        for clicked in tiles:
+            if (click := legal.get(places.get(clicked, blank) - blank)) is None:
+                is_illegal = True
+                break
+            letters, step = click
+            for _ in letters:
+                tile = grid[blank] = grid[blank + step]
+                places[tile] = blank
+                blank += step
+            grid[blank] = 0
+            made.append(letters)
+        self._blank = blank
+        self._count(moves := "".join(made))
+        if self._metric is Metric.MULTI:
+            self.slides = slides_before + len(made)
+        if is_illegal:
+            raise IllegalMoveError(self.length)
+        return moves
+
+    def _tiles_at(self, cells: Sequence[int]) -> Iterator[int]:
+        """The tile that each pair of cells clicks, once the clicks before it are made; 0 for a pair that is wrong."""
+        grid, places = self._grid, _places_of_cells(self._rows, self._cols)
+        for clicked, blank in zip(cells[::2], cells[1::2], strict=True):
+            yield grid[places.get(clicked, 0)] if grid[places.get(blank, 0)] == 0 else 0
+
+    def _cells_of(self, moves: str, start: int) -> list[int]:
+        """`start` is the blank's place before the moves."""
+        row, col = divmod(start, 2 * self._cols)
+        steps = {"U": -self._cols, "D": self._cols, "L": -1, "R": 1}
+        pushes = [steps[piece[0]] * len(piece) for piece in self._metric.pieces(moves)]
+        path = accumulate(pushes, initial=(row - 1) * self._cols + col)
+        return [cell for blank, clicked in pairwise(path) for cell in (clicked, blank)]
+
+
+@lru_cache(maxsize=64)
+def _clicks(rows: int, cols: int, metric: Metric) -> dict[int, tuple[str, int]]:
+    """By how far a tile's place is from the blank's: the letters of clicking it, and the step of each."""
+    ways = ("U", -2 * cols, rows), ("D", 2 * cols, rows), ("L", -1, cols), ("R", 1, cols)
+    return {
+        step * tiles: (letter * tiles, step)
+        for letter, step, side in ways
+        for tiles in range(1, metric.reach(side - 1) + 1)
+    }
+
+
+@lru_cache(maxsize=16)
+def _places_of_cells(rows: int, cols: int) -> dict[int, int]:
+    return {cell: (cell // cols + 1) * 2 * cols + cell % cols for cell in range(rows * cols)}
 
 
 def after(board: Board, moves: str) -> Board:

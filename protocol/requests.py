@@ -12,7 +12,7 @@ from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnknownMet
 from taquin.protocol.fields import Fields, is_whole
 from taquin.protocol.goal import Goal, read_goal
 from taquin.protocol.metric import Metric
-from taquin.protocol.moves import NOTATIONS, Moves
+from taquin.protocol.moves import ARRAY_NOTATIONS, NOTATIONS, Moves
 from taquin.protocol.names import (
     HEURISTICS,
     HINT_SECONDS,
@@ -250,27 +250,38 @@ def _known(value: Any, notation: str) -> Moves | None:
 
 
 def _moves(value: Any, notation: str, name: str) -> Moves:
-    form, wanted = (list, "an array of tiles") if notation == "numbers" else (str, "a string of letters")
+    form = list if notation in ARRAY_NOTATIONS else str
     if value in ("", []):
         value = form()
     if not isinstance(value, form):
+        wanted = {"numbers": "an array of tiles", "cells": "an array of cells"}.get(notation, "a string of letters")
         raise InvalidParamsError(f"in the notation {notation}, {name} must be {wanted}, not {describe(value)}")
     moves: Any = value
-    if len(moves) > limits.MAX_MOVES:
-        raise TooLargeError(f"{name} has {len(moves):,} moves, but the limit is {limits.MAX_MOVES:,}")
+    entries_a_move = 2 if notation == "cells" else 1
+    if (length := len(moves) // entries_a_move) > limits.MAX_MOVES:
+        raise TooLargeError(f"{name} has {length:,} moves, but the limit is {limits.MAX_MOVES:,}")
     if isinstance(moves, str):
         return moves
     if not set(map(type, moves)) <= {int}:
-        for index, tile in enumerate(moves):
-            if not is_whole(tile):
-                raise InvalidParamsError(f"move {index} of {name} must be a tile's number, not {describe(tile)}")
+        wanted = "two cells' numbers, in one flat array" if notation == "cells" else "a tile's number"
+        for index, entry in enumerate(moves):
+            if not is_whole(entry):
+                raise InvalidParamsError(
+                    f"move {index // entries_a_move} of {name} must be {wanted}, not {describe(entry)}"
+                )
         moves = list(map(int, moves))
+    if len(moves) % entries_a_move:
+        raise InvalidParamsError(
+            f"in the notation cells, {name} must have two numbers a move, the cell clicked and the blank's,"
+            f" but it has {len(moves):,}"
+        )
     try:
         return array("H", moves)
-    except OverflowError:  # no board has such a tile, and sliding the blank is as illegal
-        return array("H", [tile if 0 <= tile < 2**16 else 0 for tile in moves])
+    except OverflowError:
+        return array("H", [entry if 0 <= entry < _ON_NO_BOARD else _ON_NO_BOARD for entry in moves])
 
 
+_ON_NO_BOARD = 2**16 - 1  # as a tile or as a cell
 _EXACT = ("astar", "idastar")
 _METRICS = {name: Metric(name) for name in METRICS}  # calling an enum is slow
 _NO_OPTIONS = Options()

@@ -24,6 +24,8 @@ class Solution(_Result):
     optimal: bool
     solver: str
     elapsed: float
+    metric: str = "single"
+    counts: dict[str, int] = field(default_factory=dict, compare=False)
     weight: float | None = None
     stop: str | None = None
     goal: list[list[int]] | None = None
@@ -32,7 +34,7 @@ class Solution(_Result):
     warnings: list[str] = field(default_factory=list)
     solutions: list[str] | list[list[int]] | None = None
     count: int | None = None
-    first_moves: list[str] | list[int] | None = None
+    first_moves: list[str] | list[int] | list[list[int]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +51,7 @@ class Progress(_Result):
 class Hint(_Result):
     """The next move, or None on a solved board. `remaining` and `moves` include it."""
 
-    move: str | int | None
+    move: str | int | list[int] | None
     tile: int | None
     remaining: int
     moves: str | list[int]
@@ -74,3 +76,4 @@ class Verdict(_Result):
     illegal_at: int | None
     message: str
     solved_in: str | None = None  # the other letter notation, if only that one solves the board
+    counts: dict[str, int] = field(default_factory=dict, compare=False)  # or a verdict could not be hashed

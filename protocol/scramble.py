@@ -10,19 +10,24 @@ import struct
 from array import array
 from collections.abc import Generator, Iterator
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.goal import Goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import after, opposite, undo
 
 _ENUMERATED_CELLS = 9
 _STEPS_BETWEEN_PAUSES = 250
 _PATIENCE = 20  # fruitless steps for each move wanted, before a walk is allowed another move homeward
 # The longest optimal solutions when the blank's home is a corner.
-_DIAMETERS = {(2, 2): 6, (2, 3): 21, (2, 4): 36, (2, 5): 55, (2, 6): 80, (3, 3): 31, (3, 4): 53, (4, 4): 80}
+# Those in slides are from lightln2/SlidingTilesSolver.
+_DIAMETERS = {
+    Metric.SINGLE: {(2, 2): 6, (2, 3): 21, (2, 4): 36, (2, 5): 55, (2, 6): 80, (3, 3): 31, (3, 4): 53, (4, 4): 80},
+    Metric.MULTI: {(2, 2): 6, (2, 3): 20, (2, 4): 25, (2, 5): 36, (2, 6): 41, (3, 3): 24, (3, 4): 33, (4, 4): 43},
+}
 
 
 class Question(NamedTuple):
@@ -70,31 +75,33 @@ def uniform(goal: Goal, seed: int) -> Board:
             return Board(goal.rows, goal.cols, tuple(tiles))
 
 
-def at_distance(goal: Goal, seed: int, distance: int) -> Scrambling:
+def at_distance(goal: Goal, seed: int, distance: int, metric: Metric = Metric.SINGLE) -> Scrambling:
     """A board whose shortest solution has exactly `distance` moves. It may ask for ever if there is none."""
-    _require_within(goal, distance, _farthest(goal))
-    random = _Random(f"{goal.rows}x{goal.cols} {seed} {distance}")
+    _require_within(goal, distance, _farthest(goal, metric), metric)
+    random = _Random(f"{goal.rows}x{goal.cols} {seed} {distance}" + f" {metric}" * (metric is not Metric.SINGLE))
     if 1 in (goal.rows, goal.cols):
-        cells = [cell for cell in (goal.blank - distance, goal.blank + distance) if 0 <= cell < len(goal.tiles)]
+        cells = [cell for cell in range(len(goal.tiles)) if metric.length("R" * abs(cell - goal.blank)) == distance]
         return _blank_moved_to(goal, cells[random.below(len(cells))])
     if len(goal.tiles) <= _ENUMERATED_CELLS:
-        return (yield from _draw_from_layer(goal, distance, random))
-    return (yield from _climb(goal, distance, random))
+        return (yield from _draw_from_layer(goal, distance, metric, random))
+    return (yield from _climb(goal, distance, metric, random))
 
 
-def _farthest(goal: Goal) -> int | None:
+def _farthest(goal: Goal, metric: Metric) -> int | None:
     """A distance that no board exceeds, where one is known."""
     row, col = divmod(goal.blank, goal.cols)
     if 1 in (goal.rows, goal.cols):
-        return max(goal.blank, len(goal.tiles) - 1 - goal.blank)
-    diameter = _DIAMETERS.get((min(goal.rows, goal.cols), max(goal.rows, goal.cols)))
-    return diameter and diameter + min(row, goal.rows - 1 - row) + min(col, goal.cols - 1 - col)
+        return metric.length("R" * max(goal.blank, len(goal.tiles) - 1 - goal.blank))
+    diameter = _DIAMETERS[metric].get((min(goal.rows, goal.cols), max(goal.rows, goal.cols)))
+    to_a_corner = "U" * min(row, goal.rows - 1 - row) + "L" * min(col, goal.cols - 1 - col)
+    return diameter and diameter + metric.length(to_a_corner)
 
 
-def _require_within(goal: Goal, distance: int, farthest: int | None) -> None:
+def _require_within(goal: Goal, distance: int, farthest: int | None, metric: Metric) -> None:
     if farthest is not None and distance > farthest:
         raise InvalidParamsError(
-            f"distance is {distance}, but no {goal.rows}x{goal.cols} board is more than {farthest} moves from this goal"
+            f"distance is {distance}, but no {goal.rows}x{goal.cols} board is more than"
+            f" {farthest} {metric.unit}{'s' * (farthest != 1)} from this goal"
         )
 
 
@@ -104,11 +111,15 @@ def _blank_moved_to(line: Board, cell: int) -> Board:
     return Board(line.rows, line.cols, tuple(tiles))
 
 
-def _exits(rows: int, cols: int, cell: int) -> dict[str, int]:
-    """The cell that each legal move of the blank leads to."""
+def _exits(rows: int, cols: int, cell: int, metric: Metric) -> dict[str, range]:
+    """For each legal move that counts one, the cells that the blank passes, from the one after its own."""
     row, col = divmod(cell, cols)
-    moves = ("U", row > 0, -cols), ("D", row < rows - 1, cols), ("L", col > 0, -1), ("R", col < cols - 1, 1)
-    return {letter: cell + step for letter, legal, step in moves if legal}
+    ways = ("U", row, -cols), ("D", rows - 1 - row, cols), ("L", col, -1), ("R", cols - 1 - col, 1)
+    return {
+        letter * tiles: range(cell + step, cell + step * (tiles + 1), step)
+        for letter, room, step in ways
+        for tiles in range(1, metric.reach(room) + 1)
+    }
 
 
 class _Layers:
@@ -117,11 +128,11 @@ class _Layers:
     A board is a number with four bits a cell: 0 for the blank, else one more than the tile's home.
     """
 
-    def __init__(self, rows: int, cols: int, home: int) -> None:
+    def __init__(self, rows: int, cols: int, home: int, metric: Metric) -> None:
         self.found: list[array[int]] = []
-        self.search = self._search(rows, cols, home)
+        self.search = self._search(rows, cols, home, metric)
 
-    def _search(self, rows: int, cols: int, home: int) -> Iterator[bool]:
+    def _search(self, rows: int, cols: int, home: int, metric: Metric) -> Iterator[bool]:
         cells = range(rows * cols)
         earlier: list[set[int]] = [set() for _ in cells]  # by the blank's cell
         latest: list[set[int]] = [set() for _ in cells]
@@ -131,10 +142,13 @@ class _Layers:
             coming: list[set[int]] = [set() for _ in cells]
             for blank, boards in enumerate(latest):
                 layer.extend(sorted(boards))
-                for cell in _exits(rows, cols, blank).values():
+                for path in _exits(rows, cols, blank, metric).values():
                     yield True
-                    shift, slide = 4 * cell, 16**blank - 16**cell
-                    coming[cell] |= {board + (board >> shift & 15) * slide for board in boards} - earlier[cell]
+                    moved = boards
+                    for into, cell in pairwise([blank, *path]):
+                        shift, slide = 4 * cell, 16**into - 16**cell
+                        moved = {board + (board >> shift & 15) * slide for board in moved}
+                    coming[cell] |= moved - earlier[cell] - latest[cell]
             self.found.append(layer)
             earlier, latest = latest, coming
 
@@ -142,45 +156,58 @@ class _Layers:
 _layers = lru_cache(maxsize=16)(_Layers)
 
 
-def _draw_from_layer(goal: Goal, distance: int, random: _Random) -> Scrambling:
+def _draw_from_layer(goal: Goal, distance: int, metric: Metric, random: _Random) -> Scrambling:
     """Any of the boards at that distance, with equal chance."""
-    layers = _layers(goal.rows, goal.cols, goal.blank)
+    layers = _layers(goal.rows, goal.cols, goal.blank, metric)
     while len(layers.found) <= distance and next(layers.search, False):
         yield None
-    _require_within(goal, distance, len(layers.found) - 1)
+    _require_within(goal, distance, len(layers.found) - 1, metric)
     layer = layers.found[distance]
     board, tiles = layer[random.below(len(layer))], (0, *goal.tiles)
     return Board(goal.rows, goal.cols, tuple(tiles[board >> 4 * cell & 15] for cell in range(len(goal.tiles))))
 
 
 class _Walk:
-    """Moves of the blank from the goal, and the Manhattan distance of the board that they lead to."""
+    """Moves of the blank from the goal, and how far the tiles of the board that they lead to are from home."""
 
-    def __init__(self, goal: Goal) -> None:
-        self.moves: list[str] = []
-        self.manhattan = 0
-        self._goal = goal
+    def __init__(self, goal: Goal, metric: Metric) -> None:
+        self.moves: list[str] = []  # each counts one
+        self._goal, self._metric = goal, metric
+        self._vertical = self._horizontal = 0
         self._blank = goal.blank
         self._homes = list(range(len(goal.tiles)))  # of the tile in each cell
         self._steps = {"U": -goal.cols, "D": goal.cols, "L": -1, "R": 1}
+        self._reach = metric.reach(goal.rows - 1), metric.reach(goal.cols - 1)
+        self.detour = metric.step * math.prod(self._reach)  # the `waste` that puts a proof one bound further off
+
+    @property
+    def waste(self) -> int:
+        """How far the moves fell short of each taking as many tiles away from home as one can."""
+        down, across = self._reach
+        return len(self.moves) * down * across - self._vertical * across - self._horizontal * down
 
     def onward(self) -> list[str]:
-        """The legal moves that do not undo the last."""
-        back = self.moves and opposite(self.moves[-1])
-        return [move for move in _exits(self._goal.rows, self._goal.cols, self._blank) if move != back]
+        """The legal moves that neither undo the last nor would count as one with it."""
+        last = self.moves[-1][0] if self.moves else ""
+        barred = opposite(last) + last * (self._metric is Metric.MULTI)
+        exits = _exits(self._goal.rows, self._goal.cols, self._blank, self._metric)
+        return [move for move in exits if move[0] not in barred]
 
     def play(self, move: str) -> None:
-        self._slide(self._steps[move])
+        for letter in move:
+            self._slide(self._steps[letter])
         self.moves.append(move)
 
     def rewind(self, moves: int) -> None:
         for _ in range(moves):
-            self._slide(-self._steps[self.moves.pop()])
+            for letter in self.moves.pop():
+                self._slide(-self._steps[letter])
 
     def measure(self) -> Generator[Question, int | None, int]:
-        """The true distance, which needs no proof if no tile ever went homeward."""
-        if self.manhattan == len(self.moves):
-            return self.manhattan
+        """The true distance, which needs no proof if the tiles are too far from home for any shorter way."""
+        bound = self._metric.distance_bound(self._vertical, self._horizontal, self._goal.rows, self._goal.cols)
+        if bound == len(self.moves):
+            return bound
         distance = yield Question(self.board(), undo("".join(self.moves)))
         assert distance is not None
         return distance
@@ -192,16 +219,16 @@ class _Walk:
         cols, source, target = self._goal.cols, self._blank + step, self._blank
         home = self._homes[target] = self._homes[source]
         if step in (1, -1):
-            self.manhattan += abs(target % cols - home % cols) - abs(source % cols - home % cols)
+            self._horizontal += abs(target % cols - home % cols) - abs(source % cols - home % cols)
         else:
-            self.manhattan += abs(target // cols - home // cols) - abs(source // cols - home // cols)
+            self._vertical += abs(target // cols - home // cols) - abs(source // cols - home // cols)
         self._blank = source
 
 
-def _climb(goal: Goal, distance: int, random: _Random) -> Scrambling:
+def _climb(goal: Goal, distance: int, metric: Metric, random: _Random) -> Scrambling:
     """Walk away from the goal, ask how far that is, and walk on for what is lacking."""
-    walk = _Walk(goal)
-    yield from _wander(walk, distance, _detours(goal, distance), random)
+    walk = _Walk(goal, metric)
+    yield from _wander(walk, distance, _detours(goal, distance, metric), random)
     reached = yield from walk.measure()
     setbacks = 0
     while reached < distance:
@@ -219,17 +246,19 @@ def _climb(goal: Goal, distance: int, random: _Random) -> Scrambling:
             walk.rewind(len(walk.moves) - kept)
             for move in old_end:
                 walk.play(move)
-    while reached > distance:  # each move changes the distance by one, so going back cannot skip it
+    while reached > distance:  # each move changes the distance by one at most, so going back cannot skip it
         walk.rewind(reached - distance)
         reached = yield from walk.measure()
     return walk.board()
 
 
-def _detours(goal: Goal, distance: int) -> int:
-    """How many moves of the first walk may take a tile homeward.
+def _detours(goal: Goal, distance: int, metric: Metric) -> int:
+    """How many moves of the first walk may take a tile homeward, or in slides, how many whole ones it may waste.
 
     Each makes the puzzle less plain, as its solution must take a tile away from home, and its proof dearer.
     """
+    if metric is Metric.MULTI:
+        return distance if len(goal.tiles) <= 16 else 3 + 30 // max(goal.rows, goal.cols)
     if len(goal.tiles) <= 16:
         return distance // 7
     return max(0, min(distance // 7, 7 - distance // 16))
@@ -237,7 +266,7 @@ def _detours(goal: Goal, distance: int) -> int:
 
 def _wander(walk: _Walk, length: int, detours: int, random: _Random) -> Generator[None, int | None, None]:
     """Add `length` random moves, depth first, with so many evenly spread detours at most, or more if it must."""
-    start, manhattan = len(walk.moves), walk.manhattan
+    start, waste = len(walk.moves), walk.waste
     untried: list[list[str]] = []
     deepest = fruitless = 0
     for step in count(1):
@@ -249,7 +278,7 @@ def _wander(walk: _Walk, length: int, detours: int, random: _Random) -> Generato
             random.shuffle(untried[-1])
         if untried[-1]:
             walk.play(untried[-1].pop())
-            taken = (made + 1 - (walk.manhattan - manhattan)) // 2
+            taken = (walk.waste - waste) // walk.detour
             if taken > math.ceil(detours * (made + 1) / length):
                 walk.rewind(1)
         else:

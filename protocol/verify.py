@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError, TooLargeError, describe
 from taquin.protocol.limits import MAX_MOVES, MAX_SIDE
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import IllegalMoveError, Moves, Replay, opposite
 from taquin.protocol.requests import VerifyParams
 
 _PLAIN_MOVES = 10_000  # between two pauses
-_TILE_MOVES = 2_500  # each is looked for on four sides of the blank
+_ARRAY_ENTRIES = 2_500  # even, since cells come in pairs
 _GAP = re.compile(r"[\s,]*+")
 _PLAIN = re.compile(rf"[UDLRudlr\s,]{{1,{_PLAIN_MOVES}}}(?![\s0-9])")
 _COUNTED = re.compile(r"(?:[UDLRudlr]\s*+[0-9]*+[\s,]*+){1,200}")
@@ -31,33 +34,47 @@ def verify(params: VerifyParams) -> Generator[None, None, dict[str, Any]]:
     if other and not verdict["solved"] and (yield from _judge(params, other))["solved"]:
         verdict["solved_in"] = other
         verdict["message"] += f". They do solve it in the notation {other}, where a letter is {_MEANINGS[other]}"
+    may_be_slides = not other and verdict["illegal_at"] is not None and params.metric is Metric.SINGLE
+    if may_be_slides and (yield from _judge(replace(params, metric=Metric.MULTI), params.notation))["solved"]:
+        verdict["message"] += ". They do solve it in the metric multi, where a click pushes a whole line"
     return verdict
 
 
 def _judge(params: VerifyParams, notation: str) -> Generator[None, None, dict[str, Any]]:
-    replay = Replay(params.board)
-    pieces = _letter_pieces(params.moves) if isinstance(params.moves, str) else _tile_pieces(params.moves)
+    replay, is_letters = Replay(params.board, params.metric), isinstance(params.moves, str)
+    pieces = _letter_pieces(params.moves) if isinstance(params.moves, str) else _array_pieces(params.moves)
     for piece in pieces:
-        made_before = replay.length
+        made_before = replay.tiles_moved if is_letters else replay.length
         try:
             replay.read(piece, notation)
         except IllegalMoveError as illegal:
-            cause = _why_illegal(piece[illegal.index - made_before], notation)
-            message = f"the moves do not solve the board: the {_ordinal(illegal.index + 1)} is illegal, as {cause}"
-            return {"solved": False, "length": replay.length, "illegal_at": illegal.index, "message": message}
-        if replay.length > MAX_MOVES:
-            raise TooLargeError(f"with their counts, moves has more than the limit of {MAX_MOVES:,} moves")
+            which = _ordinal(illegal.index + 1) + " letter" * (is_letters and params.metric is Metric.MULTI)
+            cause = _why_illegal(piece, illegal.index - made_before, notation, replay.board, params.metric)
+            return _verdict(
+                replay, f"the moves do not solve the board: the {which} is illegal, as {cause}", illegal.index
+            )
+        if replay.tiles_moved > MAX_MOVES:
+            raise TooLargeError(f"written out a tile at a time, moves has more than the limit of {MAX_MOVES:,} moves")
         yield
     board = replay.board
     if params.goal.is_met_by(board):
-        message = f"solved in {_counted(replay.length, 'move')}"
-    else:
-        message = f"the moves are legal, but leave {_counted(params.goal.count_misplaced(board), 'tile')} out of place"
-    return {"solved": params.goal.is_met_by(board), "length": replay.length, "illegal_at": None, "message": message}
+        return _verdict(replay, f"solved in {_counted(replay.length, params.metric.unit)}", solved=True)
+    misplaced = _counted(params.goal.count_misplaced(board), "tile")
+    return _verdict(replay, f"the moves are legal, but leave {misplaced} out of place")
 
 
-def _tile_pieces(tiles: Sequence[int]) -> Iterator[Moves]:
-    return (tiles[start : start + _TILE_MOVES] for start in range(0, len(tiles), _TILE_MOVES))
+def _verdict(replay: Replay, message: str, illegal_at: int | None = None, *, solved: bool = False) -> dict[str, Any]:
+    return {
+        "solved": solved,
+        "length": replay.length,
+        "counts": replay.counts,
+        "illegal_at": illegal_at,
+        "message": message,
+    }
+
+
+def _array_pieces(entries: Sequence[int]) -> Iterator[Moves]:
+    return (entries[start : start + _ARRAY_ENTRIES] for start in range(0, len(entries), _ARRAY_ENTRIES))
 
 
 def _letter_pieces(text: str) -> Iterator[Moves]:
@@ -85,11 +102,14 @@ def _expand(run: re.Match[str]) -> str:
     return letter * min(int(digits or 0), MAX_SIDE) if zeros or digits else letter
 
 
-def _why_illegal(move: str | int, notation: str) -> str:
-    if isinstance(move, int):
-        return "its tile is not next to the blank"
-    edge = _EDGES[move if notation == "blank" else opposite(move)]
-    return f"it is {move} and the blank is at the {edge} edge"
+def _why_illegal(moves: Moves, index: int, notation: str, board: Board, metric: Metric) -> str:
+    """`board` is what the moves before that one have left."""
+    if isinstance(moves, str):
+        edge = _EDGES[moves[index] if notation == "blank" else opposite(moves[index])]
+        return f"it is {moves[index]} and the blank is at the {edge} edge"
+    if notation == "cells" and moves[2 * index + 1] != board.blank:
+        return f"its second number must be the blank's cell, which is {board.blank}"
+    return f"its tile is not {'next to' if metric is Metric.SINGLE else 'in line with'} the blank"
 
 
 def _ordinal(number: int) -> str:

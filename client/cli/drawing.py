@@ -1,6 +1,7 @@
 """Boards as text for a file, and as a picture for a terminal."""
 
 import colorsys
+import re
 from collections.abc import Sequence
 
 from taquin.protocol.board import Board
@@ -38,7 +39,7 @@ def picture(
     marked: int | None = None,
     large: bool = False,
 ) -> list[str] | None:
-    """HintMemory that fit in `room`, which is columns and lines; None if none do. `marked` is a tile to point out."""
+    """Lines that fit in `room`, which is columns and lines; None if none do. `marked` is a tile to point out."""
     width = max((len(str(label)) for label in labels[1:]), default=1)
     faces = [" " * (width + 2), *(f" {label:>{width}} " for label in labels[1:])]
     if marked:
@@ -51,6 +52,14 @@ def picture(
         return _painted(board, goal, faces, marked, padded=False)
     rule = "+" + "-" * (board.cols * (width + 2)) + "+"
     return [rule, *("|" + "".join(faces[tile] for tile in row) + "|" for row in board.to_rows()), rule]
+
+
+def cell_at(drawn: list[str], board: Board, line: int, column: int) -> int | None:
+    """The cell that a `picture` of the board shows there, counted from its top left corner."""
+    border = drawn[0].startswith("+")
+    height, width = len(drawn) - 2 * border, len(re.sub("\x1b.*?m", "", drawn[0])) - 2 * border
+    row, col = (line - border) * board.rows // height, (column - border) * board.cols // width
+    return row * board.cols + col if 0 <= row < board.rows and 0 <= col < board.cols else None
 
 
 def _painted(board: Board, goal: Goal, faces: list[str], marked: int | None, *, padded: bool) -> list[str]:

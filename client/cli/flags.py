@@ -11,6 +11,7 @@ from taquin.client.cli.inputs import Puzzle
 from taquin.client.cli.naming import read_moves
 from taquin.client.cli.output import help_style
 from taquin.protocol import limits
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import NOTATIONS
 from taquin.protocol.names import HEURISTICS, METRICS, PRIORITIES, SOLVERS
 from taquin.protocol.text import Size, read_size
@@ -69,7 +70,7 @@ def add_notation(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--notation",
         choices=NOTATIONS,
-        help="the way the blank moves (the default), the way the tile slides, or the tiles moved",
+        help="the way the blank moves (the default), the way the tile slides, the tiles clicked, or pairs of cells",
     )
 
 
@@ -100,6 +101,10 @@ def add_connection(
 
 def connect(args: argparse.Namespace) -> Client:
     return Client(args.endpoint, server_key=args.server_key, client_key=args.client_key, connect_timeout=1)
+
+
+def metric(args: argparse.Namespace) -> Metric:
+    return Metric(args.metric or Metric.SINGLE)
 
 
 def rule_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:

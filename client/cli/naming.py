@@ -9,15 +9,17 @@ from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.text import Cell, read_cell
 
-_TILE_FIELDS = ("moves", "move", "tile", "solutions", "first_moves", "goal", "board")
+_TILE_FIELDS = ("tile", "goal", "board")
+_MOVE_FIELDS = ("moves", "move", "solutions", "first_moves")
 _SEPARATORS = re.compile(r"""[\s,;\[\]"']+""")
 
 
-def renamed(result: dict[str, Any], puzzle: Puzzle) -> dict[str, Any]:
-    """A result of the wire, with its tiles as the user wrote them."""
+def renamed(result: dict[str, Any], puzzle: Puzzle, notation: str | None = None) -> dict[str, Any]:
+    """A result of the wire, with its tiles as the user wrote them. `notation` is for one that does not say its own."""
     if not puzzle.is_relabelled:
         return result
-    return result | {name: _renamed(result[name], puzzle.labels) for name in _TILE_FIELDS if name in result}
+    names = _TILE_FIELDS + _MOVE_FIELDS * (result.get("notation", notation) == "numbers")
+    return result | {name: _renamed(result[name], puzzle.labels) for name in names if name in result}
 
 
 def _renamed(value: Any, labels: Sequence[Cell]) -> Any:
@@ -26,13 +28,18 @@ def _renamed(value: Any, labels: Sequence[Cell]) -> Any:
     return labels[value] if isinstance(value, int) else value
 
 
-def moves_text(moves: str | Sequence[Cell]) -> str:
-    return moves if isinstance(moves, str) else " ".join(map(str, moves))
+def moves_text(moves: Cell | Sequence[Any]) -> str:
+    """One move or many, in any notation."""
+    if isinstance(moves, str | int):
+        return str(moves)
+    return " ".join(map(moves_text if moves and isinstance(moves[0], list) else str, moves))
 
 
 def read_moves(text: str, notation: str | None, puzzle: Puzzle, *, counts: bool = True) -> str | list[int]:
     """Typed moves as the wire takes them. Unless it takes `counts`, as in R2U3, they are written out."""
     words = _SEPARATORS.sub(" ", text).split()
+    if notation == "cells":
+        return list(map(_cell, words))
     if notation != "numbers":
         letters = " ".join(words)
         if counts:
@@ -42,6 +49,12 @@ def read_moves(text: str, notation: str | None, puzzle: Puzzle, *, counts: bool 
     if len(words) == 1 and words[0].isalpha() and set(words[0].lower()) <= tiles.keys():
         words = list(words[0])
     return [tiles[word] if word in tiles else _other_tile(word, tiles) for word in map(str.lower, words)]
+
+
+def _cell(word: str) -> int:
+    if not re.fullmatch("[0-9]{1,18}", word):
+        raise InvalidParamsError(f"in the notation cells, each move is two numbers, and {describe(word)} is none")
+    return int(word)
 
 
 def _other_tile(word: str, tiles: dict[str, int]) -> int:

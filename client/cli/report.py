@@ -9,6 +9,7 @@ from taquin.client.cli import output
 from taquin.client.cli.drawing import picture
 from taquin.client.cli.inputs import Puzzle
 from taquin.client.cli.naming import moves_text, renamed
+from taquin.protocol.metric import Metric
 
 _STOPS = {
     "time_limit": "time ran out",
@@ -17,7 +18,12 @@ _STOPS = {
     "worker_lost": "a worker was lost",
     "shutdown": "the daemon was stopped",
 }
-_NOTATIONS = {"blank": "the blank moves", "tile": "the tiles slide", "numbers": "slide the tiles"}
+_NOTATIONS = {
+    "blank": "the blank moves",
+    "tile": "the tiles slide",
+    "numbers": "slide the tiles",
+    "cells": "each cell to click, and the blank's",
+}
 
 
 class Report:
@@ -72,25 +78,29 @@ class Report:
     def _remarks(self, result: dict[str, Any]) -> list[str]:
         stop, target = result["stop"], self._args.target_length
         if self._args.all and result.get("count") is not None:
-            first = " or ".join(map(str, result["first_moves"]))
+            first = " or ".join(map(moves_text, result["first_moves"]))
             return [
                 output.counted(result["count"], "shortest solution") + (f", beginning with {first}" if first else "")
             ]
         if self._args.all:
             return [f"not all solutions were counted: {_STOPS.get(stop, stop)}"]
         if target is not None and result["lower_bound"] > target:
-            return [f"no solution has {output.counted(target, 'move')} or fewer"]
+            return [f"no solution has {output.counted(target, _unit(result))} or fewer"]
         is_as_asked = result["optimal"] or (stop == "time_limit" and not self._args.optimal)
         return [_STOPS[stop]] if stop in _STOPS and not is_as_asked else []
 
 
 def summary(solution: dict[str, Any]) -> str:
     quality = "optimal" if solution["optimal"] else f"lower bound {solution['lower_bound']}"
-    return f"{output.counted(solution['length'], 'move')}, {quality}"
+    return f"{output.counted(solution['length'], _unit(solution))}, {quality}"
+
+
+def _unit(solution: dict[str, Any]) -> str:
+    return Metric(solution.get("metric", Metric.SINGLE)).unit
 
 
 def _statistics(result: dict[str, Any]) -> str:
-    counts = [f"{name} {count:,}" for name, count in (result.get("stats") or {}).items()]
+    counts = [f"{name} {count:,}" for name, count in ((result.get("stats") or {}) | result.get("counts", {})).items()]
     return ", ".join(
         [f"solver {result['solver']}", f"time {output.duration(result['elapsed'])}", *counts, f"stop {result['stop']}"]
     )

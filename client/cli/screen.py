@@ -11,18 +11,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from taquin.client.cli import output
-from taquin.client.cli.drawing import picture
+from taquin.client.cli.drawing import cell_at, picture
 from taquin.client.cli.game import Game
 from taquin.protocol.moves import opposite
 
-_KEY = re.compile(r"\x1b[\[O][0-9;]*[A-Za-z~]|.", re.DOTALL)
+_KEY = re.compile(r"\x1b[\[O]<?[0-9;]*[A-Za-z~]|.", re.DOTALL)
+_CLICK = re.compile(r"\x1b\[<0;([0-9]+);([0-9]+)M")  # the left button goes down at this column and line, from 1
+_LINES_ABOVE_BOARD = 2
 _DIRECTIONS = {
     **{f"\x1b{kind}{code}": letter for kind in "[O" for code, letter in zip("ABCD", "UDRL", strict=True)},
     **dict(zip("wsda", "UDRL", strict=True)),
 }
 _QUIT = ("q", "\x04")
 _WORDS = {"U": "up", "D": "down", "L": "left", "R": "right"}
-_HELP = "arrows move  space hint  p play the rest  u undo  h hints on/off  n new  q quit"
+_HELP = "click or arrows  space hint  p play the rest  u undo  h hints  n new  q quit"
 _THINKING_SECONDS, _STEP_SECONDS, _LONGEST_REPLAY_SECONDS = 0.5, 0.12, 20
 
 
@@ -31,7 +33,7 @@ def play(game: Game, arrows_move: str) -> None:
     shows_hints, step_seconds = True, None  # a pause between moves while the game plays itself
     with _full_screen(), suppress(KeyboardInterrupt):
         while True:
-            _draw(game, shows_hints)
+            drawn = _draw(game, shows_hints)
             keys = _read_keys(step_seconds or _THINKING_SECONDS)
             if not keys and step_seconds:
                 game.follow_hint()
@@ -43,6 +45,10 @@ def play(game: Game, arrows_move: str) -> None:
                     return
                 if key in _DIRECTIONS and not game.is_solved:
                     game.move(_DIRECTIONS[key] if arrows_move == "blank" else opposite(_DIRECTIONS[key]))
+                elif (click := _CLICK.fullmatch(key)) and drawn and not game.is_solved:
+                    cell = cell_at(drawn, game.board, int(click[2]) - 1 - _LINES_ABOVE_BOARD, int(click[1]) - 1)
+                    if cell is not None:
+                        game.click(cell)
                 elif key in ("p", "\n") and not was_playing:
                     step_seconds = min(_STEP_SECONDS, _LONGEST_REPLAY_SECONDS / max(game.hint.remaining, 1))
                 elif key == "h":
@@ -58,10 +64,10 @@ def _full_screen() -> Iterator[None]:
     settings = termios.tcgetattr(sys.stdin)
     try:
         tty.setcbreak(sys.stdin)
-        print("\x1b[?1049h\x1b[?25l", end="")  # the alternate screen, with no cursor
+        print("\x1b[?1049h\x1b[?25l\x1b[?1000;1006h", end="")  # the alternate screen, with clicks and no cursor
         yield
     finally:
-        print("\x1b[?25h\x1b[?1049l", end="", flush=True)
+        print("\x1b[?1000;1006l\x1b[?25h\x1b[?1049l", end="", flush=True)
         termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, settings)
 
 
@@ -72,7 +78,8 @@ def _read_keys(seconds: float) -> list[str]:
     return [key if len(key) > 1 else key.lower() for key in _KEY.findall(typed)]
 
 
-def _draw(game: Game, shows_hints: bool) -> None:
+def _draw(game: Game, shows_hints: bool) -> list[str] | None:
+    """Returns the picture of the board, if one fits."""
     puzzle, (columns, lines) = game.puzzle, shutil.get_terminal_size()
     marked = game.hint.tile if shows_hints else None
     colour = output.has_colour(sys.stdout)
@@ -81,7 +88,7 @@ def _draw(game: Game, shows_hints: bool) -> None:
     )
     seed = "" if game.seed is None else f", seed {game.seed}"
     screen = [
-        f"taquin {game.board.rows}x{game.board.cols}{seed}: {output.counted(len(game.moves), 'move')}",
+        f"taquin {game.board.rows}x{game.board.cols}{seed}: {game.counted(len(game.moves))}, par {game.par}",
         "",
         *(drawn or ["The window is too small for this board."]),
         "",
@@ -89,11 +96,12 @@ def _draw(game: Game, shows_hints: bool) -> None:
         _HELP[: columns - 1],
     ]
     print("\x1b[H" + "\x1b[K\n".join(screen) + "\x1b[J", end="", flush=True)
+    return drawn
 
 
 def _advice(game: Game) -> str:
     hint = game.hint
     if hint.tile is None:
         return "Solved!"
-    left = f"{'exactly' if hint.optimal else 'at most'} {output.counted(hint.remaining, 'move')} to go"
-    return f"Hint: slide {game.puzzle.labels[hint.tile]} {_WORDS[opposite(str(hint.move))]}, {left}"
+    left = f"{'exactly' if hint.optimal else 'at most'} {game.counted(hint.remaining)} to go"
+    return f"Hint: slide {game.puzzle.labels[hint.tile]} {_WORDS[opposite(str(hint.move)[0])]}, {left}"

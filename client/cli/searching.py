@@ -137,11 +137,12 @@ def _advice_on_tables(puzzle: Puzzle, args: argparse.Namespace) -> str | None:
     from taquin.solvers.tables.catalog import table_sets
     from taquin.solvers.tables.store import TableStore
 
-    store = TableStore(Path(cache_dir()))
-    wanted = {spec for table_set in table_sets(Shape.of(puzzle.goal), "best")[-1:] for spec in table_set.tables}
+    store, shape = TableStore(Path(cache_dir())), Shape.of(puzzle.goal, flags.metric(args))
+    wanted = {spec for table_set in table_sets(shape, "best")[-1:] for spec in table_set.tables}
     missing = sum(spec.size for spec in wanted if not store.has(spec))
     if not missing or args.tier == "best" or args.heuristic not in (None, "pattern-db"):
         return None
     goal = "" if args.goal is None else f" --goal {puzzle.goal_name or 'GOAL'}"
-    command = f"taquin tables build {puzzle.goal.rows}x{puzzle.goal.cols}{goal} --tier best"
+    metric = "" if args.metric is None else f" --metric {args.metric}"
+    command = f"taquin tables build {puzzle.goal.rows}x{puzzle.goal.cols}{goal}{metric} --tier best"
     return f"Proofs are faster with the best tables ({output.byte_size(missing)}): {command}"

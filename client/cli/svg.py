@@ -14,8 +14,8 @@ _SECONDS_A_MOVE, _MOST_SECONDS, _PAUSE_SECONDS = 0.17, 90.0, 1.6
 _MOST_STEPS, _MOST_GLIDES = 1500, 30_000
 
 
-def animate(puzzle: Puzzle, moves: str, caption: str) -> str:
-    """`moves` are the blank's."""
+def animate(puzzle: Puzzle, moves: list[str], caption: str) -> str:
+    """`moves` are the blank's letters for each move, whose tiles glide together."""
     board = puzzle.board
     steps = _steps(puzzle, moves)
     playing = min(len(moves) * _SECONDS_A_MOVE, _MOST_SECONDS)
@@ -49,14 +49,14 @@ def animate(puzzle: Puzzle, moves: str, caption: str) -> str:
     )
 
 
-def _steps(puzzle: Puzzle, moves: str) -> list[dict[int, int]]:
+def _steps(puzzle: Puzzle, moves: list[str]) -> list[dict[int, int]]:
     """For each step of the animation, the new cell of each tile that moves in it."""
     cells = len(puzzle.labels)
-    most = _MOST_STEPS if len(moves) <= _MOST_GLIDES else min(_MOST_STEPS, _MOST_GLIDES // cells)
+    most = _MOST_STEPS if sum(map(len, moves)) <= _MOST_GLIDES else min(_MOST_STEPS, _MOST_GLIDES // cells)
     stride = max(1, math.ceil(len(moves) / most))
     replay, steps = Replay(puzzle.board), []
     for start in range(0, len(moves), stride):
-        slid = set(replay.play(moves[start : start + stride]))
+        slid = set(replay.play("".join(moves[start : start + stride])))
         steps.append({tile: cell for cell, tile in enumerate(replay.board.tiles) if tile in slid})
     return steps
 

@@ -4,10 +4,11 @@ from collections.abc import Generator
 from typing import Any, NamedTuple
 
 from taquin.protocol.board import Board
-from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.errors import InvalidParamsError, TooLargeError
 from taquin.protocol.goal import Goal
+from taquin.protocol.limits import MAX_MOVES
 from taquin.protocol.metric import Metric
-from taquin.protocol.moves import IllegalMoveError, Moves, Replay
+from taquin.protocol.moves import ARRAY_NOTATIONS, IllegalMoveError, Moves, Replay, stretches
 from taquin.protocol.wire import encode, encode_array
 from taquin.solvers.model.problem import Problem, canonical
 
@@ -23,6 +24,7 @@ class Solved(NamedTuple):
     solver: str
     weight: float | None
     lower_bound: int
+    counts: dict[str, int]  # its length in each metric
 
 
 class Puzzle:
@@ -45,24 +47,28 @@ class Puzzle:
 
     def check(self, moves: str, solver: str, weight: float | None = None) -> Generator[None, None, Solved]:
         """Replay the blank's moves, and encode them. Raises ValueError unless they solve the board."""
-        replay = Replay(self.board)
+        replay, entries = Replay(self.board, self.metric), 0
         pieces: list[Any] = []
-        for start in range(0, len(moves), _MOVES_A_SLICE):
-            if start:
+        for stretch in stretches(moves, _MOVES_A_SLICE):
+            if pieces:
                 yield None
-            written = replay.write(moves[start : start + _MOVES_A_SLICE], self.notation)
+            written = replay.write(stretch, self.notation)
             pieces.append(written if isinstance(written, str) else encode(written))
+            entries += len(written)
         if not self.goal.is_met_by(replay.board):
             raise ValueError(f"the moves of {solver} do not end at the goal")
-        encoded = encode_array(pieces, len(moves)) if self.notation == "numbers" else encode("".join(pieces))
-        return Solved(moves, self.metric.length(moves), encoded, solver, weight, self.problem.lower_bound)
+        encoded = encode_array(pieces, entries) if self.notation in ARRAY_NOTATIONS else encode("".join(pieces))
+        counts = replay.counts
+        return Solved(moves, counts[self.metric], encoded, solver, weight, self.problem.lower_bound, counts)
 
     def read_known(self, known: Moves) -> Generator[None, None, Solved]:
         """Check a solution that the caller brought, in the caller's notation."""
-        replay, pieces = Replay(self.board), []
+        replay, pieces = Replay(self.board, self.metric), []
         try:
             for start in range(0, len(known), _MOVES_A_SLICE):
                 pieces.append(replay.read(known[start : start + _MOVES_A_SLICE], self.notation))
+                if replay.tiles_moved > MAX_MOVES:
+                    raise TooLargeError(f"known moves more than the limit of {MAX_MOVES:,} tiles")
                 yield None
         except IllegalMoveError as error:
             raise InvalidParamsError(

@@ -5,6 +5,7 @@ from collections.abc import Generator
 from typing import Any
 
 from taquin.protocol.errors import TaquinError
+from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.moves import Replay
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.constructive.task import Fringe, Rows
@@ -144,7 +145,9 @@ class SolvePlan(Plan):
             raise self.missing("a solution")
         fields = {
             "notation": self._params.notation,
+            "metric": self._params.metric.value,
             "length": state.best_length,
+            "counts": state.best.counts,
             "lower_bound": state.lower_bound,
             "optimal": state.is_optimal,
             "solver": state.best.solver,
@@ -166,7 +169,11 @@ class SolvePlan(Plan):
             listed = (list(map(back, found.solutions)), found.count, list(map(back, found.first_moves)))
         else:
             is_whole = self._is_trivial and self.state.is_optimal
-            listed = ([best.moves] * self.state.is_optimal, 1 if is_whole else None, list(best.moves[:1]))
+            listed = (
+                [best.moves] * self.state.is_optimal,
+                1 if is_whole else None,
+                self.puzzle.metric.pieces(best.moves[:MAX_SIDE])[:1],
+            )
         return FunctionTask(function=_write_listing, arguments=(self.puzzle, *listed))
 
     @property
@@ -250,10 +257,10 @@ def _write_listing(
 ) -> Generator[None, None, dict[str, Any]]:
     written = []
     for moves in solutions:
-        replay = Replay(puzzle.board)
+        replay = Replay(puzzle.board, puzzle.metric)
         written.append(replay.write(moves, puzzle.notation))
         if not puzzle.goal.is_met_by(replay.board):
             raise ValueError("a listed solution does not end at the goal")
         yield None
-    firsts: list[Any] = [Replay(puzzle.board).write(move, puzzle.notation)[0] for move in first_moves]
+    firsts: list[Any] = [Replay(puzzle.board, puzzle.metric).write_one(move, puzzle.notation) for move in first_moves]
     return {"solutions": written, "count": count, "first_moves": None if count is None else sorted(firsts)}

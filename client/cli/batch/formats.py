@@ -1,10 +1,11 @@
-"""A row as one line of JSON HintMemory or CSV. No row spans lines, so a line without its end is a torn one."""
+"""A row as one line of JSON Lines or CSV. No row spans lines, so a line without its end is a torn one."""
 
 import csv
 import io
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from taquin.client.cli.naming import moves_text
@@ -16,6 +17,8 @@ COLUMNS = (
     *("index", "title", "length", "lower_bound", "optimal", "moves", "notation", "solver", "weight", "stop"),
     *("elapsed", "expanded", "generated", "goal", "count", "first_moves", "solutions", "error", "message"),
 )
+# Programs may read a row by position, so these come last, and only in a batch of a metric other than the default.
+METRIC_COLUMNS = ("metric", "single", "multi")
 # A spreadsheet may take a cell for a formula, a number, a date or a truth value, unless it begins like a word.
 _NOT_PLAIN_TEXT = re.compile(r"[\W\d_]|(true|false) *$|[a-z]{3,9}[ ./-]*\d[\d ,./-]*$", re.IGNORECASE)
 _LIKE_A_FORMULA = ("=", "+", "-", "@")
@@ -55,7 +58,7 @@ def _read_json(line: str) -> Verdict:
         raise ValueError(line) from None
 
 
-def _write_csv(row: Row) -> str:
+def _write_csv(columns: tuple[str, ...], row: Row) -> str:
     cells = {**row, "title": _as_text(row.get("title") or "")}
     if error := row.get("error"):
         cells.update(error=error["data"]["kind"], message=_as_text(error["message"]))
@@ -68,16 +71,17 @@ def _write_csv(row: Row) -> str:
             "solutions": "/".join(map(moves_text, row.get("solutions") or ())),
         }
         cells |= {name: "'" * text.startswith(_LIKE_A_FORMULA) + text for name, text in tiles.items()}
-        cells.update(row["stats"], optimal=json.dumps(row["optimal"]), elapsed=f"{row['elapsed']:.6f}")
+        cells |= row["stats"] | row.get("counts", {})
+        cells.update(optimal=json.dumps(row["optimal"]), elapsed=f"{row['elapsed']:.6f}")
     line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(map(cells.get, COLUMNS))
+    csv.writer(line, lineterminator="\n").writerow(map(cells.get, columns))
     return line.getvalue()
 
 
-def _read_csv(line: str) -> Verdict:
+def _read_csv(columns: tuple[str, ...], line: str) -> Verdict:
     csv.field_size_limit(32 * MAX_MESSAGE_BYTES)
     try:
-        cells = dict(zip(COLUMNS, next(csv.reader([line])), strict=True))
+        cells = dict(zip(columns, next(csv.reader([line])), strict=True))
     except csv.Error:
         raise ValueError(line) from None
     if cells["error"]:
@@ -91,9 +95,10 @@ def _as_text(text: str) -> str:
     return f"'{text}" if _NOT_PLAIN_TEXT.match(text) else text
 
 
+def _csv(columns: tuple[str, ...]) -> Format:
+    return Format("csv", ",".join(columns) + "\n", partial(_write_csv, columns), partial(_read_csv, columns))
+
+
 _JSON_LINES = Format("jsonl", "", _write_json, _read_json)
-BY_EXTENSION = {
-    ".jsonl": _JSON_LINES,
-    ".ndjson": _JSON_LINES,
-    ".csv": Format("csv", ",".join(COLUMNS) + "\n", _write_csv, _read_csv),
-}
+BY_EXTENSION = {".jsonl": _JSON_LINES, ".ndjson": _JSON_LINES, ".csv": _csv(COLUMNS)}
+WITH_METRIC = BY_EXTENSION | {".csv": _csv(COLUMNS + METRIC_COLUMNS)}

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from taquin.client.cli.batch.formats import BY_EXTENSION, Format, Row, Verdict
+from taquin.client.cli.batch.formats import BY_EXTENSION, WITH_METRIC, Format, Row, Verdict
 from taquin.daemon.cluster.durable import accessing, beside, exclusive, parse_stamped, replace_text
 from taquin.protocol.errors import InvalidParamsError, describe
 
@@ -56,7 +56,8 @@ class Results:
 @contextmanager
 def opened(path: Path, input_sha256: str, settings: dict[str, Any]) -> Iterator[Results]:
     """Raises, and changes nothing, if the file holds anything but results of this input and these settings."""
-    if not (row_format := BY_EXTENSION.get(path.suffix.lower())):
+    formats = WITH_METRIC if "metric" in settings else BY_EXTENSION
+    if not (row_format := formats.get(path.suffix.lower())):
         raise InvalidParamsError(f"--out must end in .jsonl or .csv, which {path} does not")
     meta = {
         "format": FORMAT,

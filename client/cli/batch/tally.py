@@ -38,7 +38,8 @@ class Tally:
 
     def summary(self) -> str:
         solved = self.rows - self.errors.total()
-        details = f" ({self._optimal:,} proven shortest, mean length {self._moves / solved:.2f})" if solved else ""
+        mean = f"{self._moves / max(solved, 1):.2f}" + " slides" * (self._args.metric == "multi")
+        details = f" ({self._optimal:,} proven shortest, mean length {mean})" if solved else ""
         errors = [f"{count:,} {_WORDS[status]}" for status, count in sorted(self.errors.items())]
         boards = f"{self.rows:,} board{'s' * (self.rows != 1)}"
         return ", ".join([f"{boards}: {solved:,} solved{details}", *errors])

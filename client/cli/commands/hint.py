@@ -5,13 +5,14 @@ from typing import Any
 
 from taquin.client.cli import flags, output
 from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
-from taquin.client.cli.naming import renamed
+from taquin.client.cli.naming import moves_text, renamed
 from taquin.protocol.errors import DaemonError, TaquinError
 from taquin.protocol.moves import Replay
 
 EXAMPLES = """
 taquin hint "1 2 3/4 0 6/7 5 8"
 taquin hint board.txt --notation numbers --format json
+taquin hint board.txt --metric multi
 """
 _SLIDES = {"U": "down", "D": "up", "L": "right", "R": "left"}  # by the blank's move
 
@@ -41,17 +42,18 @@ def run(args: argparse.Namespace) -> int:
                 status = max(status, output.fail(error, args, subject))
             else:
                 if args.format == "json":
-                    output.print_json(renamed(hint, puzzle))
+                    output.print_json(renamed(hint, puzzle, args.notation))
                 else:
-                    print(f"{subject}: " if subject else "", _in_words(hint, puzzle, args.notation), sep="")
+                    print(f"{subject}: " if subject else "", _in_words(hint, puzzle, args), sep="")
     return status
 
 
-def _in_words(hint: dict[str, Any], puzzle: Puzzle, notation: str | None) -> str:
+def _in_words(hint: dict[str, Any], puzzle: Puzzle, args: argparse.Namespace) -> str:
     if hint["move"] is None:
         return "the board is solved"
-    move = Replay(puzzle.board).slide([hint["tile"]])
-    letter = "" if notation == "numbers" else f"{hint['move']}: "
+    metric = flags.metric(args)
+    way = _SLIDES[Replay(puzzle.board, metric).read([hint["tile"]], "numbers")[0]]
+    move = "" if args.notation == "numbers" else f"{moves_text(hint['move'])}: "
     quality = "optimal" if hint["optimal"] else f"lower bound {hint['lower_bound']}"
-    remaining = output.counted(hint["remaining"], "move")
-    return f"{letter}slide {puzzle.labels[hint['tile']]} {_SLIDES[move]} ({remaining} remaining, {quality})"
+    remaining = output.counted(hint["remaining"], metric.unit)
+    return f"{move}slide {puzzle.labels[hint['tile']]} {way} ({remaining} remaining, {quality})"

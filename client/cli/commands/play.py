@@ -1,7 +1,7 @@
 """Play in the terminal, with live hints.
 
-Keys: arrows or w a s d slide a tile, space plays the hint, p plays the rest, u takes a move back,
-h hides or shows hints, n starts a new board, q quits."""
+A click pushes a line of tiles. Keys: arrows or w a s d slide a tile, space plays the hint, p plays the rest,
+u takes a move back, h hides or shows hints, n starts a new board, q quits."""
 
 import argparse
 import sys
@@ -16,6 +16,7 @@ from taquin.protocol.text import read_size
 EXAMPLES = """
 taquin play
 taquin play 3x3 --distance 12
+taquin play 4x4 --metric multi
 taquin play board.txt --goal snail
 """
 
@@ -40,10 +41,10 @@ def run(args: argparse.Namespace) -> int:
         if args.source and not (size and min(size) >= 1 and max(size) <= limits.MAX_SIDE):
             puzzle = read_one_puzzle([args.source], args)
             puzzle.goal.require_reachable_from(puzzle.board)
-            game = Game(client, puzzle, args.distance)
+            game = Game(client, puzzle, flags.metric(args), args.distance)
         else:
-            game = Game(client, read_sized_goal(args.goal, size or args.size), args.distance)
+            game = Game(client, read_sized_goal(args.goal, size or args.size), flags.metric(args), args.distance)
             game.scramble(args.seed)
         play(game, arrows_move=args.notation)
-    print(f"{'Solved in' if game.is_solved else 'Left after'} {output.counted(len(game.moves), 'move')}.")
+    print(f"{'Solved in' if game.is_solved else 'Left after'} {game.counted(len(game.moves))}.")
     return output.SOLVED

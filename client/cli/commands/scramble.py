@@ -15,6 +15,7 @@ from taquin.protocol.board import Board
 EXAMPLES = """
 taquin scramble 5x5 | taquin solve
 taquin scramble 4x4 --distance 50 --seed 20250101
+taquin scramble 4x4 --distance 20 --metric multi
 taquin scramble 3x3 --count 1000 > boards.txt
 """
 _UNHURRIED_SECONDS = 120  # a cold cache may have to compile a prover first

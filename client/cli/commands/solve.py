@@ -12,11 +12,13 @@ from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
 from taquin.client.cli.report import Report, summary
 from taquin.client.cli.searching import Searcher
 from taquin.protocol.errors import DaemonError, InvalidParamsError, TaquinError
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import Replay
 
 EXAMPLES = """
 taquin scramble 5x5 | taquin solve
 taquin solve "8 6 7/2 5 4/3 0 1" --all 3
+taquin solve board.txt --metric multi --notation numbers
 taquin solve boards.txt --goal blank-first --optimal --format json
 taquin solve board.csv --time 10 --stream --svg solution.svg
 """
@@ -68,17 +70,18 @@ def _solve(searcher: Searcher, puzzle: Puzzle, report: Report, number: int, args
     result = searcher.search(puzzle, flags.solve_params(args, puzzle), report)
     report.print_result(result)
     if args.svg:
-        _write_svg(args.svg if number == 1 else f"-{number}".join(os.path.splitext(args.svg)), puzzle, result)
+        path = args.svg if number == 1 else f"-{number}".join(os.path.splitext(args.svg))
+        _write_svg(path, puzzle, flags.metric(args), result)
     is_cut_short = (args.optimal and not result["optimal"]) or (args.all and result.get("count") is None)
     return output.NOT_FOUND if is_cut_short else output.SOLVED
 
 
-def _write_svg(path: str, puzzle: Puzzle, result: dict[str, Any]) -> None:
+def _write_svg(path: str, puzzle: Puzzle, metric: Metric, result: dict[str, Any]) -> None:
     from taquin.client.cli.svg import animate
 
-    moves = Replay(puzzle.board).read(result["moves"], result["notation"])
+    moves = Replay(puzzle.board, metric).read(result["moves"], result["notation"])
     try:
         with open(path, "w", encoding="utf-8") as file:
-            file.write(animate(puzzle, moves, summary(result)))
+            file.write(animate(puzzle, metric.pieces(moves), summary(result)))
     except OSError as error:
         raise InvalidParamsError(f"cannot write {path}: {error.strerror}") from None

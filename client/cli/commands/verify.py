@@ -15,9 +15,10 @@ EXAMPLES = """
 taquin verify "1 2 3/4 0 6/7 5 8" DR
 taquin verify board.txt R2U3 --notation tile
 taquin verify board.txt 5 8
+taquin verify "1 2 3/4 5 6/0 7 8" 8 --metric multi
 taquin solve board.txt | taquin verify board.txt -
 """
-_SOLVE_SUMMARY = re.compile(r"[0-9]+ moves?, (?:optimal|lower bound)|solver \S+, time")
+_SOLVE_SUMMARY = re.compile(r"[0-9]+ (?:move|slide)s?, (?:optimal|lower bound)|solver \S+, time")
 _NOT_SOLVED = 1
 
 
