@@ -50,9 +50,8 @@ def _judge(params: VerifyParams, notation: str) -> Generator[None, None, dict[st
         except IllegalMoveError as illegal:
             which = _ordinal(illegal.index + 1) + " letter" * (is_letters and params.metric is Metric.MULTI)
             cause = _why_illegal(piece, illegal.index - made_before, notation, replay.board, params.metric)
-            return _verdict(
-                replay, f"the moves do not solve the board: the {which} is illegal, as {cause}", illegal.index
-            )
+            message = f"the moves do not solve the board: the {which} is illegal, as {cause}"
+            return _verdict(replay, message, illegal.index)
         if replay.tiles_moved > MAX_MOVES:
             raise TooLargeError(f"written out a tile at a time, moves has more than the limit of {MAX_MOVES:,} moves")
         yield

@@ -5,7 +5,6 @@ from collections.abc import Generator
 from typing import Any
 
 from taquin.protocol.errors import TaquinError
-from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.moves import Replay
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.constructive.task import Fringe, Rows
@@ -169,11 +168,8 @@ class SolvePlan(Plan):
             listed = (list(map(back, found.solutions)), found.count, list(map(back, found.first_moves)))
         else:
             is_whole = self._is_trivial and self.state.is_optimal
-            listed = (
-                [best.moves] * self.state.is_optimal,
-                1 if is_whole else None,
-                self.puzzle.metric.pieces(best.moves[:MAX_SIDE])[:1],
-            )
+            firsts = [self.puzzle.metric.first(best.moves)] * bool(best.moves)
+            listed = ([best.moves] * self.state.is_optimal, 1 if is_whole else None, firsts)
         return FunctionTask(function=_write_listing, arguments=(self.puzzle, *listed))
 
     @property

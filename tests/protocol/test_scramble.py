@@ -8,6 +8,7 @@ from support.puzzles import distances
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.goal import Goal, standard_goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import after
 from taquin.protocol.scramble import at_distance, uniform
 from taquin.solvers.model.problem import Problem
@@ -37,8 +38,8 @@ def shortest(board, goal):
     return next(bound for bound in count(start, 2) if solves(board.blank, None, start, bound))
 
 
-def scramble(goal, seed, distance):
-    scrambler, answer = at_distance(goal, seed, distance), None
+def scramble(goal, seed, distance, metric=Metric.SINGLE):
+    scrambler, answer = at_distance(goal, seed, distance, metric), None
     try:
         while True:
             question = scrambler.send(answer)
@@ -96,13 +97,14 @@ def test_the_only_board_of_a_shape_is_its_scramble():
     [standard_goal(name, *size) for name in ("blank-last", "snail") for size in ((2, 2), (2, 3), (4, 2), (3, 3))],
     ids=lambda goal: f"{goal.rows}x{goal.cols}-{goal.blank}",
 )
-def test_small_shapes_at_every_distance(goal):
-    truth = distances(Problem.of(goal, goal)[0].shape)
+@pytest.mark.parametrize("metric", Metric)
+def test_small_shapes_at_every_distance(goal, metric):
+    truth = distances(Problem.of(goal, goal, metric)[0].shape)
     farthest = max(truth.values())
     for distance in range(farthest + 1):
-        assert truth[Problem.of(scramble(goal, distance, distance), goal)[0].tiles] == distance
+        assert truth[Problem.of(scramble(goal, distance, distance, metric), goal)[0].tiles] == distance
     with pytest.raises(InvalidParamsError, match="board is more than"):
-        scramble(goal, 0, farthest + 1)
+        scramble(goal, 0, farthest + 1, metric)
 
 
 @pytest.mark.parametrize(
@@ -127,9 +129,12 @@ def test_a_line_goes_either_way_as_far_as_it_can():
     goal = Board(1, 6, (1, 2, 0, 3, 4, 5))
     assert {scramble(goal, seed, 2).blank for seed in range(20)} == {0, 4}
     assert {scramble(goal, seed, 3).blank for seed in range(20)} == {5}
+    assert {scramble(goal, seed, 1, Metric.MULTI).blank for seed in range(40)} == {0, 1, 3, 4, 5}
+    with pytest.raises(InvalidParamsError, match="more than 1 slide from"):
+        scramble(goal, 0, 2, Metric.MULTI)
 
 
 @pytest.mark.parametrize(("size", "distance"), [((4, 4), 81), ((4, 3), 54), ((1, 5), 5), ((1, 1), 1), ((3, 3), 32)])
 def test_a_distance_past_the_diameter_is_refused_at_once(size, distance):
-    with pytest.raises(InvalidParamsError, match=f"more than {distance - 1} moves"):
+    with pytest.raises(InvalidParamsError, match=f"more than {distance - 1} move"):
         next(at_distance(standard_goal("blank-last", *size), 0, distance))

@@ -13,6 +13,7 @@ from taquin.protocol.results import Verdict
 from taquin.solvers.model.problem import Shape
 
 BOARD = [[1, 2, 3], [0, 4, 6], [7, 5, 8]]  # RDR solves it
+ONE_SLIDE = [[1, 2, 3], [4, 5, 6], [0, 7, 8]]
 
 
 def judge(moves, board=BOARD, **params):
@@ -99,3 +100,60 @@ def test_long_solutions_in_every_form_with_pauses():
         verdict, pauses = judge(written, board.to_rows(), goal="blank-first", notation=notation)
         assert (verdict.solved, verdict.length) == (True, len(moves))
         assert pauses >= 5
+
+
+@pytest.mark.parametrize(
+    ("moves", "notation", "single", "multi"),
+    [
+        ("R R", "blank", 2, 1),
+        ("L2", "tile", 2, 1),
+        ("RRLR", "blank", 4, 3),
+        ([8], "numbers", 2, 1),
+        ([7, 8], "numbers", 2, 2),  # each click counts, though one would have done
+        ([8, 6], "cells", 2, 1),
+        ([7, 6, 8, 7], "cells", 2, 2),
+    ],
+)
+def test_slides_are_counted(moves, notation, single, multi):
+    verdict, _ = judge(moves, ONE_SLIDE, notation=notation, metric="multi")
+    assert (verdict.solved, verdict.length, verdict.counts) == (True, multi, {"single": single, "multi": multi})
+    assert verdict.message.startswith(f"solved in {multi} slide")
+
+
+def test_single_moves_are_also_counted_in_slides():
+    for moves, notation in ("RR", "blank"), ([7, 8], "numbers"), ([7, 6, 8, 7], "cells"):
+        verdict, _ = judge(moves, ONE_SLIDE, notation=notation)
+        assert (verdict.length, verdict.counts) == (2, {"single": 2, "multi": 1})
+
+
+@pytest.mark.parametrize(
+    ("moves", "notation", "metric", "index", "length", "words"),
+    [
+        ("RRUUU", "blank", "multi", 4, 2, "5th letter is illegal"),
+        ([8, 1], "numbers", "multi", 1, 1, "2nd is illegal, as its tile is not in line with the blank"),
+        ([8], "numbers", "single", 0, 0, "not next to the blank. They do solve it in the metric multi"),
+        ([8, 6, 7, 6], "cells", "multi", 1, 1, "must be the blank's cell, which is 8"),
+        ([9, 6], "cells", "multi", 0, 0, "not in line"),
+        ([-1, 6], "cells", "multi", 0, 0, "not in line"),
+        ([8, 6, 6, 8] * 2000 + [6, 6], "cells", "multi", 4000, 4000, "4,001st"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_an_illegal_slide_or_pair_of_cells_is_named(moves, notation, metric, index, length, words):
+    verdict, _ = judge(moves, ONE_SLIDE, notation=notation, metric=metric)
+    assert (verdict.solved, verdict.illegal_at, verdict.length) == (False, index, length)
+    assert words in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("moves", "words"), [([8], "two numbers a move"), ([[8, 6]], "one flat array"), ("RR", "an array of cells")]
+)
+def test_malformed_cells(moves, words):
+    with pytest.raises(InvalidParamsError, match=words):
+        judge(moves, notation="cells")
+
+
+def test_clicks_cannot_multiply_past_the_limit(monkeypatch):
+    monkeypatch.setattr(verify_module, "MAX_MOVES", 50_000)
+    with pytest.raises(TooLargeError):
+        judge([1, 99] * 1000, [[*range(1, 100), 0]], notation="numbers", metric="multi")

@@ -1,9 +1,12 @@
 """Boards to send to a daemon, and the checks that every answer must pass."""
 
+from itertools import groupby
+
 from support.puzzles import random_walk, shuffled_board
 from taquin.protocol.board import Board
 from taquin.protocol.goal import read_goal
-from taquin.protocol.moves import Replay, after
+from taquin.protocol.metric import Metric
+from taquin.protocol.moves import ARRAY_NOTATIONS, Replay, after
 from taquin.solvers.model.problem import Shape
 
 
@@ -21,9 +24,12 @@ def endless_proof(seed=0):
 
 
 def check_solution(board, solution, goal="blank-last"):
-    replay = Replay(Board.from_rows(board))
-    replay.read(solution["moves"], solution["notation"])
+    metric, notation = Metric(solution["metric"]), solution["notation"]
+    replay = Replay(Board.from_rows(board), metric)
+    letters = replay.read(solution["moves"], notation)
     assert replay.board == read_goal(goal, len(board), len(board[0]))
-    assert solution["lower_bound"] <= solution["length"] == len(solution["moves"])
+    assert solution["counts"] == {"single": len(letters), "multi": len(list(groupby(letters)))}
+    assert solution["lower_bound"] <= solution["length"] == solution["counts"][metric]
+    assert notation not in ARRAY_NOTATIONS or len(solution["moves"]) == solution["length"] * (1 + (notation == "cells"))
     assert solution["optimal"] == (solution["lower_bound"] == solution["length"])
-    assert (solution["length"] - solution["lower_bound"]) % 2 == 0
+    assert (solution["length"] - solution["lower_bound"]) % metric.step == 0
