@@ -3,8 +3,8 @@
 import math
 
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
-from taquin.solvers.beams.learned.task import LearnedBeam, has_network
-from taquin.solvers.beams.staged.task import StagedBeam, least_seconds
+from taquin.solvers.beams.learned.task import LEARNED_BEAMS, has_network
+from taquin.solvers.beams.staged.task import STAGED_BEAMS, least_seconds
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
@@ -23,7 +23,8 @@ _LAST_BEAMS_A_WORKER = 3  # a beam can end early, when memory or the board is sm
 
 def learned_kernels(shape: Shape) -> tuple[str, ...]:
     """The staged beam ends in the whole-board one, which must be loaded first."""
-    return (LearnedBeam.module,) if has_network(shape) else (LearnedBeam.module, StagedBeam.module)
+    whole = LEARNED_BEAMS[shape.metric].module
+    return (whole,) if has_network(shape) else (whole, STAGED_BEAMS[shape.metric].module)
 
 
 class Beams(Strategy):
@@ -89,7 +90,8 @@ class Beams(Strategy):
     def _beam(self, offer: Offer, seconds: float, variant: int, width: int | None = None) -> Task | None:
         task: Task
         if self._is_learned:
-            kind = LearnedBeam if has_network(self.state.shape) else StagedBeam
+            shape = self.state.shape
+            kind = (LEARNED_BEAMS if has_network(shape) else STAGED_BEAMS)[shape.metric]
             task = kind(width=width, variant=variant, seconds=seconds)
         elif choice := self._heuristic(offer.resources):
             task = HeuristicBeam(heuristic=choice[0], tables=choice[1], width=width, variant=variant, seconds=seconds)

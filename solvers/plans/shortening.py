@@ -6,14 +6,14 @@ from taquin.solvers.model.puzzle import Solved
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.strategy import SolveState, Strategy
-from taquin.solvers.shorten.task import Shorten
+from taquin.solvers.shorten.task import SHORTENINGS, Shorten
 
 _LEAST_SECONDS = 0.001
 _LEAST_SECONDS_A_MOVE = 1e-6
 
 
 def shortening_kernels(shape: Shape) -> tuple[str, ...]:
-    return () if has_network(shape) else (Shorten.module,)
+    return () if has_network(shape) else (SHORTENINGS[shape.metric].module,)
 
 
 class Shortening(Strategy):
@@ -38,7 +38,8 @@ class Shortening(Strategy):
         if not (is_worthwhile and self.kernels and offer.resources.kernels.issuperset(self.kernels)):
             return None
         self._tried = best
-        return Shorten(moves=self.state.puzzle.symmetry.moves(best.moves), seconds=seconds)
+        moves = self.state.puzzle.symmetry.moves(best.moves)
+        return SHORTENINGS[self.state.shape.metric](moves=moves, seconds=seconds)
 
     def lose(self, task: Task) -> None:
         self._tried = None

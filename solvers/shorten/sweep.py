@@ -20,11 +20,11 @@ _STATUS = np.dtype(
 
 class Sweep(NamedTuple):
     status: NDArray[Any]
-    moves: NDArray[np.uint8]  # directions
+    moves: NDArray[Any]  # directions, or for slides a path
     origins: NDArray[np.int16]  # by cell: where its tile was at the start of the stretch in hand
 
 
-def new_sweep(moves: NDArray[np.uint8], cells: int, blank: int) -> Sweep:
+def new_sweep(moves: NDArray[Any], cells: int, blank: int) -> Sweep:
     status = np.zeros(1, _STATUS)
     status["blank"] = blank
     return Sweep(status, moves, np.arange(cells, dtype=np.int16))
@@ -34,7 +34,7 @@ def is_finished(sweep: Sweep) -> bool:
     return bool(sweep.status["read"][0] == len(sweep.moves))
 
 
-def solution_of(sweep: Sweep) -> NDArray[np.uint8]:
+def solution_of(sweep: Sweep) -> NDArray[Any]:
     """It is whole even if the sweep has not finished."""
     status = sweep.status[0]
     return np.concatenate((sweep.moves[: status["kept"]], sweep.moves[status["read"] :]))

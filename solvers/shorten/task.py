@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.task import Task
 
 
@@ -13,3 +14,11 @@ class Shorten(Task):
     solver = "shorten"
 
     moves: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShortenSlides(Shorten):
+    module = "taquin.solvers.shorten.slides"
+
+
+SHORTENINGS = {Metric.SINGLE: Shorten, Metric.MULTI: ShortenSlides}

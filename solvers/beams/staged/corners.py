@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import opposite
-from taquin.solvers.model.problem import Problem, Symmetry
+from taquin.solvers.model.problem import SYMMETRIES, Problem, Shape, Symmetry
 
 
 class Cornered(NamedTuple):
@@ -27,6 +28,9 @@ def best_corner(problem: Problem, symmetry: Symmetry) -> Cornered:
     shape, cell, walk = problem.shape, problem.shape.home, ""
     if cell == 0:
         return Cornered(problem, symmetry, "")
+    if shape.metric is Metric.MULTI:  # every turn costs a slide
+        cornered, walk_home = problem.cornered()
+        return Cornered(cornered, symmetry, walk_home)
 
     def change(home: int) -> int:
         place = problem.tiles.index(home)
@@ -41,11 +45,20 @@ def best_corner(problem: Problem, symmetry: Symmetry) -> Cornered:
 
 def every_corner(problem: Problem) -> Iterator[Cornered]:
     """For every shortest walk to every nearest corner. All are equally long."""
-    shape = problem.shape
-    ups, lefts = divmod(shape.home, shape.cols)
-    turns = [(symmetry, problem.turned(symmetry)) for symmetry in shape.symmetries if not symmetry.transpose]
-    for chosen in combinations(range(ups + lefts), ups):
-        walk = "".join("U" if index in chosen else "L" for index in range(ups + lefts))
-        for symmetry, turned in turns:
+    shape, flips = problem.shape, [symmetry for symmetry in SYMMETRIES if not symmetry.transpose]
+    lengths = {flip: shape.metric.length(next(_walks(shape.turned(flip)))) for flip in flips}
+    turns = [(flip, problem.turned(flip)) for flip in flips if lengths[flip] == min(lengths.values())]
+    for walks in zip(*(_walks(turned.shape) for _, turned in turns), strict=True):
+        for walk, (symmetry, turned) in zip(walks, turns, strict=True):
             cornered, walk_home = turned.cornered(walk)
             yield Cornered(cornered, symmetry, walk_home)
+
+
+def _walks(shape: Shape) -> Iterator[str]:
+    """The shortest ones from the blank's home to cell 0."""
+    ups, lefts = divmod(shape.home, shape.cols)
+    if shape.metric is Metric.MULTI:
+        yield from dict.fromkeys(["U" * ups + "L" * lefts, "L" * lefts + "U" * ups])
+        return
+    for chosen in combinations(range(ups + lefts), ups):
+        yield "".join("U" if index in chosen else "L" for index in range(ups + lefts))
