@@ -35,16 +35,16 @@ async def scramble(request: web.Request) -> web.Response:
 
 async def hint(request: web.Request) -> web.Response:
     body = await read_body(request)
-    found = await request.app[CLIENT].hint(board_in(body), known=body.get("known"), notation="numbers")
+    found = await request.app[CLIENT].hint(board_in(body), known=body.get("known"), **rules_in(body))
     return web.json_response(asdict(found))
 
 
 async def solve(request: web.Request) -> web.StreamResponse:
     """One line of JSON for each shorter solution. A visitor who leaves cancels this handler, and so the search."""
-    board = board_in(await read_body(request))
+    body = await read_body(request)
     response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
     try:
-        async for solution in request.app[CLIENT].stream(board, time_limit=SOLVE_SECONDS, notation="numbers"):
+        async for solution in request.app[CLIENT].stream(board_in(body), time_limit=SOLVE_SECONDS, **rules_in(body)):
             await response.prepare(request)  # not before, so that a refusal still gets its status
             await response.write(json.dumps(asdict(solution)).encode() + b"\n")
     except TaquinError as error:
@@ -68,6 +68,11 @@ def board_in(body: dict[str, Any]) -> Any:
     if isinstance(board, list) and any(isinstance(part, list) and len(part) > MAX_SIDE for part in (board, *board)):
         raise InvalidParamsError(f"a side can be at most {MAX_SIDE}")
     return board
+
+
+def rules_in(body: dict[str, Any]) -> dict[str, Any]:
+    """The page thinks in the tiles to click."""
+    return {"metric": body.get("metric"), "notation": "numbers"}
 
 
 @web.middleware

@@ -27,6 +27,16 @@ try {
   await page.getByText("Solved in").waitFor();
   assert.equal(await page.locator(".tile.home").count(), 8);
 
+  // In slides, one click pushes two tiles of the top row, and the hinted line is played on from there.
+  await page.check("#multi");
+  await page.getByText("in line with the gap").waitFor();
+  await page.click("#hint");
+  await page.waitForSelector(".hinted");
+  await page.click(".tile:text-is('5')");
+  assert.equal(await page.textContent("#moves"), "1");
+  await page.click("#play");
+  await page.getByText("Solved in").waitFor();
+
   // The solution shortens while the search still runs.
   await page.goto(`${url}?side=5&seed=1`);
   await page.waitForSelector(".tile");

@@ -7,11 +7,17 @@ const $ = (id) => document.getElementById(id);
 let side = 0;
 let tiles = []; // row by row, with 0 for the blank
 let moves = 0;
-let line = []; // the tiles to slide, in the best solution known from here
+let line = []; // the tiles to click, in the best solution known from here
 let activity = new AbortController();
 
 const rows = () => Array.from({ length: side }, (_, row) => tiles.slice(row * side, (row + 1) * side));
+const metric = () => ($("multi").checked ? "multi" : "single");
 const say = (text) => ($("message").textContent = text);
+
+function seedInAddress() {
+  const seed = new URLSearchParams(location.search).get("seed");
+  return seed === null ? null : Number(seed);
+}
 
 /** Does one thing at a time: starting another aborts this one's requests, and so its search. */
 async function start(work) {
@@ -41,39 +47,42 @@ function draw(hinted) {
   $("play").disabled = !line.length;
 }
 
-function isNextToBlank(tile) {
+/** The step from the blank toward a tile that can be clicked, or 0. */
+function stepTo(tile) {
   const [cell, blank] = [tiles.indexOf(tile), tiles.indexOf(0)];
-  const rowsApart = Math.abs(Math.floor(cell / side) - Math.floor(blank / side));
-  return cell >= 0 && rowsApart + Math.abs((cell % side) - (blank % side)) === 1;
+  const [down, right] = [Math.floor(cell / side) - Math.floor(blank / side), (cell % side) - (blank % side)];
+  const isInReach = metric() === "multi" || Math.abs(down + right) === 1;
+  return cell >= 0 && down * right === 0 && isInReach ? Math.sign(down) * side + Math.sign(right) : 0;
 }
 
 function slide(tile) {
-  const [cell, blank] = [tiles.indexOf(tile), tiles.indexOf(0)];
-  [tiles[cell], tiles[blank]] = [0, tile];
+  const [cell, blank, step] = [tiles.indexOf(tile), tiles.indexOf(0), stepTo(tile)];
+  for (let at = blank; at !== cell; at += step) tiles[at] = tiles[at + step];
+  tiles[cell] = 0;
   moves += 1;
   const isSolved = tiles.every((each, at) => each === (at + 1) % tiles.length);
-  // Sliding the same tile again takes a stray move back.
+  // A click where the blank was takes a stray move back.
   if (isSolved) line = [];
-  else if (line.length) line = line[0] === tile ? line.slice(1) : [tile, ...line];
+  else if (line.length) line = line[0] === tile ? line.slice(1) : [tiles[blank], ...line];
   $("bound").textContent = "–";
   say(isSolved ? `Solved in ${moves} moves.` : "");
   draw();
 }
 
 function slideByHand(tile) {
-  if (isNextToBlank(tile)) start(() => slide(tile));
+  if (stepTo(tile)) start(() => slide(tile));
 }
 
 async function shuffle(signal, newSide, seed) {
   const scramble = await api.scramble({ side: newSide, seed }, signal);
   [side, tiles, moves, line] = [newSide, scramble.board.flat(), 0, []];
-  history.replaceState(null, "", `?side=${side}&seed=${scramble.seed}`);
+  history.replaceState(null, "", `?side=${side}&seed=${scramble.seed}&metric=${metric()}`);
   $("board").style.setProperty("--side", side);
   $("board").replaceChildren(...tiles.filter(Boolean).map(makeTile));
   $("solutions").replaceChildren();
   $("bound").textContent = "–";
   for (const button of $("sides").children) button.ariaPressed = Number(button.dataset.side) === side;
-  say("Click a tile next to the gap, or use the arrow keys.");
+  say(`Click a tile ${metric() === "multi" ? "in line with" : "next to"} the gap, or use the arrow keys.`);
   draw();
 }
 
@@ -83,7 +92,7 @@ function makeTile(tile) {
 }
 
 async function hint(signal) {
-  const found = await api.hint({ board: rows(), known: line.length ? line : null }, signal);
+  const found = await api.hint({ board: rows(), metric: metric(), known: line.length ? line : null }, signal);
   line = found.moves;
   $("bound").textContent = found.lower_bound;
   say(found.tile ? `Slide tile ${found.tile} (${found.remaining} to go).` : "It is solved.");
@@ -96,7 +105,7 @@ async function solve(signal) {
   $("state").textContent = "searching…";
   let shortest = Infinity;
   try {
-    for await (const solution of api.solve({ board: rows() }, signal)) {
+    for await (const solution of api.solve({ board: rows(), metric: metric() }, signal)) {
       if (solution.length < shortest) addBar(solution, shortest);
       [line, shortest] = [solution.moves, solution.length];
       $("bound").textContent = solution.lower_bound;
@@ -128,6 +137,7 @@ async function play(signal) {
 }
 
 $("shuffle").onclick = () => start((signal) => shuffle(signal, side || 4));
+$("multi").onchange = () => start((signal) => shuffle(signal, side || 4, seedInAddress()));
 $("hint").onclick = () => start(hint);
 $("solve").onclick = () => start($("solve").textContent === "Stop" ? () => {} : solve);
 $("play").onclick = () => start(play);
@@ -142,4 +152,5 @@ addEventListener("keydown", (event) => {
 });
 
 const query = new URLSearchParams(location.search);
-start((signal) => shuffle(signal, Number(query.get("side") ?? 4), query.has("seed") ? Number(query.get("seed")) : null));
+$("multi").checked = query.get("metric") === "multi";
+start((signal) => shuffle(signal, Number(query.get("side") ?? 4), seedInAddress()));
