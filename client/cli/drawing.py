@@ -38,7 +38,7 @@ def picture(
     marked: int | None = None,
     large: bool = False,
 ) -> list[str] | None:
-    """HintMemory that fit in `room`, which is columns and lines; None if none do. `marked` is a tile to point out."""
+    """Lines that fit in `room`, which is columns and lines; None if none do. `marked` is a tile to point out."""
     width = max((len(str(label)) for label in labels[1:]), default=1)
     faces = [" " * (width + 2), *(f" {label:>{width}} " for label in labels[1:])]
     if marked:

@@ -30,7 +30,7 @@ def write_boards(path, boards):
 
 
 def read_rows(path):
-    """The whole lines of a JSON HintMemory file that may be growing."""
+    """The whole lines of a JSON Lines file that may be growing."""
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
 
 

@@ -1,4 +1,4 @@
-"""A row as one line of JSON HintMemory or CSV. No row spans lines, so a line without its end is a torn one."""
+"""A row as one line of JSON Lines or CSV. No row spans lines, so a line without its end is a torn one."""
 
 import csv
 import io
