@@ -3,18 +3,20 @@
 import csv
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal, standard_goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import IllegalMoveError, Moves, Replay, after, opposite
 from taquin.protocol.scramble import uniform
 
 _LAST = "blank-last"
 _KINDS = {
     "korf100": (4, "blank-first"),
+    "korf100-slides": (4, "blank-first"),
     "hardest15": (4, _LAST),
     "korf50": (5, "blank-first"),
     "deepcubea35": (6, _LAST),
@@ -36,6 +38,7 @@ class Case:
     id: str = ""
     optimal: int | None = None
     published: int | None = None
+    metric: Metric = Metric.SINGLE  # that it is solved in, and that those two count in
 
     @property
     def goal(self) -> Goal:
@@ -43,7 +46,8 @@ class Case:
 
     @property
     def params(self) -> dict[str, Any]:
-        return {"board": self.board.to_rows(), "goal": self.goal_name}
+        metric = {} if self.metric is Metric.SINGLE else {"metric": self.metric.value}
+        return {"board": self.board.to_rows(), "goal": self.goal_name, **metric}
 
     @property
     def manhattan(self) -> int:
@@ -53,13 +57,14 @@ class Case:
 
     def check(self, moves: Moves, lower_bound: int = 0) -> int:
         """The length of moves that solve the board: the blank's letters, or tiles."""
-        replay = Replay(self.board)
+        replay = Replay(self.board, self.metric)
         replay.read(moves, "blank")
+        length = replay.length
         if not self.goal.is_met_by(replay.board):
-            raise WrongAnswerError(f"{len(moves)} moves do not solve {self.params}")
-        if not lower_bound <= (self.optimal or len(moves)) <= len(moves):
-            raise WrongAnswerError(f"{len(moves)} moves and the bound {lower_bound} cannot be true of {self}")
-        return len(moves)
+            raise WrongAnswerError(f"{length} moves do not solve {self.params}")
+        if not lower_bound <= (self.optimal or length) <= length:
+            raise WrongAnswerError(f"{length} moves and the bound {lower_bound} cannot be true of {self}")
+        return length
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,13 @@ class BoardSet:
 
     def __str__(self) -> str:
         return f"{self.name}, {len(self.cases)} board{'s' * (len(self.cases) != 1)}"
+
+    def in_slides(self) -> "BoardSet":
+        """The same boards, to be solved in the metric `multi`. Known lengths hold only if the name ends in -slides."""
+        if self.name.endswith("-slides"):
+            return BoardSet(self.name, [replace(case, metric=Metric.MULTI) for case in self.cases])
+        cases = [Case(case.board, case.goal_name, case.id, metric=Metric.MULTI) for case in self.cases]
+        return BoardSet(f"{self.name} in slides", cases)
 
     def reference(self) -> tuple[str, list[int]]:
         """The best yardstick that every board has: its name, and the lengths."""

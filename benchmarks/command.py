@@ -32,8 +32,8 @@ class Bench(ExitStack):
         if tier not in self._daemons:
             self._daemons[tier] = self.enter_context(running(best_cache() if tier == "best" else main_cache()))
         daemon = self._daemons[tier]
-        for goal in {case.goal for case in boards.cases}:
-            daemon.prepare(goal, tier)
+        for goal, metric in {(case.goal, case.metric) for case in boards.cases}:
+            daemon.prepare(goal, tier, metric)
         daemon.wait_until_idle()
         return daemon
 

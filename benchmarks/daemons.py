@@ -17,6 +17,7 @@ from benchmarks.boards import Case
 from taquin.client import Client, NotFoundError, Solution
 from taquin.protocol.goal import Goal
 from taquin.protocol.locations import cache_dir
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.catalog import TableSpec, table_sets
 from taquin.solvers.tables.store import TableStore
@@ -53,13 +54,13 @@ class Daemon:
     def __init__(self, place: Place, pid: int, client: Client) -> None:
         self.place, self.process, self.client = place, psutil.Process(pid), client
 
-    def prepare(self, goal: Goal, tier: Tier = "standard") -> float:
+    def prepare(self, goal: Goal, tier: Tier = "standard", metric: Metric = Metric.SINGLE) -> float:
         """Returns the seconds that it took."""
-        store, beyond = TableStore(self.place.cache), tables_of(goal, "best") - tables_of(goal, tier)
+        store, beyond = TableStore(self.place.cache), tables_of(goal, "best", metric) - tables_of(goal, tier, metric)
         if beyond and all(map(store.has, beyond)):
             sys.exit(f"{self.place.cache} has the best {goal.rows}x{goal.cols} tables: set TAQUIN_CACHE_DIR elsewhere")
         began = time.perf_counter()
-        self.client.prepare(goal.rows, goal.cols, goal=goal.to_rows(), tier=tier)
+        self.client.prepare(goal.rows, goal.cols, goal=goal.to_rows(), tier=tier, metric=metric.value)
         return time.perf_counter() - began
 
     def solve(self, case: Case, **params: Any) -> Timed:
@@ -128,8 +129,8 @@ def running(cache: Path | None, workers: int = WORKERS) -> Iterator[Daemon]:
                     print(text, file=sys.stderr)
 
 
-def tables_of(goal: Goal, tier: Tier) -> set[TableSpec]:
-    return {spec for table_set in table_sets(Shape.of(goal), tier) for spec in table_set.tables}
+def tables_of(goal: Goal, tier: Tier, metric: Metric = Metric.SINGLE) -> set[TableSpec]:
+    return {spec for table_set in table_sets(Shape.of(goal, metric), tier) for spec in table_set.tables}
 
 
 def main_cache() -> Path:

@@ -31,7 +31,7 @@ def _summary(results: Sequence[Timed | None], reference: str, lengths: Sequence[
     found, times = [result.solution for result, _ in solved], [result.seconds for result, _ in solved]
     total = sum(solution.length for solution in found)
     ratio = total / sum(length for _, length in solved)
-    facts = [f"**{ratio:.4f}** of {reference}", f"mean {total / len(found):,.1f} moves"]
+    facts = [f"**{ratio:.4f}** of {reference}", f"mean {total / len(found):,.2f} moves"]
     counts = {
         "optimal": sum(result.solution.length == length for result, length in solved) * (reference == "optimal"),
         "proven": sum(solution.optimal for solution in found),
@@ -78,6 +78,18 @@ def _shuffled(rows: int, cols: int, seconds: float, count: int, goal: str = "bla
     return Row(name, count * seconds, partial(_against_reference, pick, seconds))
 
 
+def _slides(boards: str | tuple[int, int], seconds: float, count: int, goal: str = "blank-last") -> Row:
+    """Of a named set, or of shuffled boards of a size."""
+
+    def pick(source: Boards) -> BoardSet:
+        picked = source.named(boards, count) if isinstance(boards, str) else source.shuffled(*boards, count, goal)
+        return picked.in_slides()
+
+    name = boards.removesuffix("-slides") if isinstance(boards, str) else "{}x{}".format(*boards)
+    name = f"slides-{name}{'-snail' * (goal == 'snail')}-{seconds:g}s"
+    return Row(name, count * seconds, partial(_against_reference, pick, seconds))
+
+
 def _odd(rows: int, cols: int, goal: str = "blank-last") -> Row:
     name = f"odd-{rows}x{cols}{'-snail' * (goal == 'snail')}"
     return Row(name, _ODD_BOARDS * _LONG_SECONDS, partial(_against_long_search, rows, cols, goal))
@@ -103,6 +115,13 @@ ROWS = [
     _odd(4, 6),
     _odd(3, 8),
     _odd(5, 5, "snail"),
+    _slides("korf100-slides", 0.02, 100),
+    *(_slides("korf50", seconds, 50) for seconds in (0.1, 1)),
+    *(_slides(size, 1, 15) for size in ((6, 6), (7, 7), (10, 10))),
+    _slides((5, 5), 0.1, 30, "snail"),
+    _slides((3, 20), 0.1, 30),
+    _slides((20, 20), 2, 4),
+    _slides((100, 100), 15, 1),
 ]
 
 

@@ -138,7 +138,9 @@ def _moves_left(shape: Shape, manhattan: int, tiles: int) -> int:
     return int((1.3 * manhattan + (3 + shape.rows / 25) * tiles) * (1 + 4 / shape.rows**2)) + 1
 
 
-def _solve_core(kernels: Kernels, task: StagedBeam, context: Context, cores: list[Problem]) -> Generator[None, None, tuple[int, str]]:
+def _solve_core(
+    kernels: Kernels, task: StagedBeam, context: Context, cores: list[Problem]
+) -> Generator[None, None, tuple[int, str]]:
     """Which of the cores was solved, and how."""
     solution = yield from solve_by_beam(kernels.core, context, cores, width=task.width, variant=task.variant)
     return solution or (0, (yield from rescue.finish(cores[0])))

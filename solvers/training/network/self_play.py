@@ -220,13 +220,13 @@ def _compile(device: Device, shape: Shape, units: int, width: int, most_moves: i
             child = beams.nodes[game, 1 - side, index]
             if child["manhattan"] == 0:
                 return int(child["parent"])
-            own_step = step_towards(int(child["came"]), int(child["blank"]))
+            own_step, output = step_towards(int(child["came"]), int(child["blank"])), net.output[child["head"]]
             if child["parent"] != member or own_step != step:  # or else it is the last child, with more tiles pushed
                 member, step, blank = int(child["parent"]), own_step, int(child["came"])
                 sums = beams.sums[game, side, member]
             while blank != child["blank"]:
                 enters = int(beams.boards[game, side, member, blank + step]) * cells + blank
-                dot = output_keeping(sums, net.rows[enters + step], net.rows[enters], net.output[child["head"]], sliding)
+                dot = output_keeping(sums, net.rows[enters + step], net.rows[enters], output, sliding)
                 sums, blank = sliding, blank + step
             beams.scores[game, index] = child["linear"] + (total(dot) * net.scale >> 32)
         barrier()

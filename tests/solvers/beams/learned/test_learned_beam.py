@@ -6,29 +6,38 @@ import sys
 import pytest
 
 from support.puzzles import CACHE_DIR, distances, run_task, shuffled, walked
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.network import WeightsError
-from taquin.solvers.beams.learned.task import SHIPPED_WEIGHTS, LearnedBeam, has_network
+from taquin.solvers.beams.learned.task import LEARNED_BEAMS, SHIPPED_WEIGHTS, LearnedBeam, has_network
 from taquin.solvers.compiled import kernels
-from taquin.solvers.model.problem import SYMMETRIES, Shape
+from taquin.solvers.model.problem import SYMMETRIES, Problem, Shape
 from taquin.solvers.model.task import Context, OutOfMemoryError
 
 FIVE = Shape(5, 5)
 SHAPES = [
-    Shape(rows, cols, home)
+    Shape(rows, cols, home, metric)
     for rows, cols in itertools.combinations_with_replacement(range(2, 13), 2)
     for home in range(rows * cols)
-    if has_network(Shape(rows, cols, home))
+    for metric in Metric
+    if has_network(Shape(rows, cols, home, metric))
 ]
+
+both_metrics = pytest.mark.parametrize("metric", Metric)
+
+
+def beam_for(problem, **options):
+    return LEARNED_BEAMS[problem.shape.metric](**options)
 
 
 def length(problem, context_fields=None, **options):
-    (found,) = run_task(LearnedBeam(**options), problem, **context_fields or {}).solutions
-    return len(found.moves)
+    (found,) = run_task(beam_for(problem, **options), problem, **context_fields or {}).solutions
+    return problem.shape.metric.length(found.moves)
 
 
 def solve_by_beam(starts, context=None, **options):
-    beam = kernels.load(LearnedBeam.module, CACHE_DIR)
-    search = beam.solve_by_beam(context or Context(walked(Shape(3, 3), 5, 0)), starts, **options)
+    advance = kernels.load(LearnedBeam.module, CACHE_DIR).advance
+    beam = kernels.load("taquin.solvers.beams.learned.beam", CACHE_DIR)
+    search = beam.solve_by_beam(advance, context or Context(walked(Shape(3, 3), 5, 0)), starts, **options)
     try:
         while True:
             assert next(search) is None
@@ -41,7 +50,7 @@ def run_on_node_clock(problem, seconds, seconds_a_node):
     context, now, counted = Context(problem), 0.0, 0
     context.seconds_left = lambda: seconds - now
     solutions = []
-    for event in kernels.load(LearnedBeam.module, CACHE_DIR).run(LearnedBeam(), context):
+    for event in kernels.load(beam_for(problem).module, CACHE_DIR).run(beam_for(problem), context):
         now += (context.expanded - counted) * seconds_a_node(now / seconds)
         counted = context.expanded
         solutions += [event] if event else []
@@ -65,14 +74,18 @@ def test_every_shipped_file_is_for_a_canonical_shape_and_all_are_small():
 def test_every_network_solves_shuffled_boards_and_walks(shape):
     problems = [shuffled(shape, seed) for seed in range(4)] + [walked(shape, 1000, seed) for seed in range(2)]
     moves = sum(length(problem, width=200) for problem in problems)
-    assert moves < (1.55 if shape.rows > 4 else 2) * sum(problem.manhattan for problem in problems)
+    ratio = (1.55 if shape.rows > 4 else 2) * (0.55 if shape.metric is Metric.MULTI else 1)
+    assert moves < ratio * sum(problem.manhattan for problem in problems)
 
 
-def test_a_beam_that_drops_nothing_is_a_breadth_first_search(untrained):
-    shape = untrained(Shape(2, 4, 1))
+@both_metrics
+def test_a_beam_that_drops_nothing_is_a_breadth_first_search(untrained, metric):
+    shape = untrained(Shape(2, 4, 1, metric))
     for seed in range(10):
         problem = shuffled(shape, seed)
-        assert length(problem, width=20_000) == distances(shape)[problem.tiles]
+        optimal = distances(shape)[problem.tiles]
+        assert length(problem, width=20_000) == length(problem, {"best_length": optimal + 1}, width=20_000) == optimal
+        assert run_task(beam_for(problem, width=20_000), problem, best_length=optimal).solutions == []
 
 
 def test_boards_longer_than_one_vector(untrained):
@@ -81,12 +94,20 @@ def test_boards_longer_than_one_vector(untrained):
         assert length(walked(shape, 25, seed), width=500) <= 25
 
 
-def test_a_solved_board_and_one_a_move_away():
-    assert [length(walked(FIVE, steps, 0), width=1) for steps in (0, 1)] == [0, 1]
+@both_metrics
+def test_a_solved_board_and_one_a_move_away(metric):
+    assert [length(walked(Shape(5, 5, 0, metric), steps, 0), width=1) for steps in (0, 1)] == [0, 1]
 
 
-def test_wider_is_shorter():
-    narrow, wide = (sum(length(shuffled(FIVE, seed), width=width) for seed in range(10)) for width in (30, 3000))
+def test_the_longest_slide_that_a_network_can_have(untrained):
+    shape = untrained(Shape(2, 127, 0, Metric.MULTI))
+    assert length(Problem(shape, tuple(range(shape.cells))).after("R" * 126 + "D" + "L" * 100), width=300) == 3
+
+
+@both_metrics
+def test_wider_is_shorter(metric):
+    problems = [shuffled(Shape(5, 5, 0, metric), seed) for seed in range(10)]
+    narrow, wide = (sum(length(problem, width=width) for problem in problems) for width in (30, 1000))
     assert wide < narrow
 
 
@@ -118,9 +139,10 @@ def test_the_best_length_is_read_on_every_resume():
 
 @pytest.mark.parametrize("seconds", [0.002, 0.05])
 @pytest.mark.parametrize("speed", [lambda _: 1e-7, lambda _: 5e-7, lambda done: 1e-7 if done < 0.5 else 4e-7])
-def test_a_timed_beam_fills_its_time_and_ends_within_it(seconds, speed):
+@both_metrics
+def test_a_timed_beam_fills_its_time_and_ends_within_it(seconds, speed, metric):
     for seed in range(3):
-        solutions, used = run_on_node_clock(shuffled(FIVE, seed), seconds, speed)
+        solutions, used = run_on_node_clock(shuffled(Shape(5, 5, 0, metric), seed), seconds, speed)
         assert len(solutions) == 1
         assert 0.6 < used <= 1
 

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 
 from support.puzzles import CACHE_DIR, shuffled
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.network import MOVE, ONE, WeightsError, read_network_at_once, write_network
-from taquin.solvers.beams.learned.task import SHIPPED_WEIGHTS, LearnedBeam, weights_path
+from taquin.solvers.beams.learned.state import SCORE, new_beam
+from taquin.solvers.beams.learned.task import LEARNED_BEAMS, SHIPPED_WEIGHTS, weights_path
+from taquin.solvers.beams.paths import letters_of
 from taquin.solvers.compiled import kernels
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.training.network.parameters import OUTPUT_GAIN, ParameterLayout
@@ -26,29 +29,31 @@ def features(problem):
     return np.array(problem.tiles) * problem.shape.cells + np.arange(problem.shape.cells)
 
 
-def score(network, problem):
+def score(network, problem, last_move="U"):
     """The formula of the format, in plain integers."""
-    units = network.rows[features(problem)].sum(axis=0, dtype=np.int64).clip(0, ONE)
-    output = int(network.output[problem.blank] @ units**2) * network.scale >> 32
+    shape, units = problem.shape, network.rows[features(problem)].sum(axis=0, dtype=np.int64).clip(0, ONE)
+    head = problem.blank + shape.cells * (shape.metric is Metric.MULTI and last_move in "LR")
+    output = int(network.output[head] @ units**2) * network.scale >> 32
     return MOVE * problem.manhattan + network.linear[features(problem)].sum() + output
 
 
-@pytest.mark.parametrize("shape", [Shape(3, 4, 5), FIVE, Shape(8, 9)], ids=str)
-def test_the_kernel_scores_children_as_the_format_says(shape):
-    kernels.load(LearnedBeam.module, CACHE_DIR)
-    from taquin.solvers.beams.learned import levels
-
+@pytest.mark.parametrize("metric", Metric)
+@pytest.mark.parametrize("size", [(3, 4, 5), (5, 5, 0), (8, 9, 0)], ids=str)
+def test_the_kernel_scores_children_as_the_format_says(size, metric):
+    shape, advance = Shape(*size, metric), kernels.load(LEARNED_BEAMS[metric].module, CACHE_DIR).advance
     layout = ParameterLayout(shape, 128)
     network = layout.quantised(random_matrix(layout))
     net, starts = Evaluator.of(network), [shuffled(shape, seed) for seed in range(30)]
-    beam = levels.new_beam(net, np.array([start.tiles for start in starts], np.uint8), 30, 2000)
+    beam = new_beam(shape, net, np.array([start.tiles for start in starts], np.uint8), 30, 2000)
     beam.status["limit"] = 2000
-    while beam.status["phase"] == levels.SCORE:
-        levels.advance(net, beam, 1)
+    while beam.status["phase"] == SCORE:
+        advance(net, beam, 1)
     count = beam.status["items"][0]
-    assert count > 2 * len(starts)
+    assert count > 2 * len(starts) if metric is Metric.SINGLE else count == (shape.rows + shape.cols - 2) * len(starts)
     for child, found in zip(beam.children[:count], beam.scores[:count], strict=True):
-        assert found == score(network, starts[child // 4].after("ULRD"[child % 4]))
+        start, move = divmod(child, 4 if metric is Metric.SINGLE else 512)
+        moves = letters_of(np.array([move], np.uint16))
+        assert found == score(network, starts[start].after(moves), moves[-1])
 
 
 def test_integers_score_nearly_as_floats_and_convert_back():
@@ -69,11 +74,22 @@ def test_no_dot_product_can_overflow():
     assert abs(layout.quantised(matrix).output.sum(axis=1, dtype=np.int64)).max() * ONE**2 < 2**31
 
 
-def test_a_shipped_file_is_written_back_byte_for_byte(tmp_path):
-    network = read_network_at_once(weights_path(FIVE), FIVE)
+@pytest.mark.parametrize("metric", Metric)
+def test_a_shipped_file_is_written_back_byte_for_byte(tmp_path, metric):
+    shape = Shape(5, 5, 0, metric)
+    network = read_network_at_once(weights_path(shape), shape)
     write_network(network, tmp_path / "copy")
-    assert (tmp_path / "copy").read_bytes() == weights_path(FIVE).read_bytes()
-    assert abs(score(network, Problem(FIVE, tuple(range(25))))) < 10 * MOVE
+    assert (tmp_path / "copy").read_bytes() == weights_path(shape).read_bytes()
+    assert abs(score(network, Problem(shape, tuple(range(25))))) < 10 * MOVE
+
+
+def test_a_network_for_single_tiles_becomes_one_for_slides_that_scores_half_as_much():
+    single, shape = read_network_at_once(weights_path(FIVE), FIVE), Shape(5, 5, 0, Metric.MULTI)
+    layout = ParameterLayout(shape, single.units)
+    slides = layout.quantised(layout.restored(single))
+    for seed, move in enumerate("UL" * 3):
+        half = score(single, shuffled(FIVE, seed)) / 2
+        assert score(slides, shuffled(shape, seed), move) == pytest.approx(half, abs=MOVE / 4)
 
 
 @pytest.mark.parametrize(
@@ -82,6 +98,7 @@ def test_a_shipped_file_is_written_back_byte_for_byte(tmp_path):
         (lambda data: b"", "not a taquin weights file"),
         (lambda data: b"PK" + data[2:], "not a taquin weights file"),
         (lambda data: data[:16] + b"\x09" + data[17:], "format version 9"),
+        (lambda data: data[:16] + b"\x02" + data[17:], "for 5x5-multi, not for 5x5"),
         (lambda data: data[:20] + b"\x04" + data[21:], "for 4x5, not for 5x5"),
         (lambda data: data[:32] + b"\x01" + data[33:], "no usable network"),
         (lambda data: data[:36] + bytes([data[36] ^ 1]) + data[37:], "checksum"),

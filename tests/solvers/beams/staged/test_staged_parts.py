@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from support.puzzles import run_task, shuffled
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.network import WeightsError
 from taquin.solvers.beams.staged import features, storage
 from taquin.solvers.beams.staged.corners import best_corner, every_corner
@@ -42,21 +43,31 @@ def test_the_potential_recovers_a_bowl_from_its_slopes(size):
     assert np.ptp(fit_potential(*np.gradient(bowl)) - bowl) < 0.01 * np.ptp(bowl)
 
 
-@pytest.mark.parametrize("shape", [Shape(3, 4), Shape(5, 5, 12), Shape(4, 6, 8), Shape(2, 7, 3)], ids=str)
-def test_a_cornered_problems_solution_solves_the_original(shape):
+@pytest.mark.parametrize("metric", Metric)
+@pytest.mark.parametrize("size", [(3, 4, 0), (5, 5, 12), (4, 6, 8), (2, 7, 3), (3, 5, 5)], ids=str)
+def test_a_cornered_problems_solution_solves_the_original(size, metric):
+    shape = Shape(*size, metric)
     problem = shuffled(shape, 0)
     for corner in [*every_corner(problem), *(best_corner(problem, symmetry) for symmetry in shape.symmetries)]:
         assert corner.problem.shape.home == 0
         assert problem.is_solved_by(corner.solution(run_task(Fringe(), corner.problem).solutions[0].moves))
 
 
-def test_weights_survive_their_file(tmp_path):
-    weights = np.random.default_rng(0).normal(size=features.SIZE).astype(np.float32)
-    storage.write_weights(weights, tmp_path / "score.npz")
-    assert np.allclose(storage.read_weights(tmp_path / "score.npz"), weights, atol=0.002)
+@pytest.mark.parametrize("metric", Metric)
+def test_weights_survive_their_file(tmp_path, metric):
+    weights = np.random.default_rng(0).normal(size=features.SIZES[metric]).astype(np.float32)
+    storage.write_weights(weights, tmp_path / "score.npz", metric)
+    assert np.allclose(storage.read_weights(tmp_path / "score.npz", metric), weights, atol=0.002)
 
 
-def test_weights_of_another_version_are_refused(tmp_path):
-    np.savez(tmp_path / "score.npz", version=storage.FORMAT_VERSION + 1, weights=np.zeros(features.SIZE, np.int16))
+@pytest.mark.parametrize(("version", "metric"), [(9, Metric.SINGLE), (1, Metric.MULTI)])
+def test_weights_of_another_version_are_refused(tmp_path, version, metric):
+    np.savez(tmp_path / "score.npz", version=version, weights=np.zeros(features.SIZE, np.int16))
     with pytest.raises(WeightsError, match="format version"):
-        storage.read_weights(tmp_path / "score.npz")
+        storage.read_weights(tmp_path / "score.npz", metric)
+
+
+@pytest.mark.parametrize(("home", "corners", "slides"), [(12, 8, 2), (6, 8, 2), (1, 2, 1), (0, 1, 0)])
+def test_in_slides_a_far_corner_is_as_near_as_any(home, corners, slides):
+    walks = [corner.walk_home for corner in every_corner(shuffled(Shape(5, 5, home, Metric.MULTI), 0))]
+    assert [Metric.MULTI.length(walk) for walk in walks] == [slides] * corners
