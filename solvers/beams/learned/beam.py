@@ -13,7 +13,7 @@ from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.levels import Advance
 from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, WeightsError, read_network
-from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed
+from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed, units_a_member
 from taquin.solvers.beams.learned.state import (
     MAX_WIDTH,
     SOLVED,
@@ -110,7 +110,8 @@ def _solve(
     if manhattan == 0:
         return Solution(nearest, "")
     levels = min(budget.limit(), 2 * manhattan + 4 * shape.cells + 40)
-    speed, expected = guessed_speed(shape, net.rows.shape[1]), LENGTH_A_DISTANCE[shape.metric] * manhattan
+    speed = guessed_speed(units_a_member(shape, net.rows.shape[1]))
+    expected = LENGTH_A_DISTANCE[shape.metric] * manhattan
     capacity = budget.capacity(shape, speed, int(0.7 * expected) + 10, levels)
     beam = new_beam(shape, net, boards, max(capacity, len(starts)), levels)
     status = beam.status[0]
@@ -128,7 +129,7 @@ def _search(
     """Advance the beam until it or the time ends."""
     status, pace, left = beam.status[0], Pace(_FIRST_STEPS), budget.seconds_left()
     capacity = int(status["width"])
-    pacer = Pacer(guessed_speed(shape, len(beam.sums)), left) if budget.width is None and left < math.inf else None
+    pacer = Pacer(units_a_member(shape, len(beam.sums)), left) if budget.width is None and left < math.inf else None
     while left > 0:
         status["limit"] = min(budget.limit(), len(beam.path))
         if pacer:

@@ -12,15 +12,19 @@ _FIRST_TRUST = 200  # members: how much measuring it takes to outweigh the first
 _SLICES_LEFT = 6  # a slice takes no more than one part in this of the time left, so that the width can still adapt
 
 
-def guessed_speed(shape: Shape, units: int) -> float:
+def guessed_speed(units: int) -> float:
     """Members a second, on a common processor."""
-    work = 1 if shape.metric is Metric.SINGLE else (shape.rows + shape.cols) / 6
-    return 1e9 / (50 + 0.3 * units) / work
+    return 1e9 / (50 + 0.3 * units)
+
+
+def units_a_member(shape: Shape, units: int) -> int:
+    """The size of a single-tile network whose members take as long. A board has more slides than single moves."""
+    return units if shape.metric is Metric.SINGLE else units * (shape.rows + shape.cols) // 7
 
 
 class Pacer:
-    def __init__(self, speed: float, seconds_left: float) -> None:
-        self._members, self._seconds = float(_FIRST_TRUST), _FIRST_TRUST / speed
+    def __init__(self, units: int, seconds_left: float) -> None:
+        self._members, self._seconds = float(_FIRST_TRUST), _FIRST_TRUST / guessed_speed(units)
         self._left, self._spare = seconds_left, _SPARE_SHARE * seconds_left
 
     def record(self, members: int, seconds_left: float) -> None:

@@ -1,6 +1,6 @@
 """The arrays of one learned beam."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,7 +47,7 @@ _STATUS = np.dtype(
     ],
     align=True,
 )
-_HISTORY = {Metric.SINGLE: np.dtype(np.uint8), Metric.MULTI: np.dtype(np.uint32)}
+_HISTORY: dict[Metric, np.dtype[Any]] = {Metric.SINGLE: np.dtype(np.uint8), Metric.MULTI: np.dtype(np.uint32)}
 
 
 class LearnedBeamState(NamedTuple):

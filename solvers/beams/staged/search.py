@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned import levels as learned
 from taquin.solvers.beams.learned.beam import solve_by_beam
-from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed
+from taquin.solvers.beams.learned.pacing import Pacer, units_a_member
 from taquin.solvers.beams.learned.task import has_network
 from taquin.solvers.beams.staged import levels, rescue
 from taquin.solvers.beams.staged.corners import best_corner, every_corner
@@ -93,7 +93,7 @@ def _peel(
     expected = _moves_left(shape, context.problem.manhattan, shape.cells - core.cells)
     narrowest, widest = _widths(task, context, bytes_per_node(shape), expected)
     peeling = Peeling(kernels.peel, context, problem, core, weights, widest)
-    pacer, counted = Pacer(guessed_speed(shape, _UNITS), _peeling_seconds(context, core)), context.expanded
+    pacer, counted = Pacer(units_a_member(shape, _UNITS), _peeling_seconds(context, core)), context.expanded
     most_pushed = 1 if shape.metric is Metric.SINGLE else shape.cols - 1
     peeling.width = min(max(pacer.width(expected), narrowest), widest)
     yield None

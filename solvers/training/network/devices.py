@@ -67,7 +67,8 @@ def cpu() -> Device:
         return lambda teams, job: compiled(teams, empty((size,), np.float32), job)
 
     def empty(size: tuple[int, ...], kind: Any) -> Array:
-        return aligned_bytes(math.prod(size) * np.dtype(kind).itemsize).view(kind).reshape(size)
+        array: Array = aligned_bytes(math.prod(size) * np.dtype(kind).itemsize).view(kind)
+        return array.reshape(size)
 
     def upload(array: Array) -> Array:
         aligned = empty(array.shape, array.dtype)
