@@ -24,7 +24,7 @@ class Address:
     ) -> None:
         self.endpoint = endpoint or locations.default_endpoint()
         self.connect_timeout = connect_timeout
-        self.is_in_runtime_dir = self.endpoint.startswith(f"ipc://{locations.runtime_dir()}/")
+        self.is_in_runtime_dir = self.endpoint.startswith("ipc://" + os.path.join(locations.runtime_dir(), ""))
         if not self.is_in_runtime_dir:  # keys in the environment are not meant for the user's own daemon
             server_key = server_key or os.environ.get("TAQUIN_SERVER_KEY")
             client_key = client_key or os.environ.get("TAQUIN_CLIENT_KEY")
@@ -35,7 +35,8 @@ class Address:
             raise InvalidParamsError(
                 "CURVE needs both server_key and client_key (or TAQUIN_SERVER_KEY and TAQUIN_CLIENT_KEY)"
             )
-        self.starts_daemon = not endpoint and not self.curve_options and self.endpoint.startswith(_LOCAL)
+        self.is_local = self.endpoint.startswith(_LOCAL)
+        self.starts_daemon = not endpoint and not self.curve_options and self.is_local
 
 
 class BaseClient(ABC):

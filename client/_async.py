@@ -11,6 +11,7 @@ from taquin.client._address import Address, BaseClient
 from taquin.client._call import Call
 from taquin.client._link import Link
 from taquin.client._methods import Batch, Request
+from taquin.client._readers import watch
 from taquin.client._window import Window
 from taquin.protocol.errors import DaemonError, TaquinError
 
@@ -26,7 +27,7 @@ class _LoopLink(Link):
         self.loop = loop
         self._timer: asyncio.TimerHandle | None = None
         self._is_scheduled = False
-        self._descriptors: list[int] = []
+        self._stop_watching: Callable[[], None] | None = None
 
     def submit(self, call: Call) -> None:
         self.session.submit(call)
@@ -72,14 +73,14 @@ class _LoopLink(Link):
     def _connect(self) -> None:
         super()._connect()
         assert self.dealer is not None
-        self._descriptors = [self.dealer.socket.fileno(), self.dealer.monitor.fileno()]
-        for descriptor, has_event in zip(self._descriptors, (False, True), strict=True):
-            self.loop.add_reader(descriptor, self._step, has_event)
+        messages, events = self.dealer.socket.fileno(), self.dealer.monitor.fileno()
+        self._stop_watching = watch(self.loop, {messages: self._step, events: lambda: self._step(has_event=True)})
         self.dealer.read_events()  # a descriptor signals nothing until its socket has been found empty
 
     def _disconnect(self) -> None:
-        while self._descriptors and not self.loop.is_closed():
-            self.loop.remove_reader(self._descriptors.pop())
+        if self._stop_watching:
+            self._stop_watching()
+        self._stop_watching = None
         super()._disconnect()
 
 

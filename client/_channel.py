@@ -13,12 +13,14 @@ import zmq
 
 from taquin.client._address import Address
 from taquin.client._link import Link
+from taquin.client.system import socket_pair
 from taquin.protocol.errors import DaemonError
 
 if TYPE_CHECKING:
     import socket
 
 _MAX_IDLE_CHANNELS = 16
+_IDLE_MS = 1000  # on Windows, Ctrl-C does not end a wait
 _POLLIN = int(zmq.POLLIN)
 
 
@@ -39,7 +41,7 @@ class Channel(Link):
         """Most replies come at once, and a plain `recv` takes them with half the system calls of `wait`."""
         self.flush()
         if self.session.calls and self.dealer and self.dealer.was_up and (frame := self.dealer.receive_if_quick()):
-            self.session.receive(frame, time.monotonic())
+            self.session.receive(frame, time.perf_counter())
 
     def wait(self, *, even_if_idle: bool = False) -> None:
         """Send, block until something happens or a timer is due, and take it in."""
@@ -50,7 +52,7 @@ class Channel(Link):
         watched: list[tuple[Any, int]] = [(each, _POLLIN) for each in sockets]
         if self._waker:
             watched.append((self._waker[0].fileno(), _POLLIN))
-        timeout = math.ceil(1000 * self.seconds_to_wait()) if self.session.calls else -1
+        timeout = math.ceil(1000 * self.seconds_to_wait()) if self.session.calls else _IDLE_MS
         if watched:
             ready = dict(zmq.zmq_poll(watched, timeout))
         else:
@@ -66,9 +68,7 @@ class Channel(Link):
     def allow_waking(self) -> None:
         """Costs two descriptors, so only a channel that needs `wake` asks for it."""
         if self._waker is None:
-            import socket
-
-            self._waker = socket.socketpair()
+            self._waker = socket_pair()
             for end in self._waker:
                 end.setblocking(False)
                 weakref.finalize(self, end.close).atexit = False

@@ -8,7 +8,9 @@ from typing import TypeAlias
 import zmq
 
 from taquin.client._address import Address
-from taquin.protocol import limits, locations
+from taquin.client._keys import guest_options
+from taquin.client.system import LOOPBACK_OPTIONS
+from taquin.protocol import limits, locations, port_file, system
 from taquin.protocol.errors import DaemonError
 
 Socket: TypeAlias = zmq.Socket[bytes]
@@ -46,12 +48,20 @@ class Dealer:
             raise DaemonError(f"cannot connect to {address.endpoint}: {error}") from None
 
     def _connect(self, address: Address) -> None:
+        endpoint, keys = address.endpoint, address.curve_options
+        if path := port_file.path_of(endpoint):
+            if not (published := port_file.read(path)):
+                self.is_lost = True
+                return
+            endpoint, server_key = published
+            keys = guest_options(server_key) if server_key else keys
         # An interval of -1 would say "never" too, but discards the unread replies of a daemon that has just left.
         options = {"reconnect_ivl": _NEVER_MS, "sndhwm": 0, "rcvhwm": _MAX_UNREAD_MESSAGES, "rcvtimeo": _QUICK_MS}
-        options |= {"linger": 0, "ipv6": address.endpoint.startswith("tcp://["), **limits.KEEPALIVE}
-        for name, value in (options | address.curve_options).items():
+        options |= {"linger": 0, "ipv6": endpoint.startswith("tcp://["), **limits.KEEPALIVE}
+        options |= LOOPBACK_OPTIONS if address.is_local else {}
+        for name, value in (options | keys).items():
             setattr(self.socket, name, value)
-        self.socket.connect(address.endpoint)
+        self.socket.connect(endpoint)
 
     def send(self, frame: bytes) -> None:
         try:
@@ -80,8 +90,9 @@ class Dealer:
 @cache
 def _context(pid: int) -> zmq.Context[Socket]:
     """A forked child can neither use its parent's context nor safely destroy it."""
+    system.allow_descriptors(1024)  # each thread's connection takes up to nine
     context = zmq.Context()
-    context.set(zmq.MAX_SOCKETS, 16384)
+    context.set(zmq.MAX_SOCKETS, min(16384, int(context.get(zmq.SOCKET_LIMIT))))
     return context
 
 

@@ -3,11 +3,11 @@
 import math
 import os
 import subprocess
-import sys
 import threading
 from collections.abc import Sequence
-from time import monotonic
+from time import perf_counter
 
+from taquin.client import system
 from taquin.client._address import START_SECONDS
 from taquin.protocol import locations
 from taquin.protocol.errors import DaemonError
@@ -27,15 +27,13 @@ class Launch:
         locations.make_runtime_dir()
         flags = ["--endpoint", _absolute(endpoint), "--log", self._log, *flags]
         try:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "taquin.daemon", *flags],
+            process = system.detached_python(
+                ["-P", "-m", "taquin.daemon", *flags],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 cwd=os.path.abspath(os.sep),  # it outlives the directory that it was started from
                 env=_environment(),
-                start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )
         except OSError as error:
             raise DaemonError(f"cannot start the daemon: {error}") from None
@@ -53,7 +51,7 @@ class Launch:
         if status not in (0, locations.EXIT_ALREADY_RUNNING):
             cause = complaint.splitlines()[-1] if complaint else f"it exited with status {status}"
             self.error = f"the daemon did not start: {cause}"
-        self.settled_at = monotonic()
+        self.settled_at = perf_counter()
         self.settled.set()
         if (status := process.wait()) > 0 and status != locations.EXIT_ALREADY_RUNNING and not self.error:
             self.error = f"the daemon exited with status {status}: see {self._log}"
@@ -72,7 +70,7 @@ def auto_start(endpoint: str) -> Launch:
     """Start a daemon that exits when idle, unless this process has just done so."""
     with _locks.setdefault(os.getpid(), threading.Lock()):
         launch = _launches.get(key := (os.getpid(), endpoint))
-        if launch is None or monotonic() - launch.settled_at > _RELAUNCH_SECONDS:
+        if launch is None or perf_counter() - launch.settled_at > _RELAUNCH_SECONDS:
             launch = _launches[key] = Launch(endpoint, ["--idle-exit", str(IDLE_EXIT_SECONDS)])
         return launch
 

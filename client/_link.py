@@ -2,7 +2,7 @@
 
 import math
 import os
-from time import monotonic
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from taquin.client._address import START_SECONDS, Address
@@ -33,13 +33,13 @@ class Link:
         """How long the caller may wait for the dealer's sockets."""
         if self.dealer and self.dealer.is_lost:
             return 0.0
-        now = monotonic()
+        now = perf_counter()
         seconds = self.session.seconds_to_tick(now)
         return seconds if self.dealer else min(seconds, max(0.0, self._retry_at - now))
 
     def flush(self) -> None:
         """Send what the session has to send, connecting first if need be."""
-        now = monotonic()
+        now = perf_counter()
         if self.dealer is None:
             if not self.session.calls or now < self._retry_at:
                 return
@@ -54,7 +54,7 @@ class Link:
 
     def pump(self, *, has_message: bool, has_event: bool) -> None:
         """Take in what has arrived, and replace the connection if it is lost."""
-        session, dealer, now = self.session, self.dealer, monotonic()
+        session, dealer, now = self.session, self.dealer, perf_counter()
         session.tick(now)
         if dealer is None:
             return

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from time import monotonic
+from time import perf_counter
 
 from taquin.client._call import Call, Map, Outcome
 from taquin.client._session import Session
@@ -40,7 +40,7 @@ class Window:
             call.finish(item)
             return
         self.calls.append(call := Call("solve", {**item, "stream": None}, is_patient=True))
-        call.on_change = partial(self._count_outcome, monotonic())
+        call.on_change = partial(self._count_outcome, perf_counter())
         self._in_flight += 1
         self._session.submit(call)
 
@@ -54,6 +54,6 @@ class Window:
 
     def _count_outcome(self, submitted_at: float) -> None:
         self._in_flight -= 1
-        step = 1 if monotonic() - submitted_at < _QUICK_SECONDS else -1
+        step = 1 if perf_counter() - submitted_at < _QUICK_SECONDS else -1
         self._width = min(MAX_IN_FLIGHT, max(self._least_width, self._width + step))
         self._on_outcome()

@@ -6,15 +6,12 @@ import gc
 import logging
 import os
 import secrets
-import signal
-import sys
 import time
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from taquin.daemon import host
+from taquin.daemon import host, system
 from taquin.daemon.provisioning.builders import Builds
 from taquin.daemon.scheduling.engine import Engine
 from taquin.daemon.statistics import Statistics
@@ -26,6 +23,7 @@ from taquin.protocol import limits, locations
 from taquin.protocol.errors import InvalidRequestError
 from taquin.protocol.names import SOLVERS
 from taquin.protocol.requests import METHODS
+from taquin.protocol.system import allow_descriptors
 from taquin.protocol.version import PROTOCOL, VERSION
 from taquin.solvers.model.resources import CACHE_CAP
 
@@ -41,14 +39,10 @@ def serve(endpoint: Endpoint, options: argparse.Namespace) -> None:
     async def run() -> None:
         await _Server(endpoint, options).run()
 
-    if sys.platform == "win32":
-        new_loop = asyncio.SelectorEventLoop  # Windows' default loop has no `add_reader`
-    else:
-        from uvloop import new_event_loop as new_loop
-    _allow_many_connections()
+    allow_descriptors(2**16)  # each client takes one
     gc.set_threshold(GC_THRESHOLD)
     gc.freeze()  # keeps the modules' objects out of every later collection
-    with asyncio.Runner(loop_factory=new_loop) as runner:
+    with asyncio.Runner(loop_factory=system.new_loop) as runner:
         runner.run(run())
 
 
@@ -73,9 +67,7 @@ class _Server:
         self._peers = Peers(self._router, self._engine, self._statistics, self._answer)
 
     async def run(self) -> None:
-        with suppress(NotImplementedError):
-            for number in (signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, self._stopping.set)
+        system.on_stop_signal(self._stopping.set)
         self._engine.start()
         self._router.open(self._peers.receive, self._peers.drop)
         _log.info("taquin %s serves %s with %d workers", VERSION, self._endpoint.address, len(self._engine.workers))
@@ -145,7 +137,7 @@ class _Server:
                 self._idle_exit = None
             case "daemon/stop":
                 if self._endpoint.is_curve:
-                    raise InvalidRequestError("daemon/stop is refused over CURVE: send the daemon's process SIGTERM")
+                    raise InvalidRequestError("daemon/stop is refused over CURVE: send the daemon SIGTERM, or Ctrl-C")
                 self._stopping.set()
             case _:
                 return {"instance": self._instance}
@@ -154,13 +146,3 @@ class _Server:
     def _limits(self) -> dict[str, int]:
         stated = {name.lower(): value for name, value in vars(limits).items() if name.startswith("MAX_")}
         return {**stated, "client_timeout": self._client_timeout}
-
-
-def _allow_many_connections() -> None:
-    """Each client takes a descriptor, and the usual soft limit is 1,024 or less."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2**16) if hard > 0 else 10_240), hard))

@@ -1,10 +1,9 @@
 """Where the cache and the default socket are. Clients and the daemon must agree on it."""
 
 import os
-import stat
-import sys
 import zlib
 
+from taquin.protocol import system
 from taquin.protocol.errors import DaemonError
 from taquin.protocol.version import VERSION
 
@@ -23,19 +22,14 @@ def cache_dir() -> str:
 
 def runtime_dir() -> str:
     """Holds the default socket, and the logs of daemons that run in the background."""
-    if sys.platform == "win32":
-        return os.path.join(cache_dir(), "run")
-    # TMPDIR is passed over: it can be longer than a socket's path may be.
-    return os.path.join(os.environ.get("XDG_RUNTIME_DIR") or "/tmp", f"taquin-{os.getuid()}")
+    return system.runtime_dir()
 
 
 def default_endpoint() -> str:
     if chosen := os.environ.get("TAQUIN_ENDPOINT"):
         return chosen
-    cache = zlib.crc32(os.fsencode(cache_dir()))
-    if sys.platform == "win32":
-        return f"tcp://127.0.0.1:{49152 + zlib.crc32(VERSION.encode(), cache) % 16000}"
-    return f"ipc://{runtime_dir()}/{VERSION}-{cache:08x}.sock"
+    cache = zlib.crc32(os.fsencode(os.path.normcase(cache_dir())))
+    return "ipc://" + os.path.join(runtime_dir(), f"{VERSION}-{cache:08x}.sock")
 
 
 def log_file(endpoint: str) -> str:
@@ -50,7 +44,5 @@ def make_runtime_dir() -> None:
         status = os.lstat(directory)
     except OSError as error:
         raise DaemonError(f"cannot make the directory {directory}: {error.strerror}") from None
-    if sys.platform == "win32":
-        return
-    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+    if not system.is_private_dir(status):
         raise DaemonError(f"{directory} must be a directory that only you can enter: remove it, or set XDG_RUNTIME_DIR")

@@ -3,9 +3,16 @@ import signal
 import pytest
 
 from support.daemons import Daemon
+from support.system import IS_WINDOWS
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items if IS_WINDOWS else ():
+        if item.get_closest_marker("unix"):
+            item.add_marker(pytest.mark.skip(reason="needs Unix"))
 
 
 @pytest.fixture(scope="session")

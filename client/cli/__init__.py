@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
+from taquin.client import system
 from taquin.client.cli import output
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.version import VERSION
@@ -39,13 +40,15 @@ _INTERRUPTED, _BROKEN_PIPE = 130, 141
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a title may have letters that the terminal lacks
+            system.prepare_output(stream)
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        if not system.is_broken_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more at exit
         return _BROKEN_PIPE
     return status
@@ -65,12 +68,10 @@ def _run(argv: list[str]) -> int:
         parse = parser.parse_args if parser.get_default("has_actions") else parser.parse_intermixed_args
         args = parse(argv[1:])
         return int(command.run(args))
-    except BrokenPipeError:
-        raise
     except TaquinError as error:
         return output.fail(error, args)
     except Exception as error:
-        if sys.flags.dev_mode:
+        if sys.flags.dev_mode or system.is_broken_pipe(error):
             raise
         message = f"unexpected {type(error).__name__}: {error} (PYTHONDEVMODE=1 shows where)"
         return output.fail(InternalError(message), args)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain, islice
 
+from taquin.client import system
 from taquin.client.cli import output
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, TooLargeError, describe
@@ -104,7 +105,7 @@ def read_lines(source: str, longest: int = MAX_TEXT_CHARACTERS) -> Iterator[str]
         return
     name = "standard input" if source == "-" else source
     if source == "-" and output.is_terminal(sys.stdin):
-        output.note("Type or paste, then press Ctrl-D on an empty line.")
+        output.note(f"Type or paste, then press {system.END_OF_INPUT} on an empty line.")
     try:
         with open(0 if source == "-" else source, "rb", closefd=source != "-") as file:
             text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]))

@@ -22,7 +22,7 @@ class LiveLine:
 
     def __init__(self, activity: str) -> None:
         self._activity = activity
-        self._began = time.monotonic()
+        self._began = time.perf_counter()
         self._length: int | None = None
         self._lower_bound = 0
         self._weight: float | None = None
@@ -35,7 +35,7 @@ class LiveLine:
 
     @property
     def elapsed(self) -> float:
-        return time.monotonic() - self._began
+        return time.perf_counter() - self._began
 
     def __enter__(self) -> Self:
         if output.is_terminal(sys.stderr):

@@ -6,6 +6,7 @@ import os
 import sys
 from typing import Any, TextIO
 
+from taquin.client import system
 from taquin.protocol.errors import (
     InvalidParamsError,
     NotFoundError,
@@ -46,7 +47,7 @@ def note(text: str) -> None:
 
 
 def is_terminal(stream: TextIO | None) -> bool:
-    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+    return stream is not None and system.is_terminal(stream) and os.environ.get("TERM") != "dumb"
 
 
 def has_colour(stream: TextIO) -> bool:

@@ -1,15 +1,12 @@
 """The screen and the keys of `taquin play`."""
 
-import os
 import re
-import select
 import shutil
 import sys
-import termios
-import tty
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from taquin.client import system
 from taquin.client.cli import output
 from taquin.client.cli.drawing import picture
 from taquin.client.cli.game import Game
@@ -29,7 +26,7 @@ _THINKING_SECONDS, _STEP_SECONDS, _LONGEST_REPLAY_SECONDS = 0.5, 0.12, 20
 def play(game: Game, arrows_move: str) -> None:
     """Until the player quits. `arrows_move` is "tile" or "blank"."""
     shows_hints, step_seconds = True, None  # a pause between moves while the game plays itself
-    with _full_screen(), suppress(KeyboardInterrupt):
+    with system.unbuffered_keys(), _full_screen(), suppress(KeyboardInterrupt):
         while True:
             _draw(game, shows_hints)
             keys = _read_keys(step_seconds or _THINKING_SECONDS)
@@ -55,21 +52,15 @@ def play(game: Game, arrows_move: str) -> None:
 
 @contextmanager
 def _full_screen() -> Iterator[None]:
-    settings = termios.tcgetattr(sys.stdin)
     try:
-        tty.setcbreak(sys.stdin)
         print("\x1b[?1049h\x1b[?25l", end="")  # the alternate screen, with no cursor
         yield
     finally:
         print("\x1b[?25h\x1b[?1049l", end="", flush=True)
-        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, settings)
 
 
 def _read_keys(seconds: float) -> list[str]:
-    if not select.select([sys.stdin], [], [], seconds)[0]:
-        return []
-    typed = os.read(sys.stdin.fileno(), 4096).decode(errors="ignore") or _QUIT[0]
-    return [key if len(key) > 1 else key.lower() for key in _KEY.findall(typed)]
+    return [key if len(key) > 1 else key.lower() for key in _KEY.findall(system.read_keys(seconds))]
 
 
 def _draw(game: Game, shows_hints: bool) -> None:

@@ -5,6 +5,7 @@ import sys
 from taquin.client._address import Address
 from taquin.client._channel import Channel
 from taquin.client.stdio._bridge import Bridge
+from taquin.client.system import is_broken_pipe
 
 
 def main(endpoint: str | None = None) -> int:
@@ -14,7 +15,9 @@ def main(endpoint: str | None = None) -> int:
     source = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     try:
         return Bridge(channel, sys.stdout.fileno()).serve(source)
-    except (BrokenPipeError, ConnectionResetError):
-        return 1
+    except OSError as error:
+        if is_broken_pipe(error) or isinstance(error, ConnectionResetError):
+            return 1
+        raise
     finally:
         channel.close()

@@ -5,7 +5,7 @@ import os
 import queue
 import threading
 from functools import partial
-from time import monotonic
+from time import perf_counter
 from typing import Any, BinaryIO
 
 from taquin.client._call import Call, Map
@@ -37,7 +37,7 @@ class Bridge:
         while True:
             for _ in range(self._inbox.qsize()):
                 self._take(self._inbox.get())
-            if monotonic() - self._input_ended_at > _LAST_SECONDS:
+            if perf_counter() - self._input_ended_at > _LAST_SECONDS:
                 self._cancel_all()
             self._channel.flush()
             self._write_news()
@@ -58,7 +58,7 @@ class Bridge:
 
     def _take(self, message: Map | TaquinError | None) -> None:
         if message is None:
-            self._input_ended_at = monotonic()
+            self._input_ended_at = perf_counter()
         elif isinstance(message, TaquinError):
             self._write_error(None, message)
         elif "method" not in message and ("result" in message or "error" in message):

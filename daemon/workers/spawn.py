@@ -2,12 +2,13 @@
 
 import multiprocessing
 import os
-import signal
 import socket
 import threading
 from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 from typing import Any
+
+from taquin.daemon import system
 
 GC_THRESHOLD = 10_000  # with Python's 700, a few requests in flight start a collection
 
@@ -17,9 +18,11 @@ _CONTEXT = multiprocessing.get_context("spawn")
 
 def spawn(main: Callable[..., None], niceness: int, *arguments: Any) -> tuple[BaseProcess, socket.socket]:
     """Run `main(socket, *arguments)` in a new process. Returns it, and this end of the socket."""
-    ours, theirs = socket.socketpair()
+    ours, theirs = system.socket_pair()
     with theirs:
-        process = _CONTEXT.Process(target=_child, args=(main, niceness, theirs, *arguments), daemon=True)
+        process = _CONTEXT.Process(
+            target=_child, args=(main, niceness, system.for_child(theirs), *arguments), daemon=True
+        )
         try:
             process.start()
         except OSError:
@@ -29,9 +32,7 @@ def spawn(main: Callable[..., None], niceness: int, *arguments: Any) -> tuple[Ba
 
 
 def _child(main: Callable[..., None], niceness: int, *arguments: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the daemon's to handle
-    if hasattr(os, "nice"):
-        os.nice(niceness)
+    system.settle_child(niceness)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     main(*arguments)
     os._exit(0)  # tearing Numba down takes longer than most builds

@@ -14,10 +14,11 @@ export class TaquinError extends Error {
   }
 }
 
-/** Starts the daemon unless it runs, and gives its endpoint. */
+/** Starts the daemon unless it runs, and gives its endpoint and, on Windows, the keys to it. */
 async function startDaemon() {
-  const { stdout } = await promisify(execFile)("taquin", ["daemon", "start"]);
-  return stdout.trim();
+  const flags = ["daemon", "start", "--format", "json"];
+  const { stdout } = await promisify(execFile)("taquin", flags, { windowsHide: true });
+  return JSON.parse(stdout);
 }
 
 export class Client {
@@ -68,10 +69,15 @@ export class Client {
   }
 
   async #connect() {
-    const endpoint = this.#endpoint ?? (await startDaemon());
+    const { endpoint, curve } = this.#endpoint ? { endpoint: this.#endpoint } : await startDaemon();
+    const keys = curve && {
+      curveServerKey: curve.server_key,
+      curvePublicKey: curve.public_key,
+      curveSecretKey: curve.secret_key,
+    };
     if (!this.#open.size) return;
     // A socket that reconnected would hand the next daemon its queue, and we submit those requests again ourselves.
-    this.#socket = new Dealer({ linger: 0, sendHighWaterMark: 0, reconnectInterval: 2 ** 30 });
+    this.#socket = new Dealer({ linger: 0, sendHighWaterMark: 0, reconnectInterval: 2 ** 30, ...keys });
     this.#socket.connect(endpoint);
     this.#read(this.#socket).catch((error) => this.close(error));
   }

@@ -1,9 +1,9 @@
 """Runs a `Deepen` task on either kernel: bound after bound, slice after slice, until its time is up."""
 
 import math
-import time
 from abc import ABC, abstractmethod
 
+from taquin.solvers import system
 from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, Span
 from taquin.solvers.idastar.tree import EXHAUSTED, UNPLANTED, Tree, cut_rest, next_path, take_waiting
 from taquin.solvers.model.problem import LETTERS
@@ -49,10 +49,10 @@ class _Run:
         task, outcome, pace = self._task, self._outcome, Pace(self._walker.slice_nodes)
         reported = task.bound
         while True:
-            began = time.thread_time()
+            began = system.running_time()
             with pace as budget:
                 self._slice(math.ceil(budget * min(max(self._slices_left(), _LEAST_SLICE), 1.0)))
-            outcome.seconds += time.thread_time() - began
+            outcome.seconds += system.running_time() - began
             if outcome.bound > reported:
                 reported = outcome.bound
                 yield Bound(reported)

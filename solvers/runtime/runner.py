@@ -5,6 +5,7 @@ import time
 from collections.abc import Generator
 from typing import Any, NamedTuple, TypeAlias
 
+from taquin.solvers import system
 from taquin.solvers.model.function_task import FunctionTask
 from taquin.solvers.model.puzzle import Puzzle, Solved
 from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Task
@@ -31,7 +32,7 @@ class Run:
         self.deadline = math.inf  # on the clock of `time.monotonic`
         self.rate = 1.0  # the part of the time until then that it can expect to run for
         # CPU time, or on a busy machine a short search could be out of time before it had run.
-        self.clock = time.thread_time
+        self.clock = system.running_time
         self.context: Context | None = None
         self._task, self._puzzle = task, puzzle
         self._seconds = self._resumed = 0.0

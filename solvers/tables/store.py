@@ -12,10 +12,12 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
+from taquin.protocol.system import open_movable
 from taquin.solvers.tables.catalog import SUFFIX, TableSet, TableSpec
 from taquin.solvers.tables.layout import CHECKSUM_BYTES, HEADER
 
 _DRAFT = "draft"
+_DISCARDED = ".discarded"
 _LEADING_VIEWS = 2
 
 
@@ -57,7 +59,7 @@ class MappedTables:
 
     def _map(self, path: Path) -> mmap.mmap:
         try:
-            with path.open("rb") as file:
+            with open(path, "rb", opener=open_movable) as file:
                 self._stamps[str(path)] = _stamp(os.fstat(file.fileno()))
                 mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         except FileNotFoundError:
@@ -71,7 +73,7 @@ class MappedTables:
             if mapped[:CHECKSUM_BYTES] == _checksum(path.name, [memoryview(mapped)[CHECKSUM_BYTES:]]):
                 return mapped
         with suppress(OSError):
-            path.unlink()
+            _discard(path)
         raise DamagedTableError(f"the table {path} was damaged")
 
 
@@ -123,7 +125,7 @@ class TableStore:
         excess = sum(entry.bytes for entry in entries) - cap_bytes
         for entry in sorted(entries, key=lambda entry: entry.last_use):
             if excess > 0 and entry.name not in kept:
-                (self.folder / entry.name).unlink(missing_ok=True)
+                _discard(self.folder / entry.name)
                 excess -= entry.bytes
 
     def clear(self) -> None:
@@ -131,10 +133,21 @@ class TableStore:
         self.sweep()
 
     def sweep(self) -> None:
-        """Remove what a killed build left, on a system without nameless files."""
+        """Remove discarded tables that were still mapped, and what a killed build left."""
+        for path in self.folder.glob(f"*{_DISCARDED}"):
+            with suppress(OSError):
+                path.unlink()
         if (draft := self.folder / _DRAFT).exists():
             with suppress(OSError), FileLock(self._lock_path, blocking=False):
                 draft.unlink()
+
+
+def _discard(path: Path) -> None:
+    """Windows cannot delete a mapped file, but can move it out of the way of its successor."""
+    with suppress(FileNotFoundError):
+        moved = path.rename(path.with_name(os.urandom(8).hex() + _DISCARDED))
+        with suppress(PermissionError):
+            moved.unlink()
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

@@ -5,20 +5,19 @@ import gc
 import os
 import random
 import signal
-import socket
-import stat
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
-import uvloop
 
 from support.faulty_daemon import BOARD, wait_until
 from support.programs import output_of
 from support.puzzles import shuffled_board
+from support.system import IS_WINDOWS, LOOPS, free_tcp_endpoint, is_private, run_on
 from taquin.client import AsyncClient, Client, DaemonError, InvalidParamsError, RequestCancelledError, UnsolvableError
 from taquin.client.cli.commands.keys import make_keys
 from taquin.protocol.goal import standard_goal
@@ -76,9 +75,8 @@ def test_both_ends_of_an_idle_connection_keep_it_alive(start_daemon):
         rows = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
         return [row[5][:2] for row in rows if row[3] == "01" and f"0100007F:{port:04X}" in row[1:3]]
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with Client(start_daemon("--workers", 1, endpoint=f"tcp://127.0.0.1:{port}").endpoint) as client:
+    port = int((endpoint := free_tcp_endpoint()).rpartition(":")[2])
+    with Client(start_daemon("--workers", 1, endpoint=endpoint).endpoint) as client:
         client.ping()
         wait_until(lambda: timers() == ["02", "02"])  # the kernel's number for a keepalive timer
 
@@ -92,6 +90,7 @@ def test_threads_share_a_client(client):
         assert all(threads.map(solves, range(500)))
 
 
+@pytest.mark.unix
 def test_a_forked_child_uses_the_client_without_harming_its_parent(daemon):
     code = f"""
 import os, sys
@@ -124,12 +123,12 @@ def test_leaving_a_loop_cancels(client):
 def test_a_signal_handler_cancels_a_stream(client):
     stream = client.stream(HARD, optimal=True)
     next(stream)
-    previous = signal.signal(signal.SIGUSR1, lambda *_: stream.cancel())
+    previous = signal.signal(signal.SIGINT, lambda *_: stream.cancel())
     try:
-        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGUSR1)).start()
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
         assert [*stream][-1].stop == "cancelled"
     finally:
-        signal.signal(signal.SIGUSR1, previous)
+        signal.signal(signal.SIGINT, previous)
 
 
 def test_an_error_in_a_callback_cancels(client):
@@ -146,8 +145,8 @@ def test_closing_ends_the_calls_of_other_threads(client, daemon):
     wait_until(lambda: not searches(client))
 
 
-@pytest.mark.parametrize("run", [asyncio.run, uvloop.run])
-def test_cancelled_tasks_take_nothing_from_the_others(client, daemon, run):
+@pytest.mark.parametrize("loop", LOOPS)
+def test_cancelled_tasks_take_nothing_from_the_others(client, daemon, loop):
     async def solves(shared, seed):
         if seed % 2:
             with pytest.raises(TimeoutError):
@@ -163,7 +162,7 @@ def test_cancelled_tasks_take_nothing_from_the_others(client, daemon, run):
                 break
             await asyncio.to_thread(wait_until, lambda: not searches(client))
 
-    run(main())
+    run_on(LOOPS[loop], main())
 
 
 def test_an_async_client_outlives_its_loop_and_reads_async_boards(daemon):
@@ -174,10 +173,11 @@ def test_an_async_client_outlives_its_loop_and_reads_async_boards(daemon):
         return [each.moves async for each in shared.solve_many(boards())]
 
     shared = AsyncClient(daemon.endpoint)
-    assert asyncio.run(main()) == uvloop.run(main()) == ["RR"]
+    assert [run_on(loop, main()) for loop in LOOPS.values()] == [["RR"]] * len(LOOPS)
     asyncio.run(shared.close())
 
 
+@pytest.mark.unix
 def test_clients_that_are_never_closed_leak_no_descriptors(daemon):
     def descriptors():
         gc.collect()
@@ -188,6 +188,44 @@ def test_clients_that_are_never_closed_leak_no_descriptors(daemon):
     for _ in range(30):
         assert [*Client(daemon.endpoint).stream(BOARD, time_limit=0)]
     wait_until(lambda: descriptors() <= before)
+
+
+def test_a_loop_without_readers_is_served_by_a_thread_that_ends_with_its_client(daemon):
+    def new_loop():
+        if not IS_WINDOWS:  # where the default loop is such a one
+            (loop := asyncio.new_event_loop()).add_reader = Mock(side_effect=NotImplementedError)
+            return loop
+        return asyncio.new_event_loop()
+
+    def threads():
+        gc.collect()
+        return [thread for thread in threading.enumerate() if thread.name == "taquin-select"]
+
+    async def main(closes):
+        client = AsyncClient(daemon.endpoint)
+        replies = await asyncio.gather(*(client.solve(BOARD) for _ in range(200)))
+        assert {reply.moves for reply in replies} == {"RR"} and threads()
+        if closes:
+            await client.close()
+        return client
+
+    for closes in (True, False):
+        kept = run_on(new_loop, main(closes))
+        kept = kept if closes else None
+        wait_until(lambda: not threads())
+
+
+@pytest.mark.unix
+def test_many_threads_get_by_with_the_few_descriptors_of_macos(daemon):
+    code = f"""
+import resource
+from taquin.client import Client
+resource.setrlimit(resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+client = Client()
+streams = [client.stream({HARD}, time_limit=1) for _ in range(64)]
+print(sum(next(stream).length > 0 for stream in streams))
+"""
+    assert output_of([sys.executable, "-P", "-c", code], daemon.env) == "64\n"
 
 
 def test_curve_admits_only_listed_keys(start_daemon, tmp_path):
@@ -203,7 +241,7 @@ def test_curve_admits_only_listed_keys(start_daemon, tmp_path):
 
 def test_key_files_are_private_checked_and_never_replaced(tmp_path):
     public, secret = make_keys(tmp_path / "a")
-    assert stat.S_IMODE(os.stat(secret).st_mode) == 0o600
+    assert is_private(secret)
     (tmp_path / "b.key").write_text("mine")
     for name in "ab":
         with pytest.raises(InvalidParamsError, match="already exists"):

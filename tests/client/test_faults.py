@@ -5,9 +5,9 @@ import tempfile
 from itertools import count, islice
 
 import pytest
-import uvloop
 
 from support.faulty_daemon import BOARD, Die, FaultyDaemon, solution, wait_until
+from support.system import IS_WINDOWS, LOOPS, SHORT_TEMP, free_tcp_endpoint
 from taquin.client import (
     AsyncClient,
     BusyError,
@@ -49,8 +49,8 @@ class Driven:
 
 @pytest.fixture
 def endpoint():
-    with tempfile.TemporaryDirectory(dir="/tmp") as directory:
-        yield f"ipc://{directory}/faulty.sock"
+    with tempfile.TemporaryDirectory(dir=SHORT_TEMP) as directory:
+        yield free_tcp_endpoint() if IS_WINDOWS else f"ipc://{directory}/faulty.sock"
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def serve(endpoint):
         daemon.stop()
 
 
-@pytest.fixture(params=["blocking", "asyncio", "uvloop"])
+@pytest.fixture(params=["blocking", *LOOPS])
 def connect(request, endpoint):
     clients = []
 
@@ -70,7 +70,7 @@ def connect(request, endpoint):
         clients.append(Client(endpoint, **settings) if blocking else Driven(AsyncClient(endpoint, **settings), loop))
         return clients[-1]
 
-    loop = uvloop.new_event_loop() if request.param == "uvloop" else asyncio.new_event_loop()
+    loop = LOOPS.get(request.param, asyncio.new_event_loop)()
     yield connect
     for client in clients:
         client.close()

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import sys
 
 import psutil
@@ -11,6 +10,8 @@ import pytest
 from support.faulty_daemon import wait_until
 from support.puzzles import CACHE_DIR
 from support.requests import check_solution, endless_proof, shuffled_rows
+from support.system import IS_WINDOWS
+from taquin.solvers.tables.store import _discard
 
 HARD_4X4 = {"board": shuffled_rows(4, 4, 1), "solver": "idastar", "options": {"heuristic": "pattern-db"}}
 
@@ -37,11 +38,11 @@ def own_cache(daemon, tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.parametrize("blow", ["kill", "suspend"])
 def test_a_worker_that_dies_or_hangs_is_replaced_and_its_task_runs_again(start_daemon, blow):
     connection, board = start_daemon("--workers", 1).connect(), shuffled_rows(80, 80)
     request = connection.send("solve", board=board, solver="rows")
-    os.kill(victim := busy_worker(connection), blow)
+    getattr(psutil.Process(victim := busy_worker(connection)), blow)()
     check_solution(board, connection.result(request))
     assert victim not in worker_pids(connection)
 
@@ -55,7 +56,7 @@ def test_a_task_that_loses_its_worker_twice_ends_its_request_with_the_best_so_fa
         while request not in connection.replies and [worker["task"] for worker in status["workers"]] != ["astar"]:
             status = connection.call("status")
         if request not in connection.replies:
-            os.kill(victim := status["workers"][0]["pid"], signal.SIGKILL)
+            psutil.Process(victim := status["workers"][0]["pid"]).kill()
             wait_until(lambda: victim not in worker_pids(connection))
     result = connection.result(request)
     assert (result["stop"], result["moves"]) == ("worker_lost", known)
@@ -121,11 +122,11 @@ def test_tables_that_are_damaged_on_disk_or_while_mapped_are_rebuilt(daemon, sta
     for table in (own_cache / "tables").iterdir():
         alter(table)
     connection = start_daemon(cache=own_cache).connect()
-    for damage in (alter, truncate, os.unlink, None):
+    for damage in (alter, *[truncate] * (not IS_WINDOWS), _discard, None):
         request = connection.send("solve", HARD_4X4, stream=True)
         assert connection.result(request)["length"] == truth
         assert all(news.get("lower_bound", 0) <= truth for news in connection.streamed(request, "taquin/progress"))
-        for table in (own_cache / "tables").iterdir() if damage else ():
+        for table in list((own_cache / "tables").glob("4x4-*")) if damage else ():
             damage(table)
 
 
@@ -138,7 +139,7 @@ def test_auto_goes_on_without_a_search_that_fails(daemon, start_daemon, tmp_path
     result = connection.call("solve", board=board, time_limit=0.5)
     check_solution(board, result)
     assert "5x5.weights" in result["warnings"][0]
-    broken.log.unlink()  # it holds the failure's trace
+    broken.log.write_text("")  # it holds the failure's trace
 
 
 def test_a_damaged_kernel_is_compiled_afresh(start_daemon, own_cache):
@@ -161,7 +162,7 @@ def test_prepare_notices_that_tables_were_deleted(start_daemon, own_cache):
     connection = start_daemon(cache=own_cache).connect()
     for _ in range(2):
         (table,) = connection.call("prepare", rows=2, cols=3)["tables"]
-        (own_cache / "tables" / table["name"]).unlink()
+        _discard(own_cache / "tables" / table["name"])
 
 
 def test_tables_past_the_caps_are_refused_and_solving_goes_on_without(start_daemon, own_cache):

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import socket
 import stat
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import zmq.auth
 
 from support.faulty_daemon import wait_until
 from support.requests import check_solution, endless_proof
+from support.system import free_tcp_endpoint
 from taquin.daemon import host
 from taquin.daemon.__main__ import LOG_BACKUPS, LOG_BYTES, log_handler
 from taquin.protocol.locations import EXIT_ALREADY_RUNNING, EXIT_CANNOT_START
@@ -21,12 +21,7 @@ def path_of(daemon):
     return Path(daemon.endpoint.removeprefix("ipc://"))
 
 
-def free_tcp_endpoint():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-
-
-@pytest.mark.parametrize("how", ["signal", "method"])
+@pytest.mark.parametrize("how", [pytest.param("signal", marks=pytest.mark.unix), "method"])
 def test_stopping_answers_open_requests_with_their_best(start_daemon, how):
     daemon, params = start_daemon(), endless_proof()
     connection = daemon.connect()
@@ -58,6 +53,7 @@ def test_somebodys_file_is_left_alone(start_daemon):
     assert path.read_text() == "mine"
 
 
+@pytest.mark.unix
 def test_the_socket_is_private_and_comes_back_if_it_is_deleted(start_daemon):
     daemon = start_daemon()
     assert stat.S_IMODE(os.lstat(path_of(daemon)).st_mode) == 0o600
@@ -81,7 +77,7 @@ def test_an_idle_daemon_exits_unless_it_is_kept(start_daemon):
         ("tcp://127.0.0.1:5555", ("--key", "x"), "go together"),
         ("tcp://127.0.0.1:5555", ("--key", "missing", "--allow", "missing"), "cannot read the keys"),
         ("ipc://@abstract", (), "must be ipc://PATH"),
-        ("ipc:///" + "x" * 200, (), "too long"),
+        pytest.param("ipc:///" + "x" * 200, (), "too long", marks=pytest.mark.unix),
     ],
 )
 def test_an_endpoint_that_is_unsafe_or_unusable_is_refused(start_daemon, endpoint, flags, words):

@@ -5,12 +5,13 @@ import inspect
 import json
 import re
 import sys
+from contextlib import closing
 
 import msgpack
 import pytest
-import zmq
 
 import taquin.client
+from support.commands import run
 from support.programs import ROOT, output_of, with_taquin_command
 from taquin.protocol import errors, names, requests, results
 
@@ -48,9 +49,8 @@ def receive(socket, shown):
 
 @pytest.mark.parametrize("block", blocks(PROTOCOL, "wire"), ids=lambda block: re.search(r'"method": "(.*?)"', block)[1])
 def test_wire_example(block, daemon, start_daemon):
-    with zmq.Context() as context, context.socket(zmq.DEALER) as socket:
-        socket.linger, socket.rcvtimeo = 0, 30_000
-        socket.connect((start_daemon() if "daemon/stop" in block else daemon).endpoint)
+    with closing((start_daemon() if "daemon/stop" in block else daemon).connect()) as connection:
+        socket = connection.socket
         for arrow, shown in exchange(block):
             if arrow == "-->":
                 socket.send(msgpack.packb(shown))
@@ -60,13 +60,13 @@ def test_wire_example(block, daemon, start_daemon):
 
 
 @pytest.mark.parametrize("code", blocks(PROTOCOL + PYTHON, "python"), ids=lambda code: "")
-def test_python_example(code, daemon, tmp_path):
-    output_of([sys.executable, "-P", "-W", "error", "-c", code], with_taquin_command(daemon.env, tmp_path))
+def test_python_example(code, daemon):
+    output_of([sys.executable, "-P", "-W", "error", "-c", code], with_taquin_command(daemon.env))
 
 
-def test_stdio_example(daemon, tmp_path):
+def test_stdio_example(daemon):
     typed = blocks(PROTOCOL, "text")[0].replace("\n", "").replace(r"\r\n", "\r\n")
-    reply = output_of(["taquin", "stdio"], with_taquin_command(daemon.env, tmp_path), input=typed)
+    reply = run(daemon.env, "stdio", stdin=typed).out
     assert "instance" in json.loads(reply.splitlines()[-1])["result"]
 
 

@@ -4,6 +4,6 @@ from support.programs import with_taquin_command
 
 
 @pytest.fixture
-def env(daemon, tmp_path):
+def env(daemon):
     """For a program that runs `taquin`, and should reach the tests' daemon."""
-    return with_taquin_command(daemon.env, tmp_path)
+    return with_taquin_command(daemon.env)

@@ -45,9 +45,9 @@ def test_ctrl_c_prints_the_best_so_far(solve, env):
     assert interrupted(command, env, lambda node: node.send_signal(signal.SIGINT))["stop"] == "cancelled"
 
 
-def test_it_outlives_the_daemon(solve, start_daemon, tmp_path):
+def test_it_outlives_the_daemon(solve, start_daemon):
     daemon = start_daemon()
-    command, env = [*solve, json.dumps(HARD.to_rows()), "5"], with_taquin_command(daemon.env, tmp_path)
+    command, env = [*solve, json.dumps(HARD.to_rows()), "5"], with_taquin_command(daemon.env)
     try:
         reply = interrupted(command, env, lambda node: os.kill(daemon.pid, signal.SIGKILL))
     finally:

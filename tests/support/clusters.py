@@ -4,12 +4,12 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 
 from distributed import Client
 
 from support.faulty_daemon import wait_until
 from support.puzzles import CACHE_DIR, shuffled_board
+from support.system import PYTHON, PYTHON_ENV
 from taquin.protocol.goal import standard_goal
 
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -68,5 +68,7 @@ class DaskCluster:
         self._log.close()
 
     def _start(self, *arguments, **variables):
-        command = [sys.executable, "-P", "-m", "dask", *map(str, arguments), *_LOOPBACK]
-        return subprocess.Popen(command, env={**os.environ, **variables}, stdout=self._log, stderr=self._log)
+        command = [PYTHON, "-P", "-m", "dask", *map(str, arguments), *_LOOPBACK]
+        return subprocess.Popen(
+            command, env={**os.environ, **PYTHON_ENV, **variables}, stdout=self._log, stderr=self._log
+        )

@@ -2,12 +2,18 @@
 
 import json
 import os
+import queue
 import re
-import select
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+
+import psutil
+
+from support.consoles import Console
 
 COMMAND = [sys.executable, "-P", "-m", "taquin.client.cli"]
 
@@ -27,34 +33,41 @@ def run(env, *arguments, stdin=b"", cwd=None):
     data = stdin.encode() if isinstance(stdin, str) else stdin
     done = subprocess.run([*COMMAND, *map(str, arguments)], input=data, capture_output=True, env=env, cwd=cwd)
     assert b"Traceback" not in done.stderr
-    return Finished(done.returncode, done.stdout.decode(), done.stderr.decode())
+    return Finished(done.returncode, *(text.decode().replace(os.linesep, "\n") for text in (done.stdout, done.stderr)))
 
 
 class Terminal:
-    """The command with a pseudo-terminal for all three streams."""
+    """The command with a terminal for all three streams."""
 
     def __init__(self, env, *arguments, **variables):
-        self._master, slave = os.openpty()
         env = {**env, "TERM": "xterm-256color", "COLUMNS": "100", "LINES": "40", "NO_COLOR": "", **variables}
-        self.process = subprocess.Popen([*COMMAND, *arguments], stdin=slave, stdout=slave, stderr=slave, env=env)
-        os.close(slave)
-        self.seen = b""
+        self._console = Console([*COMMAND, *arguments], env, 100, 40)
+        self.process, self.interrupt = self._console.process, self._console.interrupt
+        self.seen, self._unseen = b"", queue.SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *exception):
-        self.process.kill()
+        with suppress(psutil.NoSuchProcess):
+            self.process.kill()
         self.process.wait()
-        os.close(self._master)
+        self._console.close()
 
     def type(self, keys):
-        os.write(self._master, keys.encode())
+        os.write(self._console.keyboard, keys.encode())
 
     def expect(self, pattern):
         """Wait for new output that matches."""
-        start, give_up = len(self.seen), time.monotonic() + 60
+        start, give_up = len(self.seen), time.perf_counter() + 60
         while not (match := re.search(pattern.encode(), self.seen[start:], re.DOTALL)):
-            assert select.select([self._master], [], [], max(give_up - time.monotonic(), 0))[0], self.seen
-            self.seen += os.read(self._master, 65536)
+            assert time.perf_counter() < give_up, self.seen
+            with suppress(queue.Empty):
+                self.seen += self._unseen.get(timeout=1)
         return match
+
+    def _read(self):
+        with open(self._console.screen, "rb", buffering=0) as screen, suppress(OSError):
+            while data := screen.read(65536):
+                self._unseen.put(data)

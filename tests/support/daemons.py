@@ -4,7 +4,6 @@ import itertools
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,20 +12,24 @@ import msgpack
 import zmq
 
 from support.puzzles import CACHE_DIR
+from support.system import PYTHON, PYTHON_ENV, SHORT_TEMP
+from taquin.client._keys import guest_options
+from taquin.protocol import port_file
 
 
 class Daemon:
     def __init__(self, *flags, cache=None, endpoint=None, command=(), env=()):
-        # pytest's own temporary paths are too long for a socket.
-        self.folder = Path(tempfile.mkdtemp(prefix="taquin-test-", dir="/tmp"))
-        self.endpoint = endpoint or f"ipc://{self.folder}/daemon.sock"
+        self.folder = Path(tempfile.mkdtemp(prefix="taquin-test-", dir=SHORT_TEMP))
+        self.endpoint = endpoint or f"ipc://{self.folder / 'daemon.sock'}"
         self.cache = Path(cache or CACHE_DIR)
         self.log = self.folder / "daemon.log"
         places = {"TAQUIN_CACHE_DIR": self.cache, "TAQUIN_ENDPOINT": self.endpoint, "XDG_RUNTIME_DIR": self.folder}
         self.env = {**os.environ, **{name: str(value) for name, value in places.items()}, **dict(env)}
         flags = flags if "--workers" in flags else (*flags, "--workers", 2)
-        arguments = [*command, sys.executable, "-P", "-m", "taquin.daemon", "--log", self.log, *flags]
-        self.process = subprocess.Popen(list(map(str, arguments)), env=self.env, stderr=subprocess.PIPE, text=True)
+        arguments = [*command, PYTHON, "-P", "-m", "taquin.daemon", "--log", self.log, *flags]
+        self.process = subprocess.Popen(
+            list(map(str, arguments)), env=self.env | PYTHON_ENV, stderr=subprocess.PIPE, text=True
+        )
         self.pid = self.process.pid
         with self.process.stderr:
             self.complaint = self.process.stderr.read()
@@ -49,10 +52,19 @@ class Daemon:
         assert "Traceback" not in log, log
 
 
+def reach(endpoint):
+    """What a bare socket connects to, and the options that it needs."""
+    if not (path := port_file.path_of(endpoint)):
+        return endpoint, {}
+    endpoint, server_key = port_file.read(path)
+    return endpoint, guest_options(server_key) if server_key else {}
+
+
 class Connection:
     def __init__(self, endpoint, kind=zmq.DEALER, **options):
+        endpoint, keys = reach(endpoint)
         self.socket = zmq.Context.instance().socket(kind)
-        for name, value in {"linger": 0, "rcvtimeo": 150_000, **options}.items():
+        for name, value in {"linger": 0, "rcvtimeo": 150_000, **keys, **options}.items():
             setattr(self.socket, name, value)
         self.socket.connect(endpoint)
         self.notifications = []

@@ -1,14 +1,16 @@
 """The outside programs that some tests need."""
 
 import os
-import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+
+from support.system import PYTHON, PYTHON_ENV
 
 ROOT = Path(__file__).parents[2]
 
@@ -30,13 +32,9 @@ def node_with(folder, package):
     return program("node")
 
 
-def with_taquin_command(env, directory):
-    """`env`, with a `taquin` first on its PATH that is this interpreter's, whether or not its venv is active."""
-    command = directory / "taquin"
-    code = "import sys; from taquin.client.cli import main; sys.exit(main())"
-    command.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-P", "-c", code])} "$@"\n')
-    command.chmod(0o755)
-    return {**env, "PATH": f"{directory}{os.pathsep}{env['PATH']}"}
+def with_taquin_command(env):
+    """`env`, with this interpreter's `taquin` first on its PATH, whether or not its venv is active."""
+    return {**env, "PATH": f"{sysconfig.get_path('scripts')}{os.pathsep}{env['PATH']}"}
 
 
 def output_of(command, env, **options):
@@ -47,6 +45,8 @@ def output_of(command, env, **options):
 
 @contextmanager
 def running(command, env, **options):
+    if command[0] == sys.executable:
+        command, env = [PYTHON, *command[1:]], {**(env or os.environ), **PYTHON_ENV}
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, **options) as process:
         try:
             yield process

@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _check_flags(args)
-    began, tally = time.monotonic(), Tally(args)
+    began, tally = time.perf_counter(), Tally(args)
     with (
         clustering.connect(args.cluster, args) as cluster,
         source.opened(args.file) as boards,
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
             output.note(f"taquin: {args.out} keeps the rows so far: the same command goes on from there")
             raise
     resumed = f"; {earlier:,} were there already" if earlier else ""
-    print(f"{tally.summary()}{resumed}; {output.duration(time.monotonic() - began)}")
+    print(f"{tally.summary()}{resumed}; {output.duration(time.perf_counter() - began)}")
     return tally.status
 
 
@@ -141,12 +141,12 @@ class _Run:
                 row |= renamed(outcome, puzzle) if puzzle else outcome
             self._rows.append(row)
             self._tally.add(verdict_of(row))
-            if puzzle and time.monotonic() - self._shown_at > _PROGRESS_SECONDS:
+            if puzzle and time.perf_counter() - self._shown_at > _PROGRESS_SECONDS:
                 self._show_progress(min(puzzle.line / self._lines, 1.0))
 
     def _show_progress(self, fraction: float) -> None:
         """It goes by the input's lines: counting the boards beforehand would take as long as solving small ones."""
-        now = self._shown_at = time.monotonic()
+        now = self._shown_at = time.perf_counter()
         began, done_then = self._first = self._first or (now, fraction)
         eta = (now - began) * (1 - fraction) / (fraction - done_then) if fraction > done_then else None
         self._progress = Progress(phase=f"{self._tally.rows:,} done", fraction=fraction, eta=eta)

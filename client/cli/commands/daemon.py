@@ -5,9 +5,12 @@ import os
 from contextlib import suppress
 from typing import Any
 
+import zmq
+
 from taquin.client import Client, start_daemon
 from taquin.client.cli import flags, output
 from taquin.daemon import options
+from taquin.protocol import port_file
 from taquin.protocol.errors import DaemonError, InvalidParamsError
 from taquin.protocol.locations import default_endpoint, log_file
 
@@ -23,7 +26,7 @@ _ACTIONS = {
     "status": ("show its workers, jobs, queue, tables, memory and latency", "taquin daemon status --format json"),
 }
 _PATH_FLAGS = ("log", "key", "allow")
-_OWN_NAMES = ("action", "has_actions", "endpoint")
+_OWN_NAMES = ("action", "has_actions", "endpoint", "format")
 _EXIT_SECONDS = 10
 
 
@@ -33,7 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         options.add_arguments(actions[name])
     for name in "stop", "status":
         flags.add_connection(actions[name], "the daemon's endpoint (default: your own)")
-    flags.add_format(actions["status"])
+    for name in "start", "status":
+        flags.add_format(actions[name])
     actions["status"].add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
 
 
@@ -80,8 +84,24 @@ def _start(endpoint: str, args: argparse.Namespace) -> int:
             if not _answers(client):
                 raise DaemonError(f"the daemon started, but does not answer: see {args.log or log_file(endpoint)}")
             client.request("daemon/keep")
-    print(endpoint)
+    if args.format == "json":
+        output.print_json(_contact(endpoint))
+    else:
+        print(endpoint)
     return output.SOLVED
+
+
+def _contact(endpoint: str) -> dict[str, Any]:
+    """What a ZeroMQ socket of any language needs."""
+    curve = None
+    if path := port_file.path_of(endpoint):
+        if not (published := port_file.read(path)):
+            raise DaemonError(f"no daemon answers at {endpoint}")
+        endpoint, server_key = published
+        if server_key:
+            keys = map(bytes.decode, (server_key, *zmq.curve_keypair()))
+            curve = dict(zip(("server_key", "public_key", "secret_key"), keys, strict=True))
+    return {"endpoint": endpoint, "curve": curve}
 
 
 def _answers(client: Client) -> bool:

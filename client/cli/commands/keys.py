@@ -1,13 +1,14 @@
 """Make CURVE keys, which a daemon needs to listen beyond loopback: NAME.key is public, and NAME.key_secret is not."""
 
 import argparse
-import os
+from collections.abc import Callable
 from pathlib import Path
 
 import zmq
 
 from taquin.client.cli import output
 from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.system import create_private
 from taquin.protocol.version import KEY_FORMAT
 
 EXAMPLES = """
@@ -34,9 +35,9 @@ def make_keys(name: str | Path) -> tuple[str, str]:
     public_path, secret_path = Path(f"{name}.key"), Path(f"{name}.key_secret")
     try:
         secret_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _create(secret_path, f'# A secret key: show it to nobody.\n{text}    secret-key = "{secret}"\n', 0o600)
+        _create(secret_path, f'# A secret key: show it to nobody.\n{text}    secret-key = "{secret}"\n', create_private)
         try:
-            _create(public_path, text, 0o644)
+            _create(public_path, text)
         except OSError:
             secret_path.unlink()
             raise
@@ -47,6 +48,6 @@ def make_keys(name: str | Path) -> tuple[str, str]:
     return str(public_path), str(secret_path)
 
 
-def _create(path: Path, text: str, mode: int) -> None:
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "w", encoding="ascii") as file:
+def _create(path: Path, text: str, opener: Callable[[str, int], int] | None = None) -> None:
+    with open(path, "x", encoding="ascii", opener=opener) as file:
         file.write(text)

@@ -9,6 +9,7 @@ import sys
 from taquin.client.cli import flags, output
 from taquin.client.cli.game import Game
 from taquin.client.cli.inputs import read_one_puzzle, read_sized_goal
+from taquin.client.cli.screen import play
 from taquin.protocol import limits
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.text import read_size
@@ -31,10 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if sys.platform == "win32" or not (output.is_terminal(sys.stdin) and output.is_terminal(sys.stdout)):
-        raise InvalidParamsError("play needs a Unix terminal for its input and output: in a pipe, use `taquin hint`")
-    from taquin.client.cli.screen import play
-
+    if not (output.is_terminal(sys.stdin) and output.is_terminal(sys.stdout)):
+        raise InvalidParamsError("play needs a terminal for its input and output: in a pipe, use `taquin hint`")
     size = read_size(args.source or "")
     with flags.connect(args) as client:
         if args.source and not (size and min(size) >= 1 and max(size) <= limits.MAX_SIDE):

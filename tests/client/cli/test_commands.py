@@ -91,7 +91,7 @@ def test_play_refuses_a_pipe(taquin):
 
 
 def test_a_daemon_is_started_once_inspected_and_stopped(daemon):
-    endpoint = f"ipc://{daemon.folder}/second.sock"
+    endpoint = f"ipc://{daemon.folder / 'second.sock'}"
     env = {**daemon.env, "TAQUIN_ENDPOINT": endpoint}
     try:
         assert run(env, "daemon", "start", "--workers", 1).out == run(env, "daemon", "start").out == endpoint + "\n"

@@ -143,7 +143,7 @@ def test_the_picture_of_a_long_solution_is_bounded(taquin, tmp_path):
 def test_a_terminal_shows_the_search_and_ctrl_c_keeps_the_best(daemon):
     with Terminal(daemon.env, "solve", BEYOND_PROOF, "--optimal") as terminal:
         terminal.expect(r"48;5;.* 24 .*length \d+.*lower bound \d+")
-        terminal.process.send_signal(signal.SIGINT)
+        terminal.interrupt()
         moves = terminal.expect(r"interrupted.*?\n([UDLR]+)\r")[1].decode()
         assert terminal.process.wait() == 4
     board = Board.from_rows([[*map(int, row.split())] for row in BEYOND_PROOF.split("/")])
@@ -164,6 +164,7 @@ def test_a_closed_pipe_ends_the_command_quietly(daemon):
         assert (process.wait(), process.stderr.read()) == (141, b"")
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("streams", [False, True])
 def test_a_cold_cache_answers_first_and_then_prepares(start_daemon, tmp_path, streams):
     arguments = [*COMMAND, "solve", BEYOND_PROOF, "--format", "json", *["--stream"] * streams]

@@ -86,6 +86,7 @@ def test_only_proofs_are_taken(cluster):
             ProofStream(cluster, {"board": BOARD.to_rows(), **params}, bool)
 
 
+@pytest.mark.unix
 def test_a_checkpoint_starts_a_loopback_cluster_and_survives_a_kill_and_ctrl_c(daemon, tmp_path):
     def bound():
         return json.loads(path.read_text())["state"]["lower_bound"] if path.exists() else 0

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from support.faulty_daemon import wait_until
@@ -16,7 +18,7 @@ SHAPE = Shape(2, 5, 2)
 def cache(tmp_path, monkeypatch):
     """With no tables, and tiers so small that the best one builds at once."""
     (CACHE_DIR / "kernels").mkdir(parents=True, exist_ok=True)
-    (tmp_path / "kernels").symlink_to(CACHE_DIR / "kernels")
+    shutil.copytree(CACHE_DIR / "kernels", tmp_path / "kernels")
     monkeypatch.setenv("TAQUIN_CACHE_DIR", str(tmp_path))
     monkeypatch.setitem(partitions._CHOSEN, SHAPE, {"standard": [["aa.bb accbb"]], "best": [["aa.bb aaabb"]]})
     table_sets.cache_clear()

@@ -1,11 +1,11 @@
 import os
-import signal
 import subprocess
 import sys
 
 import pytest
 from filelock import FileLock
 
+from support.system import IS_WINDOWS
 from support.tables import build
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.catalog import TableSet
@@ -16,15 +16,16 @@ OTHER = TableSet(Shape(2, 3), "standard", (".aaaaa",))
 
 # Stores a table of zeros. Its arguments are the cache, whether there are nameless files, and what happens midway.
 WRITER = """
-import os, pathlib, resource, signal, sys
+import os, pathlib, sys
 from taquin.solvers.tables.catalog import TableSpec
 from taquin.solvers.tables.store import TableStore
 if sys.argv[2] == "named":
     vars(os).pop("O_TMPFILE", None)
 def build():
     if sys.argv[3] == "killed":
-        os.kill(os.getpid(), signal.SIGKILL)
+        os._exit(9)
     if sys.argv[3] == "full":
+        import resource
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
     return memoryview(bytes(64)), memoryview(bytes(10**5))
 try:
@@ -53,7 +54,7 @@ def flip(path, place):
 
 
 DAMAGE = {
-    "deleted": lambda path: path.unlink(),
+    "moved away": lambda path: path.rename(path.with_name("elsewhere")),
     "emptied": lambda path: os.truncate(path, 0),
     "cut in its header": lambda path: os.truncate(path, 10),
     "cut": lambda path: os.truncate(path, path.stat().st_size - 1),
@@ -63,9 +64,11 @@ DAMAGE = {
     "rows": lambda path: flip(path, -1),
     "another table": lambda path: path.with_name(SET.tables[1].filename).replace(path),
 }
+FLIPS_AND_MOVES = ("moved away", "checksum", "header", "index", "rows")
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
+# Windows lets nobody cut a mapped file short, or put another in its place.
+@pytest.mark.parametrize("damage", [name for name in DAMAGE if not IS_WINDOWS or name in FLIPS_AND_MOVES])
 def test_damage_is_noticed_and_the_table_is_built_again(store, damage):
     whole = path_of(store).read_bytes()
     os.utime(path_of(store), (1, 1))  # the clock may not tick between the build and the damage
@@ -97,6 +100,17 @@ def test_the_least_recently_used_go_first_unless_kept(store):
     assert store.entries() == []
 
 
+def test_mapped_tables_are_cleared_and_built_again_and_their_space_comes_back(store):
+    tables = store.map(SET)
+    store.clear()
+    assert store.entries() == [] and not tables.is_current()
+    build(SET, store)
+    assert store.map(SET).is_current()
+    del tables
+    store.clear()
+    assert list(store.folder.iterdir()) == []
+
+
 def test_an_absent_cache_is_an_empty_one(tmp_path):
     store = TableStore(tmp_path / "absent")
     store.touch(SET)
@@ -106,7 +120,9 @@ def test_an_absent_cache_is_an_empty_one(tmp_path):
 
 
 @pytest.mark.parametrize("files", ["nameless", "named"])
-@pytest.mark.parametrize(("fate", "status"), [("stored", 0), ("full", 7), ("killed", -signal.SIGKILL)])
+@pytest.mark.parametrize(
+    ("fate", "status"), [("stored", 0), pytest.param("full", 7, marks=pytest.mark.unix), ("killed", 9)]
+)
 def test_a_table_is_stored_whole_or_leaves_nothing(tmp_path, files, fate, status):
     assert subprocess.run([sys.executable, "-c", WRITER, tmp_path, files, fate]).returncode == status
     store = TableStore(tmp_path)

@@ -1,10 +1,10 @@
 import csv
 import json
 import shutil
-import signal
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from support.clusters import read_rows, seeded_boards, write_boards
@@ -74,7 +74,7 @@ def test_a_killed_command_loses_and_doubles_nothing_and_holds_the_file_only_whil
     source, out = write_boards(tmp_path / "boards", seeded_boards(3, 3, 2000)), tmp_path / "out.jsonl"
     with running([*COMMAND, "batch", source, "--out", out], daemon.env) as command:
         wait_until(lambda: read_rows(out), 60)
-        command.send_signal(signal.SIGSTOP)
+        psutil.Process(command.pid).suspend()
         assert "another command is writing" in taquin("batch", source, "--out", out).err
     assert len(read_rows(out)) < 2000
     assert taquin("batch", source, "--out", out).status == 0
