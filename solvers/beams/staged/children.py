@@ -13,6 +13,7 @@ from numba import float32, int64, uint32
 from taquin.solvers.beams.staged.layout import BLANK, SETTLED, StagedLayout
 from taquin.solvers.beams.staged.score import (
     Stage,
+    between,
     chase_indices,
     is_along_line,
     look_of,
@@ -20,7 +21,6 @@ from taquin.solvers.beams.staged.score import (
     lurk_index,
     offset_of,
     pair_indices,
-    pull_on_blank,
     ring_index,
     ring_indices,
     tables_shift,
@@ -77,7 +77,7 @@ def score_child(
         shift = tables_shift(slides, direction)
         passing += total(weights, chase_indices(stage, shift, place, target, partner))
         passing += weights[lurk_index(stage, shift, place, missing > (target != stage.target))]
-        passing += pull_on_blank(stage, slides, place, target)
+        passing += status["pull"] * between(stage, place, target)["distance"]
     child["score"] = score = score + parent["score"]
     child["total"] = score + passing
     child["tag"] = (key + salt + cell * _BLANK_SALT + (slides & is_along_line(direction))) * _SCATTER

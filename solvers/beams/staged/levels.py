@@ -27,9 +27,6 @@ from taquin.solvers.model.problem import Shape
 
 Advance: TypeAlias = Callable[[StagedLayout, StagedBeamState, int], int]
 
-_TOLL = 0.5  # what a board must gain each level, to count as better than an earlier twin
-_PATIENCE = 60  # levels without a new best score, after which the beam is stuck
-
 _example = layout_of(Shape(2, 2), Shape(1, 1))
 LAYOUT_TYPE, BEAM_TYPE = typeof(_example), typeof(allocate(Shape(2, 2), _example, np.zeros(1, np.float32), 1))
 
@@ -63,7 +60,7 @@ def _end_level(beam: StagedBeamState) -> None:
     """Note the progress that was made, and choose the leader."""
     status = beam.status[0]
     status["level"] += 1
-    status["handicap"] += status["floor"] + _TOLL
+    status["handicap"] += status["floor"] + status["toll"]
     status["above_record"] += status["floor"]
     status["stalled"] += 1
     if status["above_record"] < -1:
@@ -118,7 +115,7 @@ def build_advance(expand: Callable[[StagedLayout, StagedBeamState, Stage, int, i
                 status["rank"] += 1
                 if status["rank"] >= status["stop"]:
                     return ARRIVED
-            elif status["stalled"] > _PATIENCE:
+            elif status["stalled"] > status["patience"]:
                 return STUCK
         return PAUSED
 

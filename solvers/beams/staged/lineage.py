@@ -1,11 +1,10 @@
 """The beam's family tree: which cells two nodes differ in, who gets whose board, and the path that is fixed."""
 
 import numpy as np
-from numba import int64, uint32, uint64
+from numba import int64, uint32
 from numpy.typing import NDArray
 
 from taquin.solvers.beams.paths import ONE_MORE_TILE
-from taquin.solvers.beams.staged.layout import BLOCK_CELLS
 from taquin.solvers.beams.staged.state import CELL_BITS, EPOCH, UNRELATED, StagedBeamState
 from taquin.solvers.compiled.jit import step
 
@@ -27,6 +26,18 @@ def copy_board(source: NDArray[np.uint16], target: NDArray[np.uint16]) -> None:
 
 
 @step
+def _list_between(beam: StagedBeamState, count: int, cell: int, other: int) -> int:
+    """Add the cells between two on one line to the trail."""
+    stride = beam.status[0]["stride"]
+    way = 1 if abs(cell - other) < stride else stride
+    cell, other = min(cell, other) + way, max(cell, other)
+    while cell < other:
+        beam.trail[uint32(count)] = cell
+        cell, count = cell + way, count + 1
+    return count
+
+
+@step
 def find_trail(beam: StagedBeamState, level: int, node: int, other: int) -> int:
     """List the cells that the blanks of two nodes have been in since they parted, and return how many there are."""
     count = 0
@@ -38,20 +49,10 @@ def find_trail(beam: StagedBeamState, level: int, node: int, other: int) -> int:
         if node == other:
             return count
         node, other, level = int64(ours) >> CELL_BITS, int64(theirs) >> CELL_BITS, level - 1
-
-
-@step
-def find_differences(beam: StagedBeamState, board: NDArray[np.uint16], other: NDArray[np.uint16]) -> int:
-    """`find_trail` for slides, whose trails are long: it compares the boards."""
-    count = 0
-    for first in range(0, len(board), BLOCK_CELLS):
-        difference = np.uint16(0)
-        for cell in range(BLOCK_CELLS):
-            difference = np.uint16(difference | board[uint64(first + cell)] ^ other[uint64(first + cell)])
-        for cell in range(first, first + BLOCK_CELLS * (difference != 0)):
-            beam.trail[uint32(count)] = cell
-            count += board[uint32(cell)] != other[uint32(cell)]
-    return count
+        if beam.status[0]["slides"]:
+            entries = beam.history[row_of(level)]
+            count = _list_between(beam, count, int64(ours & _CELL_MASK), int64(entries[uint32(node)] & _CELL_MASK))
+            count = _list_between(beam, count, int64(theirs & _CELL_MASK), int64(entries[uint32(other)] & _CELL_MASK))
 
 
 @step
@@ -92,7 +93,7 @@ def clone(beam: StagedBeamState, board: int, node: int) -> int:
     status["spares"] -= 1
     spare = beam.spares[uint32(status["spares"])]
     source, target = beam.boards[uint32(board)], beam.boards[uint32(spare["board"])]
-    if len(source) <= _SMALL_BOARD or spare["node"] == UNRELATED or status["slides"]:
+    if len(source) <= _SMALL_BOARD or spare["node"] == UNRELATED:
         for block in range(beam.blocks.shape[1]):
             beam.blocks[uint32(spare["board"]), block] = beam.blocks[uint32(board), block]
     else:

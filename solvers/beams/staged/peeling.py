@@ -6,6 +6,7 @@ from collections.abc import Generator
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.paths import letters_of, most_children, path_of
 from taquin.solvers.beams.staged import levels, rescue
 from taquin.solvers.beams.staged.drift import drift_tables, fit_potential
@@ -21,10 +22,14 @@ _DRIFT_UNTIL = 3.0  # the tiles' mean distance from home
 _CELLS_A_ROUND_LEVEL = 12  # the potential is fitted anew after a level for every so many cells
 _SHORTEST_ROUND = 32
 _ROUNDS_AVERAGED = 40
+_LEAST_HASHED = {Metric.SINGLE: 2, Metric.MULTI: 5}
 
 
 class Peeling:
-    """One beam's way through a problem whose blank belongs in the corner. `width` may change whenever it pauses."""
+    """One beam's way through a problem whose blank belongs in the corner.
+
+    `width` and `reach`, the most tiles that a slide may push, may change whenever it pauses.
+    """
 
     def __init__(
         self,
@@ -37,7 +42,7 @@ class Peeling:
     ) -> None:
         self.layout = layout_of(problem.shape, core)
         self.beam = allocate(problem.shape, self.layout, weights, capacity)
-        self.width = capacity
+        self.width, self.reach = capacity, max(problem.shape.rows, problem.shape.cols)
         self.advance = advance
         self._path = array("H")  # as far as it is fixed
         self._context, self._shape, self._core = context, problem.shape, core
@@ -48,7 +53,7 @@ class Peeling:
         if self.manhattan > DRIFT_FROM * self._shape.cells:
             yield from self._drift()
         status = self._status
-        status["stop"], status["hashed"] = self._shape.cells - self._core.cells, _hashed(self.width)
+        status["stop"], status["hashed"] = self._shape.cells - self._core.cells, _hashed(self._shape, self.width)
         while status["rank"] < status["stop"]:
             if (yield from self._search()) == STUCK:
                 yield from self._rescue()
@@ -123,7 +128,7 @@ class Peeling:
     def _search(self) -> Generator[None, None, int]:
         """Run the kernel until it arrives or is stuck."""
         while True:
-            self._status["width"] = self.width
+            self._status["width"], self._status["reach"] = self.width, self.reach
             with self._pace as budget:
                 event = self.advance(self.layout, self.beam, budget)
             self._collect()
@@ -168,6 +173,6 @@ class Peeling:
         return Shape(row + 1, col + 1, 0, self._shape.metric)
 
 
-def _hashed(width: int) -> int:
+def _hashed(shape: Shape, width: int) -> int:
     """A wider beam has room for more kinds of board."""
-    return 2 + (width > 400) + (width > 2_000) + (width > 10_000)
+    return _LEAST_HASHED[shape.metric] + (width > 400) + (width > 2_000) + (width > 10_000)

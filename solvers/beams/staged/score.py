@@ -7,7 +7,7 @@ adds a weight. Those terms are kept up move by move. The rest depend on the blan
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import float32, int64, uint32
+from numba import int64, uint32
 from numpy.typing import NDArray
 
 from taquin.solvers.beams.staged.features import (
@@ -32,8 +32,6 @@ from taquin.solvers.beams.staged.layout import SETTLED, StagedLayout
 from taquin.solvers.compiled.jit import step
 
 Four: TypeAlias = tuple[int, int, int, int]
-
-_SLIDE_PULL = 0.3
 
 
 class Stage(NamedTuple):
@@ -150,12 +148,6 @@ def is_along_line(direction: int) -> bool:
 def tables_shift(slides: bool, direction: int) -> int:
     """To the tables that hold after a move in this direction."""
     return CROSSING * (slides & is_along_line(direction))
-
-
-@step
-def pull_on_blank(stage: Stage, slides: bool, blank: int, target: int) -> float:
-    """Draws the blank to the target from beyond the tables' reach."""
-    return float(float32(_SLIDE_PULL if slides else 1) * between(stage, blank, target)["distance"])
 
 
 @step

@@ -9,19 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned import levels as learned
 from taquin.solvers.beams.learned.beam import solve_by_beam
-from taquin.solvers.beams.learned.pacing import Pacer, units_a_member
 from taquin.solvers.beams.learned.task import has_network
 from taquin.solvers.beams.staged import levels, rescue
 from taquin.solvers.beams.staged.corners import best_corner, every_corner
 from taquin.solvers.beams.staged.guards import guarded_weights
+from taquin.solvers.beams.staged.pacing import PeelingPacer
 from taquin.solvers.beams.staged.peeling import Peeling
-from taquin.solvers.beams.staged.state import MAX_WIDTH, bytes_per_node
 from taquin.solvers.beams.staged.task import StagedBeam
 from taquin.solvers.model.problem import Problem, Shape
-from taquin.solvers.model.task import Context, Found, OutOfMemoryError, Search
+from taquin.solvers.model.task import Context, Found, Search
 
 _NO_CORE = Shape(1, 1)
 _LARGEST_CORE = Shape(10, 16)
@@ -30,14 +28,6 @@ _CORE_CELLS_A_SECOND = 300  # a large network needs time, or it finds nothing
 _LARGE_CORE_SHARE = 0.75  # of the board
 _MOST_STARTS = 200  # that the core's beam chooses from
 _LONG_LINE = 13
-
-_NARROWEST = 3  # that a timed beam gets: a narrower one loses its way, and takes longer
-_UNITS = 600  # a node takes about as long as one of a network with this many units
-_NODES_A_SECOND = 1e7  # more than any machine is expected to manage
-_CORE_SECONDS = 6e-5  # kept back for each cell of the core
-_LONGEST_SECONDS = 1e6  # stands in for no limit
-_CAUTION = 2  # a narrow beam slows down once it has targets, since it needs rescues
-_FINISH_SECONDS = 5.5e-5  # what the constructive method takes for a tile
 
 
 class Kernels(NamedTuple):
@@ -90,52 +80,23 @@ def _peel(
 ) -> Generator[None, None, str | None]:
     """A solution, or None once it is clear that it would not be the shortest so far."""
     shape = problem.shape
-    expected = _moves_left(shape, context.problem.manhattan, shape.cells - core.cells)
-    narrowest, widest = _widths(task, context, bytes_per_node(shape), expected)
-    peeling = Peeling(kernels.peel, context, problem, core, weights, widest)
-    pacer, counted = Pacer(units_a_member(shape, _UNITS), _peeling_seconds(context, core)), context.expanded
-    most_pushed = 1 if shape.metric is Metric.SINGLE else shape.cols - 1
-    peeling.width = min(max(pacer.width(expected), narrowest), widest)
+    pacer = PeelingPacer(task, context, shape, core)
+    peeling = Peeling(kernels.peel, context, problem, core, weights, pacer.widest)
+    pacer.start(peeling)
     yield None
     for _ in peeling.run():
         yield None
-        left, manhattan = _peeling_seconds(context, core), peeling.manhattan
-        if peeling.fixed_length + manhattan // most_pushed >= context.best_length:
+        manhattan = peeling.manhattan
+        if peeling.fixed_length + manhattan // shape.metric.reach(shape.cols - 1) >= context.best_length:
             return None
-        moves_left = _moves_left(shape, manhattan, peeling.tiles_left)
-        if left > 0:
-            pacer.record(context.expanded - counted, left)
-            counted = context.expanded
-        affordable = pacer.width(moves_left)
-        # The constructive method takes over at the last moment that it can, unless the beam is safely quicker.
-        beam_seconds = _CAUTION * left * narrowest / max(affordable, 0.5)
-        if left <= 0 or left < _FINISH_SECONDS * peeling.tiles_left < beam_seconds:
+        if not pacer.keep_up(peeling, manhattan):
             moves, rest = peeling.cut_short()
             return moves + (yield from rescue.finish(rest))
-        peeling.width = min(max(affordable, narrowest), widest)
     if core == _NO_CORE:
         return peeling.settle_on()
     nodes, cores = peeling.cores(_MOST_STARTS)
     start, moves = yield from _solve_core(kernels, task, context, cores)
     return peeling.settle_on(nodes[start]) + moves
-
-
-def _peeling_seconds(context: Context, core: Shape) -> float:
-    return min(context.seconds_left(), _LONGEST_SECONDS) - _CORE_SECONDS * core.cells
-
-
-def _widths(task: StagedBeam, context: Context, node_bytes: int, moves: int) -> tuple[int, int]:
-    """The least and the most that the width may be. Half the memory is left for the core."""
-    narrowest, fits = task.width or _NARROWEST, context.memory // 2 // node_bytes
-    if fits < narrowest:
-        raise OutOfMemoryError
-    widest = task.width or max(int(min(_NODES_A_SECOND * context.seconds_left() / moves, fits)), narrowest)
-    return min(narrowest, MAX_WIDTH), min(widest, MAX_WIDTH)
-
-
-def _moves_left(shape: Shape, manhattan: int, tiles: int) -> int:
-    """An estimate, the core's moves included. Long lines take longer a tile, and so do narrow strips."""
-    return int((1.3 * manhattan + (3 + shape.rows / 25) * tiles) * (1 + 4 / shape.rows**2)) + 1
 
 
 def _solve_core(

@@ -15,19 +15,27 @@ from taquin.solvers.compiled.jit import step
 
 
 @step
+def _is_finished(layout: StagedLayout, stage: Stage, cell: int) -> bool:
+    return bool(stage.homes[layout.places[uint32(cell)]]["rank"] < stage.line)
+
+
+@step
 def _expand(layout: StagedLayout, beam: StagedBeamState, stage: Stage, first: int, last: int) -> None:
     """Append the slides of these nodes, but for those on the axis that each came along."""
-    count = beam.status[0]["children"]
+    count, reach = beam.status[0]["children"], beam.status[0]["reach"]
     for index in range(first, last):
         node = beam.nodes[uint32(index)]
         board, blank, came = beam.boards[node["board"]], int64(node["blank"]), int64(node["came"])
+        is_tidy = node["missing"] <= (node["target"] != stage.target)  # so it has no business in the full lines
         for direction in range(4):
             way = stage.steps[direction]
             if came and abs(way) == abs(blank - came):
                 continue
             # Each child is the one before with one more tile pushed, so they are made on the node's own board.
             before, cell, pushed = node, blank + way, 0
-            while board[uint32(cell)] != WALL:
+            while board[uint32(cell)] != WALL and pushed < reach:
+                if pushed and is_tidy and _is_finished(layout, stage, cell):
+                    break
                 child = beam.children[uint32(count + pushed)]
                 child["parent"], child["blank"], child["direction"], child["earlier"] = index, cell, direction, pushed
                 score_child(layout, beam, stage, True, before, child)

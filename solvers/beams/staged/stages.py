@@ -9,7 +9,7 @@ from numba import float32, int64, uint32
 from numpy.typing import NDArray
 
 from taquin.solvers.beams.staged.layout import BLANK, SETTLED, StagedLayout
-from taquin.solvers.beams.staged.lineage import copy_board, find_differences, find_trail
+from taquin.solvers.beams.staged.lineage import copy_board, find_trail
 from taquin.solvers.beams.staged.score import (
     Stage,
     look_of,
@@ -42,11 +42,7 @@ def rescore(layout: StagedLayout, beam: StagedBeamState, stage: Stage, first: in
         before = beam.nodes[index - 1]
         node["score"], node["key"] = status["tally"], before["key"]
         node["target"], node["partner"] = before["target"], before["partner"]
-        if status["slides"]:
-            changes = find_differences(beam, board, beam.scratch)
-        else:
-            changes = find_trail(beam, status["level"], index, index - 1)
-        for position in range(changes):
+        for position in range(find_trail(beam, status["level"], index, index - 1)):
             cell = int64(beam.trail[position])
             if beam.scratch[uint32(cell)] != board[uint32(cell)]:
                 for sign in range(-1, 2, 2):  # out with the old tile, and in with the new

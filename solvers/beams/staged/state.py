@@ -25,6 +25,7 @@ MAX_WIDTH = 2**16  # choosing a wider level's survivors would take much more tha
 MAX_BINS = 2048
 UNRELATED = -1  # in place of a node, for a spare board that is not a recent one
 _PATH_MOVES = 64 * EPOCH
+_TEMPERS = {Metric.SINGLE: (1.0, 0.5, 60), Metric.MULTI: (0.3, 0.5, 60)}  # pull, toll and patience
 
 _NODE = np.dtype(
     [
@@ -54,7 +55,11 @@ _STATUS = np.dtype(
         # Set by the driver.
         ("slides", np.bool_),
         ("stride", np.int64),  # from a cell to the one below
+        ("pull", np.float32),  # on the blank, for each cell between it and the target
+        ("toll", np.float64),  # what a board must gain each level, to count as better than an earlier twin
+        ("patience", np.int64),  # levels without a new best score, after which the beam is stuck
         ("width", np.int64),
+        ("reach", np.int64),  # the most tiles that a slide may push
         ("hashed", np.int64),  # how many tiles, from the target on, tell twins apart
         ("drifting", np.bool_),  # there is no target, and every tile counts alike
         ("stop", np.int64),  # the rank to arrive at, or the level while drifting
@@ -101,7 +106,7 @@ class StagedBeamState(NamedTuple):
     spares: NDArray[np.void]  # a stack of the boards that no node owns
     history: NDArray[np.uint32]  # [level modulo two epochs, node]
     scratch: NDArray[np.uint16]  # a board
-    trail: NDArray[np.uint16]  # the cells in which two boards may differ
+    trail: NDArray[np.uint16]  # the cells in which two boards may differ, or the tiles of a slide
     path: NDArray[np.uint16]  # the `fixed` moves that the driver has yet to collect
 
 
@@ -116,6 +121,7 @@ def allocate(shape: Shape, layout: StagedLayout, weights: NDArray[np.float32], c
     boards = np.empty((capacity, cells), np.uint16)
     status = np.zeros(1, _STATUS)
     status["slides"], status["stride"] = shape.metric is Metric.MULTI, shape.cols + 1
+    status["pull"], status["toll"], status["patience"] = _TEMPERS[shape.metric]
     return StagedBeamState(
         status=status,
         weights=weights,
@@ -132,7 +138,7 @@ def allocate(shape: Shape, layout: StagedLayout, weights: NDArray[np.float32], c
         spares=np.empty(capacity, _SPARE),
         history=np.empty((2 * EPOCH, capacity), np.uint32),
         scratch=np.empty(cells, np.uint16),
-        trail=np.empty(max(4 * EPOCH, cells + 1), np.uint16),
+        trail=np.empty(4 * EPOCH * max(shape.rows, shape.cols), np.uint16),
         path=np.empty(_PATH_MOVES, np.uint16),
     )
 

@@ -14,6 +14,7 @@ from taquin.solvers.beams.staged.levels import BEAM_TYPE, LAYOUT_TYPE, Advance
 from taquin.solvers.beams.staged.lineage import copy_board
 from taquin.solvers.beams.staged.score import (
     Stage,
+    between,
     chase_indices,
     group_of,
     look_of,
@@ -21,7 +22,6 @@ from taquin.solvers.beams.staged.score import (
     lurk_index,
     offset_of,
     pair_indices,
-    pull_on_blank,
     ring_indices,
     stage_of,
     tables_shift,
@@ -133,7 +133,7 @@ def _evaluate(
     for index in chase_indices(stage, shift, place, target, partner):
         score += _use(beam, game, index, rate)
     score += _use(beam, game, lurk_index(stage, shift, place, behind), rate)
-    return float(score + pull_on_blank(stage, slides, place, target))
+    return float(score + beam.status[0]["pull"] * between(stage, place, target)["distance"])
 
 
 @kernel(void(_GAME_TYPE, LAYOUT_TYPE, BEAM_TYPE, types.uint16[::1], types.uint16[::1]), _nrt=False)
