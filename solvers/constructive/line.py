@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import opposite
 from taquin.solvers.constructive.grid import Grid
 
@@ -16,6 +17,7 @@ _Surroundings = tuple[int, bool, bool, bool]  # barred cells above, from the lef
 
 _OFFSETS = {"U": (-1, 0), "L": (0, -1), "R": (0, 1), "D": (1, 0)}
 _BACK = {letter: opposite(letter) for letter in _OFFSETS}
+_AXES = str.maketrans("UDLR", "||--")
 _WORTH_SLICING = 4  # fewer repeats are made faster move by move
 # Exchanges the row's last two tiles within the two columns, starting with the blank under the first of them.
 _EXCHANGE = "URDDLURULDDRULURD"
@@ -40,8 +42,8 @@ class View(NamedTuple):
 class Line:
     """The top row of a view, while it is being filled."""
 
-    def __init__(self, grid: Grid, view: View) -> None:
-        self._grid = grid
+    def __init__(self, grid: Grid, view: View, metric: Metric) -> None:
+        self._grid, self._counts_slides, self._last_move = grid, metric is Metric.MULTI, ""
         self._origin, self._down, self._right, self._height, self._width = view
         self._steps = {"U": -view.down, "L": -view.right, "R": view.right, "D": view.down}
         self._placed = 0  # this many cells of the row must not be touched
@@ -77,10 +79,10 @@ class Line:
         row, col = self._locate(self._grid.find(tile))
         if row == to_row and col == to_col:
             return ""
-        made, (planned, blank) = "", self._approach(row, col)
+        direct = self._counts_slides and self._approach_in_slides(row, col, _wanted(row, col, to_row, to_col))
+        made, (planned, blank) = "", direct or self._approach(row, col)
         while row != to_row or col != to_col:
-            wanted = "U" if row > to_row and (row > 1 or col >= to_col) else ""
-            wanted += "L" if col > to_col else "R" if col < to_col else ""
+            wanted = _wanted(row, col, to_row, to_col)
             way, ahead, back, blank = _way_ahead(blank, wanted, self._surroundings(row, col))
             # How often one pattern of moves can be repeated below the top row.
             rise, run = row - 2, abs(col - to_col) - 1
@@ -113,7 +115,25 @@ class Line:
             down += 1
         return _way(row + down - blank_row, col + right - blank_col), (down, right)
 
+    def _approach_in_slides(self, row: int, col: int, sides: str) -> tuple[str, _Offset] | None:
+        """`_approach`, but right up to one of these sides of the tile with a single turn, if the blank can."""
+        start, ways = self._locate(self._grid.blank), []
+        for side in sides:
+            end = row + _OFFSETS[side][0], col + _OFFSETS[side][1]
+            vertical, horizontal = _way(end[0] - start[0], 0), _way(0, end[1] - start[1])
+            for way, turn in (vertical + horizontal, (end[0], start[1])), (horizontal + vertical, (start[0], end[1])):
+                if self._is_free(start, turn, row, col) and self._is_free(turn, end, row, col):
+                    axes = (self._last_move + way + side).translate(_AXES)
+                    ways.append((axes.count("|-") + axes.count("-|"), way, _OFFSETS[side]))
+        return min(ways)[1:] if ways else None
+
+    def _is_free(self, start: _Offset, end: _Offset, row: int, col: int) -> bool:
+        """Whether a straight way avoids the placed tiles, and the one in this row and column."""
+        (top, left), (bottom, right) = sorted((start, end))
+        return not (top <= row <= bottom and left <= col <= right) and (top > 0 or left >= self._placed)
+
     def _walk(self, moves: str) -> str:
+        self._last_move = moves[-1:] or self._last_move
         self._grid.walk(moves, self._steps)
         return moves
 
@@ -131,6 +151,12 @@ class Line:
             return divmod(self._origin - cell, -self._down)
         col, row = divmod(self._origin - cell, -self._right)
         return row, col
+
+
+def _wanted(row: int, col: int, to_row: int, to_col: int) -> str:
+    """The directions in which a tile is to go next."""
+    up = "U" if row > to_row and (row > 1 or col >= to_col) else ""
+    return up + ("L" if col > to_col else "R" if col < to_col else "")
 
 
 def _way(down: int, right: int) -> str:

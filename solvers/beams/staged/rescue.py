@@ -22,7 +22,7 @@ def fill_line(problem: Problem, is_column: bool, count: int) -> Generator[None, 
     view = View(shape.cells - 1, -shape.cols, -1, shape.rows, shape.cols)
     view = view.transposed() if is_column else view
     # The last two tiles of a line go in together.
-    moves = "".join(islice(Line(Grid(problem), view).fill(), count if count <= view.width - 2 else None))
+    moves = "".join(islice(Line(Grid(problem), view, shape.metric).fill(), count if count <= view.width - 2 else None))
     yield None
     return moves.translate(_FROM_COLUMN_VIEW if is_column else _FROM_ROW_VIEW)
 

@@ -6,6 +6,7 @@ import pytest
 
 from support.puzzles import distances, run_task, shuffled
 from support.shapes import SMALL_SHAPES
+from taquin.protocol.metric import Metric
 from taquin.solvers.constructive import search
 from taquin.solvers.constructive.task import Fringe, Rows
 from taquin.solvers.model.problem import Problem, Shape
@@ -31,10 +32,20 @@ def test_solves_small_boards_for_every_home(task, shape):
 
 
 @both_solvers
-def test_solves_every_shape(task):
+@pytest.mark.parametrize("metric", Metric)
+def test_solves_every_shape(task, metric):
     sides = (1, 2, 3, 4, 5, 7, 12, 19)
     for seed, (rows, cols) in enumerate([(rows, cols) for rows in sides for cols in sides] * 3 + [(2, 100), (100, 3)]):
-        solve(task, shuffled(Shape(rows, cols, seed * 7 % (rows * cols)), seed))
+        solve(task, shuffled(Shape(rows, cols, seed * 7 % (rows * cols), metric), seed))
+
+
+@both_solvers
+def test_takes_fewer_slides_when_it_counts_them(task):
+    single, multi = (
+        sum(Metric.MULTI.length(solve(task, shuffled(Shape(5, 5, 0, metric), seed))) for seed in range(30))
+        for metric in Metric
+    )
+    assert multi < 0.98 * single
 
 
 def test_rows_and_fringe_fill_the_board_in_their_own_order():

@@ -1,14 +1,18 @@
 import os
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from support.puzzles import distances
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.network import read_network_at_once
-from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.training.network import adam, descent, self_play
 from taquin.solvers.training.network.command import main
 from taquin.solvers.training.network.devices import cpu
@@ -20,6 +24,8 @@ LAYOUT = ParameterLayout(SHAPE, 64)
 WIDTH = 4
 COMMAND = ["4x2@4", "--units", "64", "--width", str(WIDTH), "--batch", "256", "--rate", "0.004"]
 NAME = "2x4-home1.weights"
+SLIDES = replace(SHAPE, metric=Metric.MULTI)
+VERSION_1 = Path(__file__).parent / "version-1"  # release a33ebd3 wrote these, with --rounds 24 --games 256
 
 
 KERNELS = {}
@@ -27,13 +33,13 @@ KERNELS = {}
 
 @pytest.fixture(autouse=True)
 def compile_once(monkeypatch):
-    """All tests here train the same size of network, so they can share its kernels."""
+    """All tests here train the same size of network, so those of one metric can share their kernels."""
     for module in self_play, descent, adam:
         monkeypatch.setattr(module, "_compile", partial(first_built, module._compile))
 
 
-def first_built(build, *args):
-    return KERNELS.setdefault(build, build(*args))
+def first_built(build, device, what, *args):
+    return KERNELS.setdefault((build, what), build(device, what, *args))
 
 
 def train(folder, *flags):
@@ -42,7 +48,7 @@ def train(folder, *flags):
 
 
 def play(network, games=300):
-    player = self_play.SelfPlay(cpu(), SHAPE, 64, WIDTH, games)
+    player = self_play.SelfPlay(cpu(), network.shape, 64, WIDTH, games)
     lengths, solved = player.play(network, np.full(games, 200), np.random.default_rng(5))
     return lengths * solved, player.games.examples
 
@@ -51,7 +57,8 @@ def count_optimal(network):
     lengths, examples = play(network)
     starts = examples[:, 0, self_play.WINNER].tolist()
     return sum(
-        length > 0 and length == distances(SHAPE)[tuple(start)] for length, start in zip(lengths, starts, strict=True)
+        length > 0 and length == distances(network.shape)[tuple(start)]
+        for length, start in zip(lengths, starts, strict=True)
     )
 
 
@@ -76,6 +83,46 @@ def test_training_teaches(tmp_path, capsys):
     train(tmp_path, "--rounds", 24, "--games", 256)
     assert capsys.readouterr().out == f"{tmp_path / NAME}\n"
     assert count_optimal(read_network_at_once(tmp_path / NAME, SHAPE)) > max(200, 2 * count_optimal(untrained()))
+
+
+def test_training_for_slides_goes_on_from_a_single_tile_network_and_resumes(tmp_path, capsys):
+    flags = [*COMMAND, "--metric", "multi", "--output", str(tmp_path), "--games", "256"]
+    layout, path = ParameterLayout(SLIDES, 64), tmp_path / "2x4-home1-multi.weights"
+    before = layout.quantised(layout.restored(read_network_at_once(VERSION_1 / NAME, SHAPE)))
+    assert main([*flags, "--rounds", "8", "--start-from", str(VERSION_1 / NAME)]) == 0
+    assert main([*flags, "--rounds", "24", "--resume"]) == 0
+    assert read_checkpoint(checkpoint_path(path), layout)[1].rounds == 24
+    assert count_optimal(read_network_at_once(path, SLIDES)) > max(250, count_optimal(before))
+
+    assert main([*COMMAND, "--output", str(tmp_path), "--start-from", str(path)]) == 2
+    assert "holds a network for 2x4@1-multi, not for 2x4@1" in capsys.readouterr().err
+
+
+def test_examples_for_slides_are_one_slide_apart_and_their_heads_name_the_next_axis():
+    layout, truth = ParameterLayout(SLIDES, 64), distances(SLIDES)
+    player = self_play.SelfPlay(cpu(), SLIDES, 64, WIDTH, 100)
+    rng = np.random.default_rng(0)
+    lengths, solved = player.play(layout.quantised(layout.initial(rng)), np.full(100, 20), rng)
+    assert solved.sum() > 20
+    for length, boards, heads in zip(*(part[solved] for part in (lengths, *player.games[:2])), strict=True):
+        assert truth[tuple(boards[length - 1, self_play.WINNER].tolist())] == 1
+        assert ((boards[1:length] == SHAPE.home).argmax(axis=2) == heads[1:length] % SHAPE.cells).all()
+        for level in range(1, length):
+            before, after = (Problem(SLIDES, tuple(boards[at, self_play.WINNER].tolist())) for at in (level - 1, level))
+            way = after.blank - before.blank
+            slide = {4: "D", -4: "U"}.get(way) or "R" * way + "L" * -way
+            assert before.after(slide) == after
+            assert heads[level, self_play.WINNER] // SHAPE.cells == (slide[0] in "LR")
+
+
+def test_the_weights_and_the_checkpoint_of_version_1_still_open(tmp_path):
+    assert count_optimal(read_network_at_once(VERSION_1 / NAME, SHAPE)) > 200
+    shutil.copy(checkpoint_path(VERSION_1 / NAME), tmp_path)
+    before, state = read_checkpoint(checkpoint_path(tmp_path / NAME), LAYOUT)
+    assert (state.rounds, state.solved > 0.9) == (24, True)
+    after, state = train(tmp_path, "--rounds", 25, "--games", 256, "--rate", 1e-6, "--resume")
+    assert state.rounds == 25
+    assert after.weights == pytest.approx(before.weights, abs=1e-4)
 
 
 def test_a_seed_gives_one_result_even_across_an_interruption(tmp_path, monkeypatch):
@@ -134,6 +181,7 @@ def test_the_gpu_kernels_learn_what_the_cpus_do(tmp_path):
         ["3x3", "--units", "100"],
         ["3x3", "--minutes", "nan"],
         ["3x3", "--seed=-1"],
+        ["3x3", "--metric", "clicks"],
     ],
 )
 def test_bad_arguments(flags, capsys):

@@ -1,3 +1,6 @@
+import gzip
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -41,6 +44,14 @@ def test_a_little_training_shortens_the_solutions(train, metric):
         return total
 
     assert total_length(train(60, 0, metric)) < 0.97 * total_length(selfplay.first_weights(metric))
+
+
+def test_a_score_of_version_1_still_opens(tmp_path):
+    """Release a33ebd3 wrote the file, from this pattern."""
+    path = tmp_path / "score.npz"
+    path.write_bytes(gzip.decompress((Path(__file__).parent / "version-1" / "score.npz.gz").read_bytes()))
+    weights = read_weights(path, Metric.SINGLE)
+    assert np.array_equal(weights, (np.arange(len(weights)) % 17 - 8) / 4)
 
 
 @pytest.mark.parametrize("argv", [["missing/score.npz"], ["."], ["a.npz", "--games", "0"], ["a.npz", "--seed", "-1"]])
