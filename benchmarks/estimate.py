@@ -26,18 +26,18 @@ def tasks(bench: Bench) -> Figures:
     os.environ.update(bench.warm(boards, "best").place.environment)
     params = read_solve(boards.cases[-1].params | {"solver": "idastar"})
     with Cluster(LOCAL, "best") as cluster:
-        with closing(DistributedSolve(params, cluster)) as spread:
-            while spread.plan.expanded < _WARM_NODES and spread.plan.stop is None:
-                _step(spread, cluster)
+        with closing(DistributedSolve(params, cluster)) as distributed:
+            while distributed.plan.expanded < _WARM_NODES and distributed.plan.stop is None:
+                _step(distributed, cluster)
             _drain(cluster)
-            nodes, cpu, end = spread.plan.expanded, _workers_cpu(), time.monotonic() + _SECONDS
+            nodes, cpu, end = distributed.plan.expanded, _workers_cpu(), time.monotonic() + _SECONDS
             while time.monotonic() < end:
-                _step(spread, cluster)
+                _step(distributed, cluster)
             _drain(cluster)
-            rate = (spread.plan.expanded - nodes) / (_workers_cpu() - cpu)
+            rate = (distributed.plan.expanded - nodes) / (_workers_cpu() - cpu)
         cpu = time.process_time()
         for _ in range(_EMPTY_TASKS):
-            cluster.send(Piece(Needs(), None, spread.plan.puzzle, 0), bool)
+            cluster.send(Piece(Needs(), None, distributed.plan.puzzle, 0), bool)
         _drain(cluster)
         overhead = (time.process_time() - cpu) / _EMPTY_TASKS
     yield "a 5x5 proof on Dask, best tables: nodes a second of the workers' CPU time", f"{rate / 1e6:.1f} million"
@@ -47,8 +47,8 @@ def tasks(bench: Bench) -> Figures:
     yield f"ESTIMATE for all of korf50 on {_CORES:,} such cores", f"{minutes} minutes of search; {load}"
 
 
-def _step(spread: DistributedSolve, cluster: Cluster) -> None:
-    spread.hand_out()
+def _step(distributed: DistributedSolve, cluster: Cluster) -> None:
+    distributed.hand_out()
     cluster.wait()
 
 

@@ -3,6 +3,8 @@
 import argparse
 import re
 
+from taquin.protocol.limits import MAX_SIDE
+
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
 
 
@@ -16,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cache-cap", type=size, metavar="SIZE", help="most that the tables may take on disk (default: 4G)")
     add("--idle-exit", type=_count, metavar="SECONDS", help="exit after this long without a request")
     add("--client-timeout", type=_count, metavar="SECONDS", help="drop a client that reads nothing (default: 30)")
+    add("--prepare", type=_board_size, action="append", default=[], metavar="RxC", help="prepare this size at start")
     add("--log", metavar="FILE", help="log to this file, rotated, instead of standard error")
     add("--key", metavar="FILE", help="the daemon's secret CURVE key, from `taquin keys`")
     add("--allow", metavar="DIR", help="a folder with the public keys of the clients that may connect")
@@ -27,6 +30,13 @@ def size(text: str) -> int:
     if not match or float(match[1]) * _UNITS[match[2]] < 2**20:
         raise argparse.ArgumentTypeError(f"{text!r} is not a size of 1M or more, such as 500M or 4G")
     return int(float(match[1]) * _UNITS[match[2]])
+
+
+def _board_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([1-9]\d{0,2})x([1-9]\d{0,2})", text.lower())
+    if not match or max(int(match[1]), int(match[2])) > MAX_SIDE:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size from 1x1 to {MAX_SIDE}x{MAX_SIDE}, such as 4x4")
+    return int(match[1]), int(match[2])
 
 
 def _count(text: str) -> int:

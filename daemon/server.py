@@ -7,25 +7,28 @@ import logging
 import os
 import secrets
 import time
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from taquin.daemon import host, system
-from taquin.daemon.provisioning.builders import Builds
-from taquin.daemon.scheduling.engine import Engine
+from taquin.daemon.provisioning.builder_pool import BuilderPool
 from taquin.daemon.statistics import Statistics
 from taquin.daemon.transport.endpoint import Endpoint
 from taquin.daemon.transport.peers import Peers
 from taquin.daemon.transport.router import Router
+from taquin.daemon.workers.pool import Pool
 from taquin.daemon.workers.spawn import GC_THRESHOLD
 from taquin.protocol import limits, locations
 from taquin.protocol.errors import InvalidRequestError
+from taquin.protocol.goal import standard_goal
 from taquin.protocol.names import SOLVERS
 from taquin.protocol.requests import METHODS
 from taquin.protocol.system import allow_descriptors
 from taquin.protocol.version import PROTOCOL, VERSION
+from taquin.solvers.model.events import Cancel
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.resources import CACHE_CAP
+from taquin.solvers.plans.prepare import everything_for
 
 CLIENT_TIMEOUT = 30
 _PROGRESS_A_SECOND = 4
@@ -52,7 +55,7 @@ class _Server:
         self._instance = secrets.token_hex(8)
         self._idle_exit: int | None = options.idle_exit
         self._client_timeout: int = options.client_timeout or CLIENT_TIMEOUT
-        self._began = time.monotonic()
+        self._began = time.perf_counter()
         self._idle_seconds = self._replies = 0
         self._stopping = asyncio.Event()
 
@@ -60,15 +63,18 @@ class _Server:
         workers = options.workers or cores
         budget = options.memory or host.default_budget(workers)
         spare = Path(locations.log_file(endpoint.address)).with_suffix(".cache")
-        make_builds = partial(Builds, Path(locations.cache_dir()), spare, options.cache_cap or CACHE_CAP, cores)
-        self._engine = Engine(workers, host.search_memory(budget, workers), make_builds)
-        self._statistics = Statistics(self._engine, budget)
+        builders = BuilderPool(Path(locations.cache_dir()), spare, options.cache_cap or CACHE_CAP, cores)
+        self._pool = Pool(workers, host.search_memory(budget, workers), builders)
+        self._engine = self._pool.engine
+        for size in options.prepare:  # never released, so that no other size displaces it
+            self._engine.provisioner.want(everything_for(Shape.of(standard_goal("blank-last", *size)), "standard"))
+        self._statistics = Statistics(self._pool, budget)
         self._router = Router(endpoint.socket, self._client_timeout)
-        self._peers = Peers(self._router, self._engine, self._statistics, self._answer)
+        self._peers = Peers(self._router, self._pool, self._statistics, self._answer)
 
     async def run(self) -> None:
         system.on_stop_signal(self._stopping.set)
-        self._engine.start()
+        self._pool.start()
         self._router.open(self._peers.receive, self._peers.drop)
         _log.info("taquin %s serves %s with %d workers", VERSION, self._endpoint.address, len(self._engine.workers))
         timers = asyncio.create_task(self._keep_time())
@@ -80,24 +86,24 @@ class _Server:
         finally:
             timers.cancel()
             self._router.close()
-            self._engine.stop()
+            self._pool.stop()
         _log.info("stopped")
 
     async def _keep_time(self) -> None:
         while True:
             for _ in range(_PROGRESS_A_SECOND):
                 await asyncio.sleep(limits.ALIVE_SECONDS / _PROGRESS_A_SECOND)
-                asyncio.get_running_loop().call_soon(self._engine.report_progress)
+                asyncio.get_running_loop().call_soon(self._engine.send_progress)
             asyncio.get_running_loop().call_soon(self._each_second)  # the loop logs a fault, and time goes on
 
     def _each_second(self) -> None:
         self._peers.send_signs_of_life()
         self._router.check_readers()
         self._endpoint.restore()
-        for worker in self._engine.workers:
+        for worker in self._pool.workers:
             worker.check_pulse()
         replies = self._statistics.counters["replies"]
-        is_idle = replies == self._replies and not self._engine.jobs
+        is_idle = replies == self._replies and not self._engine.open
         self._replies, self._idle_seconds = replies, self._idle_seconds + 1 if is_idle else 0
         if self._is_idle_too_long():
             self._router.close()
@@ -110,12 +116,13 @@ class _Server:
         """Answer every open request with its best so far."""
         self._endpoint.remove_file()  # a new client now starts a new daemon, rather than join this one
         self._peers.is_closing = True
-        give_up = time.monotonic() + _FAREWELL_SECONDS
+        give_up = time.perf_counter() + _FAREWELL_SECONDS
         while True:
-            for job in list(self._engine.jobs.values()):
-                self._engine.halt(job, "shutdown")
+            for request in list(self._engine.open):
+                self._engine.apply(request, Cancel("shutdown"))
+            self._pool.dispatch()
             await asyncio.sleep(0.005)
-            if (self._router.is_flushed and not self._engine.jobs) or time.monotonic() > give_up:
+            if (self._router.is_flushed and not self._engine.open) or time.perf_counter() > give_up:
                 return
 
     def _answer(self, method: str) -> dict[str, Any]:
@@ -126,12 +133,12 @@ class _Server:
                 offered = {"methods": METHODS, "solvers": SOLVERS, "limits": self._limits()}
                 return {"protocol": PROTOCOL, **identity, **offered}
             case "status":
-                now = time.monotonic()
+                now = time.perf_counter()
                 place = {"pid": os.getpid(), "endpoint": self._endpoint.address, "uptime": now - self._began}
                 return {
                     **place,
                     **identity,
-                    **self._statistics.status(now, self._peers.open_requests, len(self._peers)),
+                    **self._statistics.status(self._peers.open_requests, len(self._peers)),
                 }
             case "daemon/keep":
                 self._idle_exit = None

@@ -7,9 +7,10 @@ from typing import Any
 
 import psutil
 
-from taquin.daemon.scheduling.engine import Engine
-from taquin.daemon.scheduling.job import Job
-from taquin.daemon.workers.pool import Worker
+from taquin.daemon.workers.pool import Pool, WorkerProcess
+from taquin.solvers.methods.request import Request
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.plans.prepare import everything_for
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.tables.catalog import TableSet
 
@@ -18,9 +19,9 @@ _LISTED_JOBS = 100
 
 
 class Statistics:
-    def __init__(self, engine: Engine, memory_budget: int) -> None:
-        self.counters = engine.counters
-        self._engine, self._memory_budget = engine, memory_budget
+    def __init__(self, pool: Pool, memory_budget: int) -> None:
+        self.counters = pool.engine.counters
+        self._pool, self._engine, self._memory_budget = pool, pool.engine, memory_budget
         self._timed: Counter[str] = Counter()
         self._latencies: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_SAMPLES))
 
@@ -28,24 +29,25 @@ class Statistics:
         self._timed[method] += 1
         self._latencies[method].append(seconds)
 
-    def status(self, now: float, open_requests: int, clients: int) -> dict[str, Any]:
+    def status(self, open_requests: int, clients: int) -> dict[str, Any]:
         engine = self._engine
-        workers = [_describe_worker(worker) for worker in engine.workers if worker.process is not None]
-        running = engine.scheduler.running()
-        jobs = (engine.jobs[ticket] for ticket in {**dict.fromkeys(running), **engine.jobs})
+        workers = [_describe_worker(worker) for worker in self._pool.workers if worker.process is not None]
+        running, assignments = engine.scheduler.running(), engine.scheduler.requests
+        listed = islice({**running, **assignments}, _LISTED_JOBS)
         return {
             "workers": workers,
-            "jobs": [_describe_job(job, now) for job in islice(jobs, _LISTED_JOBS)],
+            "jobs": [_describe_job(request, len(assignments[request])) for request in listed],
             "queue": {
                 "open": open_requests,
                 "running": len(running),
-                "waiting": len(engine.jobs) - len(running),
+                "waiting": len(engine.open) - len(running),
                 "clients": clients,
             },
             "tables": self._tables(),
+            "ready": self._ready_sizes(),
             "memory": {
                 "budget": self._memory_budget,
-                "granted": sum(desk.granted for desk in engine.scheduler.desks),
+                "granted": sum(worker.granted for worker in engine.workers),
                 "rss": _rss(None) + sum(worker["rss"] for worker in workers),
             },
             "counters": dict(sorted(self.counters.items())),
@@ -57,10 +59,20 @@ class Statistics:
         samples = sorted(self._latencies[method])
         return {"count": self._timed[method], **{f"p{p}": samples[len(samples) * p // 100] for p in (50, 90, 99)}}
 
+    def _ready_sizes(self) -> list[str]:
+        """Those that every worker has prepared, for the default goal and metric. A size serves its transpose too."""
+        provisioner, sizes = self._engine.provisioner, set()
+        for shape in provisioner.shapes:
+            needs, workers = everything_for(shape, "standard"), provisioner.usable_workers
+            is_ready = workers and all(worker.is_up and worker.resources.meets(needs) for worker in workers)
+            if is_ready and shape == Shape(shape.rows, shape.cols):
+                sizes |= {(shape.rows, shape.cols), (shape.cols, shape.rows)}
+        return [f"{rows}x{cols}" for rows, cols in sorted(sizes)]
+
     def _tables(self) -> list[dict[str, Any]]:
         builds = self._engine.provisioner.builds
-        states = {one: "mapped" for desk in self._engine.scheduler.desks for one in desk.resources.tables.values()}
-        for state, items in (("queued", builds.queue), ("building", builds.running)):
+        states = {one: "mapped" for worker in self._engine.workers for one in worker.resources.tables.values()}
+        for state, items in (("queued", builds.waiting), ("building", builds.running)):
             states.update({item: state for item in items if isinstance(item, TableSet)})
         return [
             {"name": f"{one.shape} {one.name}", "bytes": sum(spec.size for spec in one.tables), "state": state}
@@ -68,25 +80,24 @@ class Statistics:
         ]
 
 
-def _describe_worker(worker: Worker) -> dict[str, Any]:
+def _describe_worker(worker: WorkerProcess) -> dict[str, Any]:
     assert worker.process is not None
-    current, pid = worker.desk.current, worker.process.pid
-    return {"pid": pid, "rss": _rss(pid), "task": current and current.task.solver, "searches": len(worker.desk.held)}
+    current, pid = worker.handle.current, worker.process.pid
+    return {"pid": pid, "rss": _rss(pid), "task": current and current.task.solver, "searches": len(worker.handle.held)}
 
 
-def _describe_job(job: Job, now: float) -> dict[str, Any]:
-    assert job.ticket is not None
-    plan = job.ticket.plan
+def _describe_job(request: Request, workers: int) -> dict[str, Any]:
+    plan = request.plan
     state = plan.state if isinstance(plan, SolvePlan) else None
     return {
-        "id": job.id,
-        "method": job.method,
+        "id": request.id,
+        "method": request.method,
         "size": state and f"{state.params.board.rows}x{state.params.board.cols}",
-        "priority": "background" if job.ticket.background else "interactive",
-        "elapsed": now - job.arrived,
+        "priority": "background" if request.is_background else "interactive",
+        "elapsed": request.elapsed,
         "length": state and state.best and state.best_length,
         "lower_bound": state and state.lower_bound,
-        "workers": len(job.ticket.runs),
+        "workers": workers,
     }
 
 

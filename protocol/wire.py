@@ -21,6 +21,7 @@ from taquin.protocol.requests import Params, read_params
 
 RequestId: TypeAlias = int | str
 
+_SHORT_BYTES = 300
 _PEEKED_BYTES = 2048
 _MAX_MAP_ENTRIES = 256
 _MAX_CONTAINERS = 4096  # a board and a goal have 202; millions of empty arrays would take seconds and gigabytes
@@ -102,6 +103,8 @@ def _decode(frame: bytes) -> dict[Any, Any]:
     # Each container takes a byte at least, so a short message needs no count.
     count = _container_counter() if len(frame) > _MAX_CONTAINERS else None
     try:
+        if len(frame) > _SHORT_BYTES:
+            _require_whole(frame)
         message = msgpack.unpackb(
             frame,
             ext_hook=_refuse_extension,
@@ -119,6 +122,13 @@ def _decode(frame: bytes) -> dict[Any, Any]:
     if not isinstance(message, dict):
         raise InvalidRequestError(f"a message must be a map, not {describe(message)}")
     return message
+
+
+def _require_whole(frame: bytes) -> None:
+    """msgpack makes room for an array before it reads it, so nested ones that only claim to be long cost much."""
+    unpacker = msgpack.Unpacker(max_buffer_size=len(frame))
+    unpacker.feed(frame)
+    unpacker.skip()
 
 
 def _refuse_extension(code: int, data: bytes) -> None:

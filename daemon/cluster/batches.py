@@ -8,7 +8,7 @@ from typing import TypeAlias
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.distributed_solve import DistributedSolve
 from taquin.daemon.cluster.plans import Map
-from taquin.daemon.cluster.remote import Chunk, Hard, Report
+from taquin.daemon.cluster.remote import Chunk, Hard, Response
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.results import Progress
 
@@ -67,12 +67,12 @@ class _Batch:
             yield self._finished.pop(self._next - 1)
 
     def _go_on_with(self, place: int) -> None:
-        spread = self._hard[place]
-        spread.hand_out()
-        if spread.plan.stop is not None:
+        distributed = self._hard[place]
+        distributed.hand_out()
+        if distributed.request.is_over:
             self._hard.pop(place).close()
             try:
-                self._finished[place] = spread.reply()
+                self._finished[place] = distributed.reply()
             except TaquinError as error:
                 self._finished[place] = error
 
@@ -90,13 +90,13 @@ class _Batch:
             places.append(place)
         return places
 
-    def _take(self, places: list[int], report: Report | None) -> None:
-        if report is None and len(places) == 1:
+    def _take(self, places: list[int], response: Response | None) -> None:
+        if response is None and len(places) == 1:
             self._finished[places[0]] = InternalError("each worker that took this board died", stop="worker_lost")
             return
-        if report is None:
+        if response is None:
             self._suspects.update(places)
-        results = report.results if report else []
+        results = response.results if response else []
         for place, result in zip(places, results, strict=False):
             if isinstance(result, Hard):
                 self._hard[place] = DistributedSolve(result.params, self._cluster, result.saved)
@@ -104,8 +104,8 @@ class _Batch:
                 self._finished[place] = result
         for place in places[len(results) :]:
             heapq.heappush(self._returned, place)
-        if report and results:
-            fitting = len(results) * self._cluster.task_seconds(_CHUNK_SECONDS) / max(report.seconds, 1e-6)
+        if response and results:
+            fitting = len(results) * self._cluster.task_seconds(_CHUNK_SECONDS) / max(response.seconds, 1e-6)
             self._chunk_size = max(1, min(int(fitting), _GROWTH * self._chunk_size, _MOST_BOARDS_A_CHUNK))
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from taquin.daemon.cluster.durable import accessing, parse_stamped, replace_text
-from taquin.daemon.cluster.plans import proving_of, run_here
+from taquin.daemon.cluster.plans import proving_of
 from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.requests import SolveParams
-from taquin.solvers.model.function_task import FunctionTask
-from taquin.solvers.model.puzzle import Puzzle
+from taquin.solvers.model.events import Counted
+from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.task import Bound
 from taquin.solvers.plans.solve import SolvePlan
 
@@ -52,13 +52,13 @@ def save(plan: SolvePlan, elapsed: float) -> Saved:
 
 def resume(plan: SolvePlan, saved: Saved) -> None:
     """Bring a new plan to where the saved one was. The solution is replayed like any other."""
+    plan.apply(Counted(saved.expanded, saved.generated))
     if saved.proof and (proving := proving_of(plan)):
         proving.proof.restore(saved.proof)
+    plan.state.raise_bound(saved.lower_bound)
     if saved.moves is not None:
-        replay = FunctionTask(function=Puzzle.check, arguments=(plan.puzzle, saved.moves, saved.solver))
-        plan.record(run_here(replay, plan).outcome)
-    plan.record(Bound(saved.lower_bound))
-    plan.count(saved.expanded, saved.generated)
+        plan.apply(complete(plan.puzzle.check(saved.moves, saved.solver or "known")))
+    plan.apply(Bound(saved.lower_bound))  # without a solution too, it may settle a `target_length`
 
 
 def write(path: Path, saved: Saved) -> None:

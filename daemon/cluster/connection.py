@@ -1,4 +1,4 @@
-"""The link to a Dask scheduler: it sends errands out, and hands their reports back in the caller's thread."""
+"""The link to a Dask scheduler: it sends calls out, and hands their responses back in the caller's thread."""
 
 import gc
 import logging
@@ -16,14 +16,14 @@ import dask
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
 from taquin.daemon import host
-from taquin.daemon.cluster.remote import Errand, Report, perform
+from taquin.daemon.cluster.remote import RemoteCall, Response, perform
 from taquin.protocol.errors import DaemonError
 from taquin.protocol.results import Progress
 from taquin.protocol.version import VERSION
 
 LOCAL = "local"
 
-OnReport: TypeAlias = Callable[[Report | None], object]  # None: the errand killed each worker that it was given to
+OnResponse: TypeAlias = Callable[[Response | None], object]  # None: the call killed each worker that it was given to
 
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
@@ -46,7 +46,7 @@ class Cluster:
     def __init__(self, address: str, tier: str = "standard", on_no_workers: Callable[[], object] = bool) -> None:
         self.address, self.tier, self._on_no_workers = address, tier, on_no_workers
         self._command = uuid.uuid4().hex
-        self._out: dict[Hashable, tuple[Any, OnReport]] = {}
+        self._out: dict[Hashable, tuple[Any, OnResponse]] = {}
         self._slots, self._counted_at = 0, -math.inf
         self._busy: Progress | None = None
         self._closing = ExitStack()
@@ -60,20 +60,20 @@ class Cluster:
     @property
     def slots(self) -> int:
         """The threads of all workers, which may come and go."""
-        if time.monotonic() - self._counted_at > _CENSUS_SECONDS:
+        if time.perf_counter() - self._counted_at > _CENSUS_SECONDS:
             client, had_none = self._client, self._slots == 0 and self._counted_at > -math.inf
             try:
                 self._slots = sum(client.nthreads().values())
             except Exception as error:  # Dask has a different one for each stage of losing a scheduler
                 raise self._lost() from error
-            self._counted_at = time.monotonic()
+            self._counted_at = time.perf_counter()
             if not self._slots and not had_none:
                 self._on_no_workers()
         return self._slots
 
     @property
     def out(self) -> int:
-        """The errands that have not reported."""
+        """The calls that have not responded."""
         return len(self._out)
 
     @property
@@ -85,36 +85,36 @@ class Cluster:
         """More workers get longer tasks, so that the scheduler keeps up."""
         return max(least, self.slots / TASKS_A_SECOND)
 
-    def send(self, errand: Errand, on_report: OnReport) -> Hashable:
+    def send(self, call: RemoteCall, on_response: OnResponse) -> Hashable:
         """Dask itself sends it again if its worker dies. Returns its key."""
         if self._client.status != "running":
             raise self._lost()
-        future = self._client.submit(perform, VERSION, self._command, pickle.dumps(errand), pure=False)
-        self._out[future.key] = future, on_report
+        future = self._client.submit(perform, VERSION, self._command, pickle.dumps(call), pure=False)
+        self._out[future.key] = future, on_response
         self._finished.add(future)
         key: Hashable = future.key
         return key
 
     def recall(self, keys: set[Hashable]) -> None:
-        """Stop errands. They will not report."""
+        """Stop calls. They will not respond."""
         for key in keys & self._out.keys():
             future, _ = self._out.pop(key)
             future.release()
 
     def wait(self) -> None:
-        """Pass on the reports that come within a moment."""
-        give_up = time.monotonic() + _WAIT_SECONDS
-        while not self._finished.has_ready() and time.monotonic() < give_up:
+        """Pass on the responses that come within a moment."""
+        give_up = time.perf_counter() + _WAIT_SECONDS
+        while not self._finished.has_ready() and time.perf_counter() < give_up:
             time.sleep(_POLL_SECONDS)
         for future, result in self._finished.next_batch(block=False):
             if waiting := self._out.pop(future.key, None):
-                waiting[1](self._report(result))
+                waiting[1](self._response(result))
 
-    def _report(self, result: Any) -> Report | None:
+    def _response(self, result: Any) -> Response | None:
         if isinstance(result, bytes):
-            report: Report = pickle.loads(result)
-            self._busy = None if report.results else report.busy
-            return report
+            response: Response = pickle.loads(result)
+            self._busy = None if response.results else response.busy
+            return response
         if not isinstance(result, tuple):
             raise self._lost()
         _, error, _ = result

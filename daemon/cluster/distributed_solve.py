@@ -7,16 +7,18 @@ from functools import partial
 
 from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
-from taquin.daemon.cluster.plans import Map, needs_of, reply, run_here
-from taquin.daemon.cluster.remote import Piece, Report
-from taquin.protocol.errors import InternalError
+from taquin.daemon.cluster.plans import Map, needs_of, start_solve, to_map
+from taquin.daemon.cluster.remote import Piece, Response
 from taquin.protocol.requests import SolveParams
 from taquin.protocol.results import Progress
+from taquin.solvers.model.events import Cancel, Deadline, Lost, TaskEnd
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import Task
-from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.plan import Offer, Phase
 from taquin.solvers.plans.solve import SolvePlan
-from taquin.solvers.runtime.runner import Ended
+from taquin.solvers.runtime.loader import Loader
+from taquin.solvers.runtime.local import drive
+from taquin.solvers.tables.catalog import TableSet
 
 TURN_SECONDS = 1.0
 _LONGEST_TURNS = 8  # for a beam, which cannot be cut
@@ -26,39 +28,31 @@ class DistributedSolve:
     def __init__(self, params: SolveParams, cluster: Cluster, saved: checkpoint.Saved | None = None) -> None:
         self.plan = plan = SolvePlan(params)
         self._cluster, self._most_out = cluster, params.max_workers or math.inf
-        self._deadline = time.monotonic() + params.time_limit
-        self._began = time.monotonic() - (saved.elapsed if saved else 0)
         self._expanded_earlier = saved.expanded if saved else 0
         self._needs = needs = needs_of(plan, cluster.tier)
         self._resources = Resources(set(needs.kernels))  # what any worker has before it takes a task
-        if needs.shape and (table_sets := self._resources.lacking(needs.shape, needs.tier)):
-            self._resources.tables[needs.shape] = table_sets[-1]
+        self._resources.tables = {one.shape: one for one in self._resources.missing(needs) if isinstance(one, TableSet)}
         self._is_ready = False  # whether some worker has all that
-        self._fault: InternalError | None = None
         self._out: dict[object, Hashable] = {}
-        # A plan with no kernels hands out only its first answers, which need no worker.
-        while plan.stop is None and (task := self._first_answer()):
-            plan.finish(task, run_here(task, plan))
         if saved:
             checkpoint.resume(plan, saved)
-
-    @property
-    def elapsed(self) -> float:
-        return time.monotonic() - self._began
+        self.request = start_solve(plan, saved.elapsed if saved else 0)
+        self._run_here()
 
     def hand_out(self) -> None:
         """Give each free worker a task, as far as the plan has any."""
-        plan, cluster = self.plan, self._cluster
-        if time.monotonic() >= self._deadline:
-            plan.expire()
-        while plan.stop is None and cluster.out < cluster.slots and len(self._out) < self._most_out:
+        request, cluster = self.request, self._cluster
+        if time.perf_counter() >= request.deadline:
+            request.apply(Deadline())
+        while request.plan is self.plan and cluster.out < cluster.slots and len(self._out) < self._most_out:
             task, turn = None, cluster.task_seconds(TURN_SECONDS)
             if self._is_ready:
-                left, workers = self._deadline - time.monotonic(), int(min(cluster.slots, self._most_out))
-                if not (task := plan.next_task(Offer(self._resources, left, _LONGEST_TURNS * turn, turn, workers))):
-                    return
-            piece, ticket = Piece(self._needs, task, plan.puzzle, plan.best_length), object()
-            self._out[ticket] = cluster.send(piece, partial(self._take, ticket, task))
+                left, workers = request.deadline - time.perf_counter(), int(min(cluster.slots, self._most_out))
+                if not (task := request.offer(Offer(self._resources, left, _LONGEST_TURNS * turn, turn, workers))):
+                    break
+            piece, key = Piece(self._needs, task, self.plan.puzzle, self.plan.best_length), object()
+            self._out[key] = cluster.send(piece, partial(self._take, key, task))
+        self._run_here()
 
     def progress(self) -> Progress:
         news = self.plan.progress() or {}
@@ -69,37 +63,27 @@ class DistributedSolve:
         return self._cluster.hindrance or Progress.from_wire(news)
 
     def save(self) -> checkpoint.Saved:
-        return checkpoint.save(self.plan, self.elapsed)
+        return checkpoint.save(self.plan, self.request.elapsed)
 
     def reply(self) -> Map:
-        if self._fault:
-            raise self._fault
-        return reply(self.plan, self.elapsed)
+        return to_map(*self.request.result())
 
     def close(self) -> None:
         self._cluster.recall(set(self._out.values()))
         self._out.clear()
 
-    def _first_answer(self) -> Task | None:
-        plan = self.plan
-        return plan.quick_task(Resources()) if plan.has_quick_task else plan.next_task(Offer(Resources()))
+    def _run_here(self) -> None:
+        """A first answer and a listing need no kernel, and so no worker."""
+        steps = drive(self.request, Loader())
+        while self.request.plan.phase < Phase.SEARCH:
+            next(steps)
 
-    def _take(self, ticket: object, task: Task | None, report: Report | None) -> None:
-        plan = self.plan
-        del self._out[ticket]
-        if report is None:
-            plan.halt("worker_lost")
-            return
-        self._is_ready |= report.busy is None
-        plan.count(report.expanded, report.generated)
-        for event in report.results:
-            if not isinstance(event, Ended):
-                plan.record(event)
-            elif task:
-                plan.finish(task, event)
-                return
-        if task and not report.fault:
-            plan.lose(task)
-        elif task and report.fault and not plan.survives(task, report.fault):
-            self._fault = report.fault
-            plan.halt("finished")
+    def _take(self, key: object, task: Task | None, response: Response | None) -> None:
+        del self._out[key]
+        events = [Cancel("worker_lost")] if response is None else response.results
+        self._is_ready |= response is not None and response.busy is None
+        if task and not (events and isinstance(events[-1], TaskEnd)):
+            events.append(Lost())
+        for event in events:
+            if self.request.plan is self.plan:
+                self.request.apply(event, task)

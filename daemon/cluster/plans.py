@@ -6,13 +6,12 @@ from typing import Any, TypeAlias
 import msgpack
 
 from taquin.protocol.requests import SolveParams, read_solve
+from taquin.solvers.methods.request import Host, Request
+from taquin.solvers.methods.solve import solve
 from taquin.solvers.model.resources import Needs
-from taquin.solvers.model.task import Task
 from taquin.solvers.plans.auto import Auto
 from taquin.solvers.plans.proving import Proving
 from taquin.solvers.plans.solve import SolvePlan
-from taquin.solvers.runtime.loader import Loader
-from taquin.solvers.runtime.runner import Ended, Run
 
 Map: TypeAlias = dict[str, Any]
 
@@ -36,25 +35,14 @@ def proving_of(plan: SolvePlan) -> Proving | None:
     return strategy if isinstance(strategy, Proving) else None
 
 
-def run_here(task: Task, plan: SolvePlan) -> Ended:
-    """Run a task that needs no kernel or table, and tell the plan what it finds."""
-    run = Run(task, plan.puzzle, Loader(), memory=0, best_length=plan.best_length)
-    while not isinstance(event := run.step(), Ended):
-        if event is not None:
-            plan.record(event)
-    return event
+def start_solve(plan: SolvePlan, earlier_seconds: float = 0) -> Request:
+    """A cluster has no other work to give way to, so it knows no priority."""
+    request = Request("solve", Host())
+    request.start(solve(request, plan), plan.state.params.time_limit)
+    request.arrived -= earlier_seconds
+    return request
 
 
-def improvement(plan: SolvePlan, elapsed: float) -> Map:
-    """The wire's `solve/solution`."""
-    fields = plan.solution()
-    assert plan.state.best is not None
-    return {"moves": msgpack.unpackb(plan.state.best.encoded), **fields, "elapsed": elapsed}
-
-
-def reply(plan: SolvePlan, elapsed: float) -> Map:
-    """The wire's result of a plan that has stopped. Raises if it has no solution."""
-    result = improvement(plan, elapsed) | plan.result() | {"warm": True}
-    if plan.warnings:
-        result["warnings"] = plan.warnings
-    return result | run_here(plan.listing(), plan).outcome if plan.state.params.all_solutions else result
+def to_map(fields: Map, moves: bytes | None) -> Map:
+    """A solution or a reply, as the wire has it."""
+    return {"moves": msgpack.unpackb(moves), **fields} if moves else fields

@@ -10,9 +10,10 @@ from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.distributed_solve import DistributedSolve
 from taquin.daemon.cluster.durable import exclusive
-from taquin.daemon.cluster.plans import Map, can_spread, improvement, read_params
+from taquin.daemon.cluster.plans import Map, can_spread, read_params, to_map
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.results import Progress
+from taquin.solvers.model.events import Cancel
 from taquin.solvers.model.task import NO_SOLUTION
 
 _SAVE_SECONDS = 0.5
@@ -52,34 +53,34 @@ class ProofStream:
     def _run(self) -> Generator[Map, None, None]:
         with exclusive(self._path) if self._path else nullcontext():
             saved = checkpoint.read(self._path, self._params) if self._path else None
-            with closing(DistributedSolve(self._params, self._cluster, saved)) as spread:
-                yield from self._improvements(spread)
-                self._save(spread)
-        yield spread.reply()
+            with closing(DistributedSolve(self._params, self._cluster, saved)) as distributed:
+                yield from self._improvements(distributed)
+                self._save(distributed)
+        yield distributed.reply()
 
-    def _improvements(self, spread: DistributedSolve) -> Generator[Map, None, None]:
-        plan, shortest = spread.plan, NO_SOLUTION
+    def _improvements(self, distributed: DistributedSolve) -> Generator[Map, None, None]:
+        plan, request, shortest = distributed.plan, distributed.request, NO_SOLUTION
         while True:
-            if time.monotonic() - self._saved_at > _SAVE_SECONDS:
-                self._save(spread)
-            if plan.best_length < shortest:
+            if time.perf_counter() - self._saved_at > _SAVE_SECONDS:
+                self._save(distributed)
+            if plan.state.best and plan.best_length < shortest:
                 shortest = plan.best_length
-                yield improvement(plan, spread.elapsed)
-            if plan.stop is not None:
+                yield to_map(plan.solution() | {"elapsed": request.elapsed}, plan.state.best.encoded)
+            if request.is_over:
                 return
-            spread.hand_out()
+            distributed.hand_out()
             if self._wants_cancel:
-                plan.halt("cancelled")
-            if plan.stop is None:
-                self._show_progress(spread)
+                request.apply(Cancel("cancelled"))
+            if not request.is_over:
+                self._show_progress(distributed)
                 self._cluster.wait()
 
-    def _save(self, spread: DistributedSolve) -> None:
+    def _save(self, distributed: DistributedSolve) -> None:
         if self._path:
-            checkpoint.write(self._path, spread.save())
-        self._saved_at = time.monotonic()
+            checkpoint.write(self._path, distributed.save())
+        self._saved_at = time.perf_counter()
 
-    def _show_progress(self, spread: DistributedSolve) -> None:
-        if time.monotonic() - self._shown_at > _PROGRESS_SECONDS:
-            self._on_progress(spread.progress())
-            self._shown_at = time.monotonic()
+    def _show_progress(self, distributed: DistributedSolve) -> None:
+        if time.perf_counter() - self._shown_at > _PROGRESS_SECONDS:
+            self._on_progress(distributed.progress())
+            self._shown_at = time.perf_counter()

@@ -9,9 +9,8 @@ from taquin.daemon import host
 from taquin.protocol.errors import DaemonError
 from taquin.protocol.locations import cache_dir
 from taquin.protocol.results import Progress
-from taquin.solvers.model.problem import Shape
-from taquin.solvers.model.resources import Needs
-from taquin.solvers.runtime.builder import build_tables, compile_kernel
+from taquin.solvers.model.resources import CACHE_CAP, Needs
+from taquin.solvers.runtime.builder import build
 from taquin.solvers.runtime.loader import Loader
 
 _PATIENCE_SECONDS = 0.25
@@ -28,21 +27,21 @@ class ThreadProvisioner:
         self._cache, self._cores = Path(cache_dir()), host.cores()
         self.memory = host.search_memory(host.default_budget(self._cores), self._cores)
         self._progress = Progress(phase="compiling")
-        self._one_build, self._one_order = threading.Lock(), threading.Lock()
-        self._order = lru_cache(maxsize=256)(self._start)
+        self._one_build, self._one_start = threading.Lock(), threading.Lock()
+        self._filling = lru_cache(maxsize=256)(self._start)
 
     def provide(self, needs: Needs, command: str) -> Progress | None:
         """None if the needs are met, or else what it is busy with.
 
         Each `command` gets a fresh look at the cache, which may by then hold better tables.
         """
-        with self._one_order:
-            order = self._order(needs, command)
-            if order.done() and not order.exception() and not self.loader.resources.meets(needs):
-                self._order.cache_clear()  # its tables were deleted or changed since
-                order = self._order(needs, command)
+        with self._one_start:
+            filling = self._filling(needs, command)
+            if filling.done() and not filling.exception() and not self.loader.resources.meets(needs):
+                self._filling.cache_clear()  # its tables were deleted or changed since
+                filling = self._filling(needs, command)
         try:
-            failure = order.exception(_PATIENCE_SECONDS)
+            failure = filling.exception(_PATIENCE_SECONDS)
         except TimeoutError:
             return self._progress
         if failure:
@@ -50,36 +49,29 @@ class ThreadProvisioner:
         return None
 
     def _start(self, needs: Needs, command: str) -> Future[None]:
-        order: Future[None] = Future()
-        # An executor's thread would keep the worker from exiting during a build.
-        threading.Thread(target=self._fill, args=(needs, order), daemon=True).start()
-        return order
+        filling: Future[None] = Future()
 
-    def _fill(self, needs: Needs, order: Future[None]) -> None:
-        try:
-            with self._one_build:
-                for module in needs.kernels:
-                    self._load_kernel(module)
-                if needs.shape:
-                    self._map_tables(needs.shape, needs.tier)
-        except Exception as failure:
-            order.set_exception(failure)
-        else:
-            order.set_result(None)
+        def fill() -> None:
+            try:
+                with self._one_build:
+                    self._fill(needs)
+            except Exception as failure:
+                filling.set_exception(failure)
+            else:
+                filling.set_result(None)
 
-    def _load_kernel(self, module: str) -> None:
-        if module not in self.loader.resources.kernels:
-            self._progress = Progress(phase="compiling")
-            compile_kernel(module, self._cache)
-            if not self.loader.load_kernel(module, [self._cache]):
-                raise OSError(f"the compiled {module} is gone")
+        threading.Thread(target=fill, daemon=True).start()  # an executor's would keep the worker from exiting
+        return filling
 
-    def _map_tables(self, shape: Shape, tier: str) -> None:
-        self._progress = Progress(phase="building")
-        self.loader.survey(shape, [self._cache])
-        if lacking := self.loader.resources.lacking(shape, tier):
-            build_tables(lacking[-1], self._cache, self._cores, progress=self._note_built)
-            self.loader.survey(shape, [self._cache])
+    def _fill(self, needs: Needs) -> None:
+        for item in needs.items:
+            self.loader.load(item, [self._cache])
+            # A proof has no use for the weaker tables that the daemon builds on the way.
+            for missing in self.loader.resources.missing(Needs((item,)) if isinstance(item, str) else needs)[-1:]:
+                self._progress = Progress(phase="compiling" if isinstance(missing, str) else "building")
+                build(missing, self._cache, self._cores, CACHE_CAP, self._note_built)
+                if not self.loader.load(item, [self._cache]):
+                    raise OSError(f"the compiled {item} is gone")
 
     def _note_built(self, fraction: float) -> None:
         self._progress = Progress(phase="building", fraction=fraction)

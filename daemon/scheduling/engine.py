@@ -1,255 +1,167 @@
-"""Runs jobs: steps their scripts, keeps their deadlines, and joins the scheduler to the workers and the provisioner."""
+"""Owns every open request: arms its deadline, passes it the workers' events, and ends it once.
 
-import asyncio
+It does no I/O, and is given its clock. Its caller says what has happened, calls `dispatch`, and sends the commands that
+this leaves in the workers' outboxes. tests/daemon/scheduling/test_simulation.py is such a caller too.
+"""
+
+import heapq
 import logging
 import math
-import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from itertools import count
+from typing import TypeAlias
 
-from taquin.daemon.provisioning.builders import Builds, Item
+from taquin.daemon.provisioning.build_queue import BuildQueue
 from taquin.daemon.provisioning.provisioner import Provisioner
-from taquin.daemon.scheduling.job import Job, Script, Work
-from taquin.daemon.scheduling.scheduler import TURN_SECONDS, Desk, Placed, Scheduler, Ticket
-from taquin.daemon.workers.messages import Loaded, News, Report, Stale
-from taquin.daemon.workers.pool import Worker
-from taquin.protocol.errors import InternalError, TaquinError
-from taquin.protocol.names import PROGRESS
-from taquin.solvers.model.task import Bound
+from taquin.daemon.scheduling.scheduler import TURN_SECONDS, Scheduler
+from taquin.daemon.scheduling.worker_handle import Assignment, WorkerHandle
+from taquin.daemon.workers.messages import Loaded, Message
+from taquin.solvers.methods.request import Request
+from taquin.solvers.model.events import (
+    Cancel,
+    Counted,
+    Deadline,
+    Ended,
+    Event,
+    Failed,
+    Lost,
+    Provisioned,
+    TaskEnd,
+    TaskEvent,
+)
+from taquin.solvers.plans.plan import Plan
 from taquin.solvers.plans.prepare import PreparePlan
-from taquin.solvers.runtime.runner import Ended, Event
 
+OnEnd: TypeAlias = Callable[[Request], None]
+
+_MOST_LOSSES = 2
 _log = logging.getLogger(__name__)
 
 
 class Engine:
-    def __init__(
-        self, workers: int, memory: int, make_builds: Callable[[Callable[[Item, str | None], None]], Builds]
-    ) -> None:
-        """`memory` is for each worker's searches."""
-        desks = [Desk(memory) for _ in range(workers)]
-        self.scheduler = Scheduler(desks)
-        self.jobs: dict[Ticket, Job] = {}
+    def __init__(self, workers: list[WorkerHandle], builds: BuildQueue, clock: Callable[[], float]) -> None:
+        self.workers, self._clock = workers, clock
+        self.open: dict[Request, OnEnd] = {}
         self.counters: Counter[str] = Counter()
-        self.provisioner = Provisioner(
-            desks, make_builds, lambda: (ticket.plan.needs for ticket in self.jobs), self._restocked
-        )
-        self.workers = [Worker(desk, self._take_news, self._worker_changed) for desk in desks]
-        self._loop = asyncio.get_running_loop()
-        self._tick: asyncio.TimerHandle | None = None
+        self.scheduler = Scheduler(workers, clock)
+        self.provisioner = Provisioner(workers, builds, clock, self._provisioned)
+        self._plans: dict[Request, Plan] = {}  # the one that the scheduler and the provisioner know of
+        self._deadlines: list[tuple[float, int, Request]] = []  # a heap, which may hold requests that have ended
+        self._arrivals = count()
 
-    def start(self) -> None:
-        for worker in self.workers:
-            worker.start()
+    def submit(self, request: Request, on_end: OnEnd) -> None:
+        """The request must have been started. `on_end` is called exactly once, and maybe at once."""
+        self.open[request] = on_end
+        if request.deadline < math.inf:
+            heapq.heappush(self._deadlines, (request.deadline, next(self._arrivals), request))
+        self._review(request)
 
-    def stop(self) -> None:
-        self.provisioner.builds.stop()
-        for worker in self.workers:
-            worker.stop()
+    def apply(self, request: Request, event: Event) -> None:
+        if request in self.open:
+            request.apply(event)
+            self._review(request)
 
-    def submit(self, job: Job, script: Script[Any]) -> None:
-        """Call `dispatch` after this and `halt`. The job may end at once."""
-        job.script = script
-        self._advance(job)
+    def dispatch(self) -> float:
+        """Decide what the workers do next. Returns when to call it again, even if nothing happens."""
+        now, deadlines = self._clock(), self._deadlines
+        while deadlines and deadlines[0][0] <= now:
+            self.apply(heapq.heappop(deadlines)[2], Deadline())
+        while changed := self.scheduler.schedule():
+            for request in changed:
+                self._review(request)
+        if len(deadlines) > 2 * len(self.open):
+            deadlines[:] = sorted(entry for entry in deadlines if entry[2] in self.open)
+        next_turn = now + TURN_SECONDS if self.scheduler.needs_ticks else math.inf
+        return min(next_turn, deadlines[0][0]) if deadlines else next_turn
 
-    def halt(self, job: Job, reason: str) -> None:
-        job.halted = reason
-        if job.ticket is not None:
-            job.ticket.plan.halt(reason)
-            self._review(job)
+    def send_progress(self) -> None:
+        for request, assignments in self.scheduler.requests.items():
+            request.send_progress(is_running=bool(assignments))
 
-    def dispatch(self) -> None:
-        """Decide what the workers do next, and tell them."""
-        while stopped := self.scheduler.schedule(time.monotonic()):
-            for ticket, fault in stopped.items():
-                if job := self.jobs.get(ticket):
-                    self._fail(job, fault) if fault else self._review(job)
-        for worker in self.workers:
-            worker.flush()
-        if self._tick is None and self.scheduler.needs_ticks:
-            self._tick = self._loop.call_later(TURN_SECONDS, self._end_turn)
+    def receive(self, worker: WorkerHandle, messages: list[Message]) -> None:
+        for message in messages:
+            if isinstance(message, Loaded):
+                self.provisioner.loaded(worker, message)
+            elif assignment := self.scheduler.assignments.get(message.assignment):
+                assignment.has_reported = True
+                self._report(assignment, message.events)
 
-    def report_progress(self) -> None:
-        for job in list(self.jobs.values()):
-            self._send_progress(job)
+    def worker_started(self, worker: WorkerHandle) -> None:
+        worker.is_up, worker.fault = True, None
+        self.provisioner.stock(worker)
+        self._provisioned(True)
 
-    def _advance(self, job: Job, error: TaquinError | None = None) -> None:
-        """Take the job's script to its next plan that has to wait, or to its end."""
-        assert job.script is not None
-        self._withdraw(job)
-        try:
-            work = job.script.throw(error) if error else next(job.script)
-            while not self._enter(job, work):
-                work = next(job.script)
-            return
-        except StopIteration as end:
-            outcome = end.value
-        except TaquinError as refusal:
-            outcome = refusal
-        except Exception as fault:
-            _log.exception("a %s request failed", job.method)
-            outcome = InternalError(f"the daemon failed on this request: {fault!r}")
-        job.script = None
-        job.on_end(job, outcome)
+    def worker_lost(self, worker: WorkerHandle, fault: str | None = None) -> None:
+        """`fault` says why, once it has failed to start several times in a row."""
+        self.counters["workers_lost"] += 1
+        worker.is_up, worker.fault = False, fault
+        for assignment in (*worker.quick, *worker.held.values()):
+            if assignment.id in self.scheduler.assignments:
+                self._lose(assignment)
+        self.provisioner.forget(worker)
+        self._provisioned(True)
 
-    def _enter(self, job: Job, work: Work) -> bool:
-        """Hand a plan to the scheduler, unless it stops at once."""
-        plan, now = work.plan, time.monotonic()
-        self.provisioner.want(plan.needs, now)
-        ticket = Ticket(plan, job.client, work.max_workers or len(self.workers), work.background)
-        if work.background:
-            ticket.search_seconds = work.time_limit
-        else:
-            ticket.deadline = job.arrived + work.time_limit
-        if job.halted:
-            plan.halt(job.halted)
-        elif ticket.deadline <= now or ticket.search_seconds <= 0:
-            plan.expire()
-        self._check_resources(ticket)
-        if plan.stop is not None:
-            return False
-        job.work, job.ticket, self.jobs[ticket] = work, ticket, job
-        self.scheduler.add(ticket)
-        self._watch_deadline(job, ticket)
-        return True
-
-    def _watch_deadline(self, job: Job, ticket: Ticket) -> None:
-        """A plan that owes an answer goes on past its deadline, and most small ones end with that answer."""
-        if job.timer is None and not ticket.plan.owes_answer and ticket.deadline < math.inf:
-            job.timer = self._loop.call_later(max(ticket.deadline - time.monotonic(), 0), self._expire, job)
-
-    def _withdraw(self, job: Job) -> None:
-        if job.timer is not None:
-            job.timer.cancel()
-        if job.ticket is not None:
-            self.scheduler.remove(job.ticket, time.monotonic())
-            del self.jobs[job.ticket]
-            self.provisioner.release(job.ticket.plan.needs)
-        job.work = job.ticket = job.timer = None
-
-    def _review(self, job: Job) -> None:
-        """After anything has happened to a job's plan."""
-        assert job.ticket is not None
-        if job.ticket.plan.stop is not None:
-            self._advance(job)
-        else:
-            self.scheduler.wake(job.ticket)
-            self._watch_deadline(job, job.ticket)
-
-    def _expire(self, job: Job) -> None:
-        if job.ticket is not None:
-            job.ticket.plan.expire()
-            self._review(job)
-        self.dispatch()
-
-    def _end_turn(self) -> None:
-        self._tick = None
-        self.dispatch()
-
-    def _take_news(self, desk: Desk, news: list[News]) -> None:
-        for item in news:
-            if isinstance(item, Loaded):
-                self.provisioner.loaded(desk, item)
-            elif (placed := self.scheduler.placed.get(item.run)) is not None:
-                job = self.jobs[placed.ticket]
-                try:
-                    self._take_stale(job, placed) if isinstance(item, Stale) else self._take_report(job, placed, item)
-                except Exception as fault:
-                    self._fail(job, fault)
-        self.dispatch()
-
-    def _take_report(self, job: Job, placed: Placed, report: Report) -> None:
-        plan = placed.ticket.plan
-        plan.count(report.expanded, report.generated)
-        placed.has_reported = True
-        for event in report.events:
-            if not isinstance(event, TaquinError):
-                self._take_event(job, placed, event)
-                continue
-            if trace := event.data.pop("trace", None):
-                _log.error("a search failed\n%s", trace)
-            self.scheduler.release(placed, time.monotonic())
-            if not plan.survives(placed.task, event):
-                self._advance(job, event)
-                return
-        if report.events:
-            self._review(job)
-
-    def _take_event(self, job: Job, placed: Placed, event: Event) -> None:
-        plan = placed.ticket.plan
+    def _report(self, assignment: Assignment, events: list[TaskEvent]) -> None:
+        request, plan, task = assignment.request, assignment.request.plan, assignment.task
         best_length = plan.best_length
-        if isinstance(event, Ended):
-            self.scheduler.release(placed, time.monotonic())
-            if plan.stop is None:
-                plan.finish(placed.task, event)
-            if placed.id > job.last_lost_run:
-                job.strikes = 0
-        else:
-            plan.record(event)
-        if plan.best_length < best_length:
-            self.scheduler.tell(placed.ticket, placed)
-            if job.work is not None and job.work.on_better is not None:
-                job.work.on_better()
-        elif isinstance(event, Bound) and plan.stop is None:
-            self._send_progress(job)
+        for event in events:
+            if isinstance(event, TaskEnd):
+                self._end_task(assignment, event)
+            if request.plan is plan:
+                request.apply(event, task)
+        if request.plan is plan and plan.best_length < best_length:
+            self.scheduler.tell(request, assignment)
+        if events and (len(events) > 1 or not isinstance(events[0], Counted)):
+            self._review(request)
 
-    def _take_stale(self, job: Job, placed: Placed) -> None:
-        self.counters["stale_tables"] += 1
-        if placed.task.tables is not None:
-            self.provisioner.recheck(placed.task.tables.shape)
-        self.scheduler.release(placed, time.monotonic())
-        placed.ticket.plan.lose(placed.task)
-        self._review(job)
+    def _end_task(self, assignment: Assignment, end: TaskEnd) -> None:
+        request, tables = assignment.request, assignment.task.tables
+        self.scheduler.release(assignment)
+        if isinstance(end, Ended):
+            if assignment.earlier_losses == request.worker_losses:
+                request.worker_losses = 0
+        elif isinstance(end, Failed):
+            if end.trace:
+                _log.error("a search failed\n%s", end.trace)
+        elif end.has_stale_tables and tables:
+            self.counters["stale_tables"] += 1
+            self.provisioner.recheck(tables.shape)
 
-    def _worker_changed(self, desk: Desk) -> None:
-        if desk.is_open:
-            self.provisioner.stock(desk)
-            self.scheduler.wake_all()
-        else:
-            self.counters["workers_lost"] += 1
-            desk.resources.kernels.clear()
-            desk.resources.tables.clear()
-            for placed in (*desk.quick, *desk.held.values()):
-                if placed.id in self.scheduler.placed:
-                    self._lose(self.jobs[placed.ticket], placed)
-        self._loop.call_soon(self.dispatch)  # not now: other workers may have died with it
+    def _lose(self, assignment: Assignment) -> None:
+        """A task runs again once. Workers that die together count once, and half if the task may not have begun."""
+        request = assignment.request
+        if assignment.earlier_losses == request.worker_losses:
+            request.worker_losses += 1 if assignment.has_reported else 0.5
+        self._report(assignment, [Lost()])
+        if request.worker_losses >= _MOST_LOSSES:
+            self.apply(request, Cancel("worker_lost"))
 
-    def _lose(self, job: Job, placed: Placed) -> None:
-        """A task runs again once. One that never reported may not even have begun, and counts half."""
-        self.scheduler.release(placed, time.monotonic())
-        placed.ticket.plan.lose(placed.task)
-        if placed.id > job.last_lost_run:
-            job.strikes += 1 if placed.has_reported else 0.5
-            job.last_lost_run = max([placed.id, *self.scheduler.placed])
-        if job.strikes >= 2:
-            placed.ticket.plan.halt("worker_lost")
-        self._review(job)
+    def _review(self, request: Request) -> None:
+        """After anything has happened to a request: follow it to its next plan, or to its end."""
+        while request in self.open and (plan := request.plan) is not (earlier := self._plans.get(request)):
+            if earlier is not None:
+                self.scheduler.remove(request)
+                self.provisioner.release(self._plans.pop(request).needs)
+            if request.is_over:
+                self.open.pop(request)(request)
+                return
+            self._plans[request] = plan
+            self.provisioner.want(plan.needs, retries=isinstance(plan, PreparePlan))
+            if self.provisioner.is_impaired or isinstance(plan, PreparePlan):
+                self._check_provisions(request)
+        if request in self.open:
+            self.scheduler.wake(request)
 
-    def _restocked(self, is_news: bool) -> None:
+    def _provisioned(self, is_news: bool) -> None:
         """Without news, tables were looked for again and are as they were."""
-        for ticket, job in list(self.jobs.items()):
-            if ticket in self.jobs and (is_news or isinstance(ticket.plan, PreparePlan)):
-                self._check_resources(ticket)
-                self._review(job)
-        self.dispatch()
+        for request in list(self.open):
+            if request in self.open and (is_news or isinstance(request.plan, PreparePlan)):
+                self._check_provisions(request)
+                self._review(request)
 
-    def _check_resources(self, ticket: Ticket) -> None:
-        if isinstance(ticket.plan, PreparePlan) and self.provisioner.meets(ticket.plan.needs):
-            ticket.plan.halt("finished")
-        elif self.provisioner.failures:
-            ticket.plan.notice_failures(self.scheduler.desks[0].resources)
-
-    def _send_progress(self, job: Job) -> None:
-        if job.notify is None or job.ticket is None:
-            return
-        plan = job.ticket.plan
-        progress = (None if job.ticket.runs else self.provisioner.progress(plan.needs)) or plan.progress()
-        if progress is not None and progress != job.last_progress:
-            job.last_progress = progress
-            job.notify(PROGRESS, progress, None)
-
-    def _fail(self, job: Job, fault: Exception) -> None:
-        _log.error("the plan of a %s request failed", job.method, exc_info=fault)
-        if job.script is not None:
-            self._advance(job, InternalError(f"the daemon failed on this request: {fault!r}"))
+    def _check_provisions(self, request: Request) -> None:
+        if usable := self.provisioner.usable_workers:
+            request.apply(Provisioned(usable[0].resources, self.provisioner.meets(request.plan.needs)))
+        else:
+            request.apply(Cancel("worker_lost"))

@@ -12,10 +12,12 @@ import zmq.backend
 BUSY_BYTES = 32 * 2**20  # a peer with more than this unread gets `busy`
 DROP_BYTES = 256 * 2**20
 _MESSAGE_OVERHEAD = 200
-_MESSAGES_A_TURN = 48
+MAX_FRAMES, MAX_ENVELOPE_BYTES = 8, 255  # of a message, and of each frame before its last. A REQ socket adds two.
+_EFFORT_A_TURN, _FRAME_EFFORT = 8000, 100  # in bytes read, after which the loop sees to other things
 _RETRY_SECONDS = 0.002, 0.1  # the least and the most
 # pyzmq's enums are slow to combine, and its wrappers take as long as the calls that they wrap.
 _send: Callable[..., object] = zmq.backend.Socket.send
+_receive: Callable[..., Any] = zmq.backend.Socket.recv
 _get: Callable[..., Any] = zmq.backend.Socket.get
 _EVENTS = zmq.EVENTS
 _NOBLOCK, _MORE, _POLLIN = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE), int(zmq.POLLIN)
@@ -42,6 +44,7 @@ class Router:
         self._loop = asyncio.get_running_loop()
         self._outboxes: dict[bytes, _Outbox] = {}
         self._ready: list[tuple[bytes, Frames, Hashable]] = []
+        self._incoming: list[bytes] | None = None  # a message that is not all read
         self._drain_is_due = self._is_closed = False
         self._retry: asyncio.TimerHandle | None = None
 
@@ -107,21 +110,27 @@ class Router:
 
     def _drain(self) -> None:
         self._drain_is_due = False
-        socket = self._socket
         messages: list[list[bytes]] = []
-        while not self._is_closed and _get(socket, _EVENTS) & _POLLIN:
-            if len(messages) == _MESSAGES_A_TURN:
+        effort = 0
+        while not self._is_closed and (frames := self._incoming or self._begin_message()):
+            frame = _receive(self._socket, _NOBLOCK, False)
+            effort += _FRAME_EFFORT + len(frame)
+            if len(frames) <= MAX_FRAMES and (not frame.more or len(frame) <= MAX_ENVELOPE_BYTES):
+                frames.append(frame.bytes)
+            else:
+                frames += [b"?"] * (MAX_FRAMES + 2 - len(frames))  # the rest is dropped, and the whole is refused
+            if not frame.more:
+                messages.append(frames)
+            self._incoming = frames if frame.more else None
+            if effort > _EFFORT_A_TURN:
                 self._drain_soon()
                 break
-            frames = [socket.recv(_NOBLOCK)]
-            while True:
-                frame = socket.recv(_NOBLOCK, copy=False)
-                frames.append(frame.bytes)
-                if not frame.more:
-                    break
-            messages.append(frames)
         if messages:
             self._on_messages(messages)
+
+    def _begin_message(self) -> list[bytes] | None:
+        """Its sender's address."""
+        return [_receive(self._socket, _NOBLOCK)] if _get(self._socket, _EVENTS) & _POLLIN else None
 
     def _send_or_hold(self, peer: bytes, frames: Frames) -> _Outbox | None:
         """The outbox that the message must wait in, unless it is sent or its peer is gone."""
@@ -176,4 +185,4 @@ class Router:
 
     def _drop(self, peer: bytes) -> None:
         self._outboxes.pop(peer, None)
-        self._loop.call_soon(self._on_gone, peer)  # not now: the caller may be in the middle of that peer's job
+        self._loop.call_soon(self._on_gone, peer)  # not now: the caller may be in the middle of that peer's request

@@ -4,12 +4,12 @@ import pickle
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from taquin.protocol.errors import TaquinError
+from taquin.solvers.model.events import TaskEvent
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Puzzle
+from taquin.solvers.model.resources import Loadable
 from taquin.solvers.model.task import Task
 from taquin.solvers.runtime.loader import Survey
-from taquin.solvers.runtime.runner import Event
 
 _HEADER_BYTES = 4
 
@@ -17,34 +17,33 @@ _HEADER_BYTES = 4
 class Start(NamedTuple):
     """A quick task runs before anything else. Any other becomes the current one, and pauses the last."""
 
-    run: int
+    assignment: int
     task: Task
     puzzle: Puzzle | None
     best_length: int
     memory: int
-    quick: bool
     deadline: float
-    rate: float
+    rate: float | None  # the part of the worker's time that it can expect. A quick task has none.
 
 
 class Resume(NamedTuple):
-    run: int
+    assignment: int
     rate: float
 
 
 class Tell(NamedTuple):
-    run: int
+    assignment: int
     best_length: int
 
 
 class Drop(NamedTuple):
-    run: int
+    assignment: int
 
 
 class Load(NamedTuple):
     """Load a kernel module, or map a shape's tables, from the first of the folders that has them."""
 
-    item: str | Shape
+    item: Loadable
     folders: tuple[Path, ...]
 
 
@@ -52,32 +51,24 @@ class Forget(NamedTuple):
     shape: Shape
 
 
-Order: TypeAlias = Start | Resume | Tell | Drop | Load | Forget
+Command: TypeAlias = Start | Resume | Tell | Drop | Load | Forget
 
 
 class Report(NamedTuple):
-    """News of a run, with the nodes since the last report. With no events it is a sign of life."""
+    """What a task has found since its last report. With no events it is a sign of life."""
 
-    run: int
-    events: list[Event | TaquinError]
-    expanded: int = 0
-    generated: int = 0
-
-
-class Stale(NamedTuple):
-    """The run was given up, because its tables changed."""
-
-    run: int
+    assignment: int
+    events: list[TaskEvent]
 
 
 class Loaded(NamedTuple):
     """The answer to a `Load`: whether a kernel was there, what a survey of tables found, or what went wrong."""
 
-    item: str | Shape
+    item: Loadable
     result: bool | Survey | str
 
 
-News: TypeAlias = Report | Stale | Loaded
+Message: TypeAlias = Report | Loaded
 
 
 def frame(messages: list[Any]) -> bytes:

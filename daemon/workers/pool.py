@@ -1,47 +1,81 @@
-"""Keeps the worker processes running, and carries orders and news between them and the daemon."""
+"""The engine's link to the real world: the worker processes, the builders, and the timer."""
 
 import asyncio
 import logging
-from collections.abc import Callable
+import math
+import time
 from multiprocessing.process import BaseProcess
 
-from taquin.daemon.scheduling.scheduler import Desk
+from taquin.daemon.provisioning.builder_pool import BuilderPool
+from taquin.daemon.scheduling.engine import Engine
+from taquin.daemon.scheduling.worker_handle import WorkerHandle
 from taquin.daemon.workers import process
-from taquin.daemon.workers.messages import News, Unframer, frame
+from taquin.daemon.workers.messages import Unframer, frame
 from taquin.daemon.workers.spawn import spawn
 
-HANG_SECONDS = 4
+HANG_SECONDS = 4  # of silence from a worker that has a task. Starting and loading may take five times as long.
+_FAILED_STARTS = 3  # in a row, after which requests no longer wait for that worker
+_MOST_RESTART_SECONDS = 5.0
 _NICENESS = 4  # so that the daemon's loop and its clients get a core at once
 _log = logging.getLogger(__name__)
 
 
-class Worker(asyncio.Protocol):
-    """One place in the pool, and whichever process fills it now."""
+class Pool:
+    def __init__(self, workers: int, memory: int, builders: BuilderPool) -> None:
+        """`memory` is for each worker's searches."""
+        self.engine = Engine([WorkerHandle(memory) for _ in range(workers)], builders, time.perf_counter)
+        self.workers = [WorkerProcess(handle, self) for handle in self.engine.workers]
+        self._builders, builders.dispatch = builders, self.dispatch
+        self._loop = asyncio.get_running_loop()
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_due = math.inf
 
-    def __init__(self, desk: Desk, on_news: Callable[[Desk, list[News]], None], on_change: Callable[[Desk], None]):
-        """`on_change` is called when `desk.is_open` has changed."""
-        self.desk = desk
+    def start(self) -> None:
+        for worker in self.workers:
+            worker.start()
+
+    def stop(self) -> None:
+        self._builders.stop()
+        for worker in self.workers:
+            worker.stop()
+
+    def dispatch(self) -> None:
+        """Call this after telling the engine anything."""
+        due = self.engine.dispatch()
+        for worker in self.workers:
+            worker.flush()
+        if due < self._timer_due:
+            if self._timer is not None:
+                self._timer.cancel()
+            self._timer_due, self._timer = due, self._loop.call_later(due - time.perf_counter(), self._on_timer)
+
+    def _on_timer(self) -> None:
+        self._timer, self._timer_due = None, math.inf
+        self.dispatch()
+
+
+class WorkerProcess(asyncio.Protocol):
+    """One place in the pool, and whichever process fills it now. It is up from that process's first word."""
+
+    def __init__(self, handle: WorkerHandle, pool: Pool) -> None:
+        self.handle, self._pool = handle, pool
         self.process: BaseProcess | None = None
-        self._on_news, self._on_change = on_news, on_change
         self._transport: asyncio.Transport | None = None
         self._unframer = Unframer()
-        self._silent_seconds = 0
-        self._has_spoken = False
+        self._silent_seconds = self._failed_starts = 0
         self._is_stopping = False
         self._connecting: asyncio.Task[object] | None = None
-        desk.is_open = False
 
     def start(self) -> None:
         if self._is_stopping:
             return
-        loop = asyncio.get_running_loop()
         try:
             self.process, channel = spawn(process.main, _NICENESS)
         except OSError as error:
-            _log.error("cannot start a worker: %s", error)
-            loop.call_later(1, self.start)
+            self._replace(str(error))
             return
-        self._unframer, self._silent_seconds, self._has_spoken = Unframer(), 0, False
+        self._unframer, self._silent_seconds = Unframer(), 0
+        loop = asyncio.get_running_loop()
         self._connecting = loop.create_task(loop.create_connection(lambda: self, sock=channel))
 
     def stop(self) -> None:
@@ -51,35 +85,43 @@ class Worker(asyncio.Protocol):
             self.process.join(1)
 
     def flush(self) -> None:
-        """Send the orders that lie on the desk."""
-        if self.desk.orders and self._transport is not None and not self._transport.is_closing():
-            self._transport.write(frame(self.desk.orders))
-        self.desk.orders.clear()
+        if self.handle.outbox and self._transport is not None and not self._transport.is_closing():
+            self._transport.write(frame(self.handle.outbox))
+        self.handle.outbox.clear()
 
     def check_pulse(self) -> None:
         """Called each second. Counting calls, not time, spares the workers of a machine that was asleep."""
-        self._silent_seconds = self._silent_seconds + 1 if self.desk.current or self.desk.quick else 0
-        limit = HANG_SECONDS if self._has_spoken else 5 * HANG_SECONDS
-        if self._silent_seconds > limit and self.process is not None:
+        handle = self.handle
+        has_task = handle.current or handle.quick
+        self._silent_seconds = self._silent_seconds + 1 if has_task or handle.loading or not handle.is_up else 0
+        if self._silent_seconds > HANG_SECONDS * (1 if has_task and not handle.loading else 5) and self.process:
             _log.warning("worker %s hangs", self.process.pid)
             self.process.kill()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport  # type: ignore[assignment]
-        self.desk.is_open = True
-        self._on_change(self.desk)
 
     def data_received(self, data: bytes) -> None:
-        self._silent_seconds, self._has_spoken = 0, True
-        self._on_news(self.desk, self._unframer.feed(data))
+        self._silent_seconds = self._failed_starts = 0
+        if not self.handle.is_up:
+            self._pool.engine.worker_started(self.handle)
+        self._pool.engine.receive(self.handle, self._unframer.feed(data))
+        self._pool.dispatch()
 
     def connection_lost(self, error: Exception | None) -> None:
-        self._transport, self.desk.is_open = None, False
-        if self._is_stopping or self.process is None:
-            return
-        _log.warning("worker %s was lost, and is replaced", self.process.pid)
-        self.process.kill()  # starting the next process reaps it
-        self.process = None
-        self._on_change(self.desk)
-        # A worker that cannot even start must not be restarted in a tight loop.
-        asyncio.get_running_loop().call_later(0 if self._has_spoken else 0.5, self.start)
+        self._transport = None
+        if not self._is_stopping and (lost := self.process) is not None:
+            lost.kill()  # starting the next process reaps it
+            self.process = None
+            self._replace(f"process {lost.pid} ended")
+
+    def _replace(self, cause: str) -> None:
+        self._failed_starts += not self.handle.is_up
+        fault = None
+        if self._failed_starts >= _FAILED_STARTS:
+            fault = f"a worker fails each time that it starts ({cause}): `taquin daemon run` shows its errors"
+        _log.warning("%s", fault or f"a worker was lost, and is replaced ({cause})")
+        self._pool.engine.worker_lost(self.handle, fault)
+        loop = asyncio.get_running_loop()
+        loop.call_soon(self._pool.dispatch)  # not now: other workers may have died with it
+        loop.call_later(min(0.1 * self._failed_starts**2, _MOST_RESTART_SECONDS), self.start)

@@ -13,12 +13,22 @@ class FunctionTask(Task):
     """Calls a function. If that is a generator, each `yield` is a chance to pause."""
 
     module = __name__
-    solver = "chore"
+    solver = "function"
 
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     is_unbroken: bool = False  # it takes long and cannot pause
     wants_loader: bool = False  # as a last argument, to run searches of its own
+
+
+def complete(result: Any) -> Any:
+    """What a function returned, run to its end here if it is a generator."""
+    try:
+        while isinstance(result, Generator):
+            next(result)
+    except StopIteration as end:
+        return end.value
+    return result
 
 
 def run(task: FunctionTask, loader: Loader) -> Search[Any]:

@@ -3,8 +3,10 @@
 import math
 from functools import cached_property, lru_cache
 
+from taquin.protocol.requests import SolveParams
 from taquin.solvers.astar.task import Ladder
 from taquin.solvers.idastar.tasks import Deepen, DeepenWithoutTables
+from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import Task
@@ -14,7 +16,6 @@ from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.proving import Proving
 from taquin.solvers.plans.shortening import Shortening
 from taquin.solvers.plans.strategy import SolveState, Strategy
-from taquin.solvers.runtime.runner import Ended
 from taquin.solvers.shorten.task import Shorten
 from taquin.solvers.tables.catalog import TableSet, table_sets
 from taquin.solvers.tables.exact import Descend
@@ -27,17 +28,25 @@ _DEEPEST_LADDER = 400  # a bound past which neither the ladder nor a proof gets 
 _PROOF_SHARE = 0.04  # of the beams' time, while the proof's end is not in sight
 _BEAM_SHARE = 0.1  # of the proof's time, once the proof leads
 _BEAM_GROWTH_IN_A_PROOF = 3
+SHORTCUT_CELLS = 16  # most boards up to this size are proven within a few milliseconds
+_SHORTCUT_SECONDS = 0.1  # a time limit from which those can be spared
+
+
+def is_patient(params: SolveParams) -> bool:
+    """Whether nobody waits for a first answer, so that a first look at the proof may come before it."""
+    has_time = params.time_limit >= _SHORTCUT_SECONDS or params.optimal
+    return has_time and not params.stream and params.target_length is None
 
 
 @lru_cache(maxsize=256)
-def is_enumerated(shape: Shape, tier: str = "standard") -> bool:
-    """Whether the tier has an exact table for the shape."""
-    return any(table_set.exact for table_set in table_sets(shape, tier))
+def is_enumerated(shape: Shape) -> bool:
+    """Whether the shape has an exact table."""
+    return any(table_set.exact for table_set in table_sets(shape, "standard"))
 
 
 @lru_cache(maxsize=64)
 def _descent(tables: TableSet) -> Descend:
-    """One object for all requests, so that a batch of orders pickles it once."""
+    """One object for all requests, so that a batch of commands pickles it once."""
     return Descend(tables=tables, seconds=_OPENING_SECONDS)
 
 
@@ -52,7 +61,8 @@ class Lookup(Strategy):
     def _meanwhile(self) -> Proving:
         return Proving(self.state)
 
-    def task(self, resources: Resources) -> Task | None:
+    def shortcut(self, offer: Offer) -> Task | None:
+        resources = offer.resources
         tables = resources.tables.get(self.state.shape)
         if self._is_out or tables is None or not tables.exact or Descend.module not in resources.kernels:
             return None
@@ -60,7 +70,7 @@ class Lookup(Strategy):
         return _descent(tables)
 
     def next_task(self, offer: Offer) -> Task | None:
-        return self.task(offer.resources) or (None if self._is_out else self._meanwhile.next_task(offer))
+        return self.shortcut(offer) or (None if self._is_out else self._meanwhile.next_task(offer))
 
     def finish(self, task: Task, ended: Ended) -> None:
         if not isinstance(task, Descend):
@@ -76,14 +86,12 @@ class Lookup(Strategy):
 class Auto(Strategy):
     def __init__(self, state: SolveState) -> None:
         super().__init__(state)
-        self.proving, self._ladder, self._lookup = Proving(state), WeightLadder(state), Lookup(state)
+        self.proving, self._ladder = Proving(state), WeightLadder(state)
         self._shortening = Shortening(state)
         self._beams = Beams(state, kept_back=self._shortening.share)
         self.uses_tables = self.proving.uses_tables
         fast = self._beams.kernels + self._ladder.kernels + self._shortening.kernels
         self.kernels = self.proving.kernels + fast if state.params.optimal else fast + self.proving.kernels
-        if is_enumerated(state.shape, "best"):
-            self.kernels += (Descend.module,)
         self._ladder_seconds = 0.0  # of its last task
         self._beam_seconds = 0.0  # spent, or handed out
 
@@ -94,9 +102,12 @@ class Auto(Strategy):
         is_short = params.time_limit <= _SPARE_SECONDS and not params.optimal
         return is_short and self.state.puzzle.problem.manhattan > _SHALLOW_BOUND
 
+    def shortcut(self, offer: Offer) -> Task | None:
+        is_due = offer.seconds > 0 and not self.proving.seconds and is_patient(self.state.params)
+        is_promising = self.state.shape.cells <= SHORTCUT_CELLS and self.proving.has_tables(offer.resources)
+        return self.proving.next_task(offer) if is_due and is_promising else None
+
     def next_task(self, offer: Offer) -> Task | None:
-        if task := self._lookup.task(offer.resources):
-            return task
         if self.state.params.optimal or self._proof_is_near(offer):
             return self._lead_with_proof(offer)
         return self._lead_with_beams(offer)
@@ -110,7 +121,7 @@ class Auto(Strategy):
         self._part(task).lose(task)
 
     def can_do_without(self, task: Task) -> bool:
-        return self._part(task) not in (self.proving, self._lookup)
+        return self._part(task) is not self.proving
 
     def is_stuck(self, resources: Resources) -> bool:
         return self.state.params.optimal and self.proving.is_stuck(resources)
@@ -173,4 +184,4 @@ class Auto(Strategy):
 
     def _part(self, task: Task) -> Strategy:
         parts = {Deepen.solver: self.proving, Ladder.solver: self._ladder, Shorten.solver: self._shortening}
-        return self._lookup if isinstance(task, Descend) else parts.get(task.solver, self._beams)
+        return parts.get(task.solver, self._beams)

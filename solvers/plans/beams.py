@@ -5,11 +5,11 @@ import math
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
 from taquin.solvers.beams.learned.task import LearnedBeam, has_network
 from taquin.solvers.beams.staged.task import StagedBeam, least_seconds
+from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.strategy import SolveState, Strategy
-from taquin.solvers.runtime.runner import Ended
 
 _GROWTH = 8  # so that all the earlier beams take a small part of the time
 _FIRST_SECONDS_A_CELL = 0.00008  # a narrower beam loses its way

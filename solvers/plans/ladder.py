@@ -3,10 +3,10 @@
 import math
 
 from taquin.solvers.astar.task import DEFAULT_WEIGHTS, AStar, Ladder
+from taquin.solvers.model.events import Ended
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.strategy import SolveState, Strategy
-from taquin.solvers.runtime.runner import Ended
 
 # While better tables are on their way, a search is begun again this often, so that it gets to use them.
 _RESTART_SECONDS = 0.5

@@ -1,17 +1,32 @@
-"""What a scheduler sees of a plan, and the simplest plan."""
+"""A plan decides which tasks a request needs. It does no I/O and reads no clock.
+
+Whoever runs it does two things: `offer` it a worker, and `apply` an event. Only `apply` changes its phase:
+
+    QUICK_ANSWER or SLOW_ANSWER  ──►  SEARCH  ──►  DONE
+
+A deadline ends a plan only in SEARCH, and is remembered until then. A cancel or an error ends it in any phase.
+"""
 
 import math
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 from taquin.protocol.errors import InternalError, NotFoundError, RequestCancelledError, TaquinError
+from taquin.solvers.model.events import Cancel, Counted, Deadline, Ended, Event, Failed, Lost, Provisioned
 from taquin.solvers.model.function_task import FunctionTask
-from taquin.solvers.model.puzzle import Puzzle, Solved
+from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.model.resources import Needs, Resources
-from taquin.solvers.model.task import NO_SOLUTION, Bound, Task
-from taquin.solvers.runtime.runner import Ended
+from taquin.solvers.model.task import NO_SOLUTION, Task
 
 BRIEF_SECONDS = 0.01  # a task this short runs to its end unpaused, and so needs no room to wait in
+
+
+class Phase(IntEnum):
+    QUICK_ANSWER = 0  # it owes an answer, and its next task gives one within a millisecond or two
+    SLOW_ANSWER = 1  # it owes an answer that takes longer, as a 100x100's does
+    SEARCH = 2
+    DONE = 3
 
 
 @dataclass(slots=True)
@@ -19,63 +34,45 @@ class Offer:
     """A free worker, and what the request can expect of it."""
 
     resources: Resources
-    seconds: float = math.inf  # of running time on this worker before the deadline
+    seconds: float = math.inf  # of search on this worker before the deadline
     longest: float = math.inf  # the longest task that the worker has room for
     turn: float = 0.1  # a good length for a task that can be cut to any
     workers: int = 1  # that the request's share comes to
 
 
 class Plan:
-    """Hands out tasks until `stop` is set."""
-
+    phase = Phase.SEARCH
+    stop: str | None = None  # why it is DONE, as the wire says it
+    error: TaquinError | None = None  # set instead, if the request must fail
     puzzle: Puzzle | None = None
     needs = Needs()
-    stop: str | None = None
+    max_workers: int | None = 1  # None for all
     best_length = NO_SOLUTION
-    owes_answer = False  # it goes before other plans, and on past its deadline
-    has_quick_task = False
-    is_hurried = False  # its time is so short that other workers should not wait for its quick task
     expanded = generated = 0
+    _is_expired = False
 
-    def quick_task(self, resources: Resources, is_alone: bool = False) -> Task | None:
-        """A task of a millisecond or so that gives the first answer. Called only while `has_quick_task`.
-
-        A plan that `is_alone` on the daemon holds nobody up, and its task may take a few.
-        """
+    def offer(self, offer: Offer) -> Task | None:
+        """None means: not until an event, or a worker with room for a longer task."""
         return None
 
-    def next_task(self, offer: Offer) -> Task | None:
-        """None means: not until a task reports, the resources change, or a worker has room for a longer task."""
-        return None
-
-    def record(self, event: Solved | Bound) -> None:
-        """Take in what a task found."""
-
-    def count(self, expanded: int, generated: int) -> None:
-        self.expanded += expanded
-        self.generated += generated
-
-    def finish(self, task: Task, ended: Ended) -> None:
-        """Take in the end of a task."""
-
-    def lose(self, task: Task) -> None:
-        """The task will never end, and may be handed out again."""
-
-    def survives(self, task: Task, error: TaquinError) -> bool:
-        """The task has failed. False makes that the request's error."""
-        return False
-
-    def expire(self) -> None:
-        """The time is up."""
-        self.halt("time_limit")
-
-    def notice_failures(self, resources: Resources) -> None:
-        """Stop rather than wait for a kernel or a table that has failed to build."""
-        if not resources.failures.keys().isdisjoint(self.needs.kernels):
-            self.halt("finished")
-
-    def halt(self, reason: str) -> None:
-        self.stop = self.stop or reason
+    def apply(self, event: Event, task: Task | None = None) -> None:
+        """`task` is the one that the event comes from, if any."""
+        if self.phase is Phase.DONE:
+            return
+        if isinstance(event, Counted):
+            self.expanded += event.expanded
+            self.generated += event.generated
+            return
+        if isinstance(event, Cancel):
+            self.stop = event.reason
+        elif isinstance(event, Deadline):
+            self._is_expired = True
+        else:
+            self._take(event, task)
+        if self.stop is None and self._is_expired and self.phase is Phase.SEARCH:
+            self.stop = "time_limit"
+        if self.stop or self.error:
+            self.phase = Phase.DONE
 
     def progress(self) -> dict[str, Any] | None:
         """The parameters of a `taquin/progress`, if there is anything to say."""
@@ -97,37 +94,31 @@ class Plan:
             f"{causes.get(self.stop or '', 'the search ended')} before there was {what}", stop=self.stop
         )
 
+    def _take(self, event: Event, task: Task | None) -> None:
+        """Take in news of a task or of the resources. It may set `phase`, `stop` or `error`."""
+
 
 class FunctionPlan(Plan):
-    """One chore. With `needs` it is a search, which waits for its kernels and takes its turn."""
+    """One call of a function, in a worker that has the `awaited` kernels."""
 
-    def __init__(self, chore: FunctionTask, *, needs: Needs | None = None, phase: str | None = None) -> None:
-        self._chore, self._phase, self._is_out = chore, phase, False
-        self._outcome: Ended | None = None
-        self.owes_answer = needs is None
-        self.needs = needs or Needs()
+    def __init__(self, task: FunctionTask, phase: Phase, needs: Needs, awaited: tuple[str, ...] = ()) -> None:
+        self._task, self.phase, self.needs, self._awaited = task, phase, needs, awaited
+        self._is_out = False
+        self.outcome: Any = None
 
-    def next_task(self, offer: Offer) -> Task | None:
-        if self._is_out or offer.longest <= BRIEF_SECONDS or not offer.resources.kernels.issuperset(self.needs.kernels):
+    def offer(self, offer: Offer) -> Task | None:
+        has_room = offer.longest > BRIEF_SECONDS or self._task.seconds <= BRIEF_SECONDS
+        if self._is_out or not has_room or not offer.resources.kernels.issuperset(self._awaited):
             return None
         self._is_out = True
-        return self._chore
+        return self._task
 
-    def finish(self, task: Task, ended: Ended) -> None:
-        self._outcome = None if ended.out_of_memory else ended
-        self.halt("memory_limit" if ended.out_of_memory else "finished")
-
-    def expire(self) -> None:
-        if not self.owes_answer:
-            super().expire()
-
-    def lose(self, task: Task) -> None:
-        self._is_out = False
-
-    def progress(self) -> dict[str, Any] | None:
-        return {"phase": self._phase} if self._phase else None
-
-    def result(self, what: str) -> Any:
-        if self._outcome is None:
-            raise self.missing(what)
-        return self._outcome.outcome
+    def _take(self, event: Event, task: Task | None) -> None:
+        if isinstance(event, Ended):
+            self.outcome, self.stop = event.outcome, "memory_limit" if event.out_of_memory else "finished"
+        elif isinstance(event, Failed):
+            self.error = event.error
+        elif isinstance(event, Lost):
+            self._is_out = False
+        elif isinstance(event, Provisioned) and not event.resources.failures.keys().isdisjoint(self._awaited):
+            self.stop = "finished"

@@ -1,11 +1,13 @@
 """The plan of a `prepare` request. It has no tasks: it only has needs, and ends when every worker has them met."""
 
-from taquin.protocol.goal import Goal
+from taquin.protocol.errors import NotFoundError
 from taquin.solvers.astar.task import Ladder
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
 from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.model.events import Event, Provisioned
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.model.resources import Needs, Resources
+from taquin.solvers.model.resources import Needs
+from taquin.solvers.model.task import Task
 from taquin.solvers.plans.auto import is_enumerated
 from taquin.solvers.plans.beams import learned_kernels
 from taquin.solvers.plans.plan import Plan
@@ -17,22 +19,25 @@ from taquin.solvers.tables.exact import Descend
 def everything_for(shape: Shape, tier: str) -> Needs:
     """What any solver could use on the shape."""
     if shape.rows == 1:
-        return Needs()
+        return Needs(shape=shape)
     has_tables = bool(table_sets(shape, tier))
-    kernels = [Descend.module] * is_enumerated(shape, "best")
+    kernels = [Descend.module] * is_enumerated(shape)
     kernels += [*learned_kernels(shape), Ladder.module, DeepenWithoutTables.module, HeuristicBeam.module]
     kernels += shortening_kernels(shape)
     kernels += [DeepenWithTables.module] * has_tables
-    return Needs(tuple(kernels), shape if has_tables else None, tier)
+    return Needs(tuple(kernels), shape, tier)
 
 
 class PreparePlan(Plan):
-    def __init__(self, goal: Goal, tier: str) -> None:
-        self.needs = everything_for(Shape.of(goal), tier)
-        self.failure: str | None = None
+    def __init__(self, shape: Shape, tier: str) -> None:
+        self.needs = everything_for(shape, tier)
 
-    def notice_failures(self, resources: Resources) -> None:
-        for item in (*self.needs.kernels, self.needs.shape):
-            if item in resources.failures and not resources.meets(self.needs):
-                self.failure = resources.failures[item]
-                self.halt("finished")
+    def _take(self, event: Event, task: Task | None) -> None:
+        if not isinstance(event, Provisioned):
+            return
+        resources = event.resources
+        failures = [resources.failures[item] for item in self.needs.items if item in resources.failures]
+        if event.is_met:
+            self.stop = "finished"
+        elif failures and not resources.meets(self.needs):
+            self.error = NotFoundError(failures[0])

@@ -7,11 +7,11 @@ from taquin.protocol.limits import MAX_TABLE_CELLS
 from taquin.protocol.moves import opposite
 from taquin.solvers.idastar.proof import AllSolutions, Proof
 from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.model.events import Ended
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.strategy import SolveState, Strategy
-from taquin.solvers.runtime.runner import Ended
 from taquin.solvers.tables.catalog import TableSet
 
 _FIRST_SECONDS = 0.005  # enough for most 4x4 boards. Later tasks double, so that a longer proof is soon split.

@@ -1,11 +1,12 @@
 """A solver's part of a plan, and what it may know of the request's state."""
 
+from taquin.protocol.errors import InternalError
 from taquin.protocol.requests import SolveParams
+from taquin.solvers.model.events import Ended
 from taquin.solvers.model.puzzle import Puzzle, Solved
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import NO_SOLUTION, Task
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.runtime.runner import Ended
 from taquin.solvers.tables.catalog import TableSet
 
 
@@ -28,7 +29,16 @@ class SolveState:
         return self.lower_bound == self.best_length
 
     def raise_bound(self, length: int) -> None:
-        self.lower_bound = min(max(self.lower_bound, length), self.best_length)
+        self.lower_bound = max(self.lower_bound, length)
+        if self.lower_bound > self.best_length:  # some search is wrong, and nothing that it says can be trusted
+            raise InternalError(
+                f"a search proved a lower bound of {self.lower_bound}, but there is a solution of {self.best_length}"
+            )
+
+    def record(self, solved: Solved) -> None:
+        if solved.length < self.best_length:
+            self.best = solved
+        self.raise_bound(solved.lower_bound)
 
 
 class Strategy:
@@ -42,6 +52,10 @@ class Strategy:
         self.ended: str | None = None  # why it will hand out nothing more
 
     def next_task(self, offer: Offer) -> Task | None:
+        return None
+
+    def shortcut(self, offer: Offer) -> Task | None:
+        """A task that is likely to settle the request as soon as a constructive solution would answer it."""
         return None
 
     def finish(self, task: Task, ended: Ended) -> None:

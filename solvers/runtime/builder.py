@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from taquin.solvers.compiled import kernels
-from taquin.solvers.model.resources import CACHE_CAP
+from taquin.solvers.model.resources import CACHE_CAP, Buildable
 from taquin.solvers.tables.catalog import TableSet
 from taquin.solvers.tables.store import DamagedTableError, TableStore
 
@@ -14,6 +14,10 @@ TABLE_KERNEL = "taquin.solvers.tables.build"
 
 class OverCapError(Exception):
     """The tables would not fit in the cache."""
+
+
+def build(item: Buildable, folder: Path, threads: int, cap: int, progress: Callable[[float], object]) -> None:
+    compile_kernel(item, folder) if isinstance(item, str) else build_tables(item, folder, threads, cap, progress)
 
 
 def compile_kernel(module: str, folder: Path) -> None:

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.model.resources import Resources
+from taquin.solvers.model.resources import Loadable, Resources
 from taquin.solvers.tables.catalog import TableSet, table_sets
 from taquin.solvers.tables.store import DamagedTableError, MappedTables, TableStore
 
@@ -79,6 +79,14 @@ class Loader:
         self._mapped = {
             known: mapped for known, mapped in self._mapped.items() if known.shape != shape or known == keep
         }
+
+    def forget_if_stale(self, table_set: TableSet) -> None:
+        """Offer no more tasks tables whose files have changed."""
+        if (mapped := self._mapped.get(table_set)) is not None and not mapped.is_current():
+            self.forget(table_set.shape)
+
+    def load(self, item: Loadable, folders: Sequence[Path]) -> bool | Survey:
+        return self.load_kernel(item, folders) if isinstance(item, str) else self.survey(item, folders)
 
     def _map(self, table_set: TableSet, store: TableStore) -> None:
         mapped = self._mapped.get(table_set)

@@ -2,25 +2,17 @@
 
 import math
 import time
+import traceback
 from collections.abc import Generator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Self
 
+from taquin.protocol.errors import InternalError, TaquinError
 from taquin.solvers import system
+from taquin.solvers.model.events import Counted, Ended, Failed, Lost, TaskEnd, TaskEvent
 from taquin.solvers.model.function_task import FunctionTask
 from taquin.solvers.model.puzzle import Puzzle, Solved
 from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Task
 from taquin.solvers.runtime.loader import Loader, StaleTablesError
-
-
-class Ended(NamedTuple):
-    """A task's last word."""
-
-    outcome: Any
-    seconds: float
-    out_of_memory: bool = False
-
-
-Event: TypeAlias = Solved | Bound | Ended
 
 
 class Run:
@@ -29,53 +21,76 @@ class Run:
     def __init__(
         self, task: Task, puzzle: Puzzle | None, loader: Loader, memory: int, best_length: int = NO_SOLUTION
     ) -> None:
-        self.deadline = math.inf  # on the clock of `time.monotonic`
+        self.deadline = math.inf  # on the clock of `time.perf_counter`
         self.rate = 1.0  # the part of the time until then that it can expect to run for
         # CPU time, or on a busy machine a short search could be out of time before it had run.
         self.clock = system.running_time
+        self.is_over = False
         self.context: Context | None = None
-        self._task, self._puzzle = task, puzzle
+        self._task, self._puzzle, self._loader = task, puzzle, loader
         self._seconds = self._resumed = 0.0
         self._counted = 0, 0
         if puzzle is not None and not isinstance(task, FunctionTask):
             self.context = Context(puzzle.problem, best_length, memory, seconds_left=self._seconds_left)
         self._steps = self._checked_events(loader)
 
-    def step(self) -> Event | None:
-        """Run for about a slice. Raises what the task raises, and `StaleTablesError`."""
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def advance(self) -> list[TaskEvent]:
+        """Run for about a slice. Whatever goes wrong is an event too."""
         self._resumed = self.clock()
+        event: TaskEvent | None
         try:
-            return next(self._steps)
-        except StopIteration as end:
-            return Ended(end.value, self._running_time())
-        except (OutOfMemoryError, MemoryError):
-            return Ended(None, self._running_time(), out_of_memory=True)
-        finally:
-            self._seconds = self._running_time()
+            event = next(self._steps)
+        except Exception as end:
+            event, self.is_over = self._last_event(end), True
+        self._seconds = self._running_time()
+        events: list[TaskEvent] = [event] if event is not None else []
+        if (context := self.context) is not None and (totals := (context.expanded, context.generated)) != self._counted:
+            # The context's counters only ever rise: a search may pace itself by them.
+            events.insert(0, Counted(int(totals[0] - self._counted[0]), int(totals[1] - self._counted[1])))
+            self._counted = totals
+        return events
+
+    def finish(self) -> list[TaskEvent]:
+        """Run a short task to its end."""
+        self.clock, events = time.perf_counter, []  # reading CPU time is a system call
+        with self:
+            while not self.is_over:
+                events += self.advance()
+        return events
 
     def tell(self, best_length: int) -> None:
         """Pass on the length of a solution that was found elsewhere."""
         if self.context is not None:
             self.context.best_length = min(self.context.best_length, best_length)
 
-    def take_counts(self) -> tuple[int, int]:
-        """The nodes expanded and generated since the last call."""
-        if (context := self.context) is None:
-            return 0, 0
-        # The context's counters only ever rise: a search may pace itself by them.
-        before, self._counted = self._counted, (int(context.expanded), int(context.generated))
-        return self._counted[0] - before[0], self._counted[1] - before[1]
-
     def close(self) -> None:
         """Free the search's arrays now: the run refers to itself, and would wait for the garbage collector."""
         self._steps.close()
         self.context = None
 
+    def _last_event(self, end: Exception) -> TaskEnd:
+        if isinstance(end, StopIteration):
+            return Ended(end.value, self._running_time())
+        if isinstance(end, OutOfMemoryError | MemoryError):
+            return Ended(None, self._running_time(), out_of_memory=True)
+        if isinstance(end, StaleTablesError) and (tables := self._task.tables):
+            self._loader.forget_if_stale(tables)
+            return Lost(has_stale_tables=True)
+        if isinstance(end, TaquinError):
+            return Failed(end.with_traceback(None))
+        return Failed(InternalError(f"{self._task.solver} failed: {end!r}"), traceback.format_exc())
+
     def _running_time(self) -> float:
         return self._seconds + self.clock() - self._resumed
 
     def _seconds_left(self) -> float:
-        return min(self._task.seconds - self._running_time(), (self.deadline - time.monotonic()) * self.rate)
+        return min(self._task.seconds - self._running_time(), (self.deadline - time.perf_counter()) * self.rate)
 
     def _checked_events(self, loader: Loader) -> Generator[Solved | Bound | None, None, Any]:
         task, puzzle, context = self._task, self._puzzle, self.context

@@ -1,41 +1,47 @@
-"""Runs a newly loaded kernel once on an easy board.
+"""Runs each newly loaded search once, on an easy board of each shape in use.
 
-Numba works out the arguments' types in a kernel's first call. That takes a few milliseconds, which would be the whole
-time of a request's first rung or beam.
+A first run reads the shape's network, and has Numba work out the arguments' types. That takes several milliseconds,
+which a request with a short time limit does not have.
 """
 
-from collections.abc import Iterator
+from dataclasses import replace
 
-from taquin.protocol.board import Board
-from taquin.protocol.goal import standard_goal
-from taquin.solvers.astar.task import Ladder
-from taquin.solvers.beams.learned.task import LearnedBeam
-from taquin.solvers.constructive.task import Fringe
-from taquin.solvers.idastar.tasks import DeepenWithoutTables
-from taquin.solvers.model.puzzle import Puzzle, Solved
-from taquin.solvers.model.task import Task
+from taquin.protocol.goal import Goal
+from taquin.protocol.moves import after
+from taquin.protocol.requests import SolveParams
+from taquin.solvers.model.events import TaskEvent
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
+from taquin.solvers.plans.solve import QUICK_CELLS, SolvePlan
 from taquin.solvers.runtime.loader import Loader
-from taquin.solvers.runtime.runner import Ended, Run
+from taquin.solvers.runtime.runner import Run
 
-_PUZZLE = Puzzle(Board(4, 4, (1, 2, 0, *range(3, 16))), standard_goal("blank-first", 4, 4))
 _MEMORY = 2**26
-_TASKS: dict[str, tuple[Task, ...]] = {
-    Ladder.module: (Fringe(), Ladder(heuristic="manhattan")),
-    DeepenWithoutTables.module: (DeepenWithoutTables(bound=0),),
-    LearnedBeam.module: (LearnedBeam(width=8),),
-}
+_SECONDS = 0.5  # enough to read a network
 
 
-def warm_up(kernel: str, loader: Loader) -> list[Solved]:
-    """Returns what it found. Only the kernels that open a request have anything to warm_up."""
-    return [solved for task in _TASKS.get(kernel, ()) for solved in _solutions(task, loader)]
+class WarmUp:
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._done: dict[Shape, set[object]] = {Shape(4, 4): set()}
+
+    def catch_up(self, loaded: str | Shape) -> list[TaskEvent]:
+        """A search that fails here, as on damaged weights, is left for the request that needs it to report."""
+        events = []
+        for shape in [loaded] if isinstance(loaded, Shape) else list(self._done):
+            if shape.rows > 1 and shape.cells <= QUICK_CELLS:
+                for solver in ("auto", "weighted-astar", "beam", "idastar"):
+                    events += self._run_once(SolvePlan(_easy_request(shape, solver)), shape)
+        return events
+
+    def _run_once(self, plan: SolvePlan, shape: Shape) -> list[TaskEvent]:
+        done, task = self._done.setdefault(shape, set()), plan.offer(Offer(self._loader.resources, BRIEF_SECONDS))
+        if task is None or (task.module, task.tables) in done:
+            return []
+        done.add((task.module, task.tables))
+        return Run(replace(task, seconds=_SECONDS), plan.puzzle, self._loader, _MEMORY).finish()
 
 
-def _solutions(task: Task, loader: Loader) -> Iterator[Solved]:
-    run = Run(task, _PUZZLE, loader, _MEMORY)
-    try:
-        while not isinstance(event := run.step(), Ended):
-            if isinstance(event, Solved):
-                yield event
-    finally:
-        run.close()
+def _easy_request(shape: Shape, solver: str) -> SolveParams:
+    goal = Goal(shape.rows, shape.cols, (*range(1, shape.home + 1), 0, *range(shape.home + 1, shape.cells)))
+    return SolveParams(after(goal, "RD"), goal, solver, stream=True)

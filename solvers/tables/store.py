@@ -16,7 +16,7 @@ from taquin.protocol.system import open_movable
 from taquin.solvers.tables.catalog import SUFFIX, TableSet, TableSpec
 from taquin.solvers.tables.layout import CHECKSUM_BYTES, HEADER
 
-_DRAFT = "draft"
+_DRAFT = ".draft"
 _DISCARDED = ".discarded"
 _LEADING_VIEWS = 2
 
@@ -82,7 +82,7 @@ class TableStore:
 
     def __init__(self, cache_dir: Path) -> None:
         self.folder = cache_dir / "tables"
-        self._lock_path = cache_dir / "tables.lock"
+        self._locks = cache_dir / "locks"
 
     def has(self, spec: TableSpec) -> bool:
         return os.path.isfile(self.folder / spec.filename)
@@ -94,8 +94,7 @@ class TableStore:
     def add(self, spec: TableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
         """Store the index and rows that `build` gives, unless another process gets there first."""
         self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        # One lock serves all tables, since one build keeps every core busy.
-        with FileLock(self._lock_path):
+        with FileLock(self._locks / spec.filename):
             if self.has(spec):
                 return
             with _appearing_whole(self.folder / spec.filename) as file:
@@ -137,8 +136,8 @@ class TableStore:
         for path in self.folder.glob(f"*{_DISCARDED}"):
             with suppress(OSError):
                 path.unlink()
-        if (draft := self.folder / _DRAFT).exists():
-            with suppress(OSError), FileLock(self._lock_path, blocking=False):
+        for draft in self.folder.glob(f"*{_DRAFT}"):
+            with suppress(OSError), FileLock(self._locks / draft.stem, blocking=False):
                 draft.unlink()
 
 
@@ -168,7 +167,7 @@ def _appearing_whole(path: Path) -> Iterator[BinaryIO]:
     try:
         nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600)
     except (AttributeError, OSError):  # only Linux has them, and not on every file system
-        draft = path.with_name(_DRAFT)
+        draft = path.with_name(path.name + _DRAFT)
         try:
             with draft.open("wb") as file:
                 yield file

@@ -8,7 +8,7 @@ import pytest
 from support.puzzles import CACHE_DIR
 from taquin.client import InvalidParamsError
 from taquin.daemon.cluster import checkpoint
-from taquin.daemon.cluster.plans import proving_of
+from taquin.daemon.cluster.plans import proving_of, start_solve
 from taquin.protocol.requests import read_solve
 from taquin.solvers.idastar.tasks import WHOLE, DeepenWithoutTables
 from taquin.solvers.plans.solve import SolvePlan
@@ -40,7 +40,7 @@ def resumed(saved):
 def nodes_to_finish(plan, loader):
     """Those of the bound that it is in."""
     before, bound, nodes = plan.expanded, plan.state.lower_bound, 0
-    for _ in drive(plan, loader):
+    for _ in drive(start_solve(plan), loader):
         if plan.state.lower_bound == bound:
             nodes = plan.expanded - before
     assert (plan.stop, plan.best_length) == ("optimal", SHORTEST)

@@ -124,8 +124,8 @@ def test_a_checkpoint_starts_a_loopback_cluster_and_survives_a_kill_and_ctrl_c(d
 def test_a_failed_task_proves_nothing_and_is_the_requests_error(cluster, monkeypatch):
     send = cluster.send
 
-    def send_broken(piece, on_report):
-        return send(replace(piece, task=piece.task and replace(piece.task, span=None)), on_report)
+    def send_broken(piece, on_response):
+        return send(replace(piece, task=piece.task and replace(piece.task, span=None)), on_response)
 
     monkeypatch.setattr(cluster, "send", send_broken)
     with pytest.raises(InternalError, match="idastar failed"):

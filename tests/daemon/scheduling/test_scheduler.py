@@ -3,15 +3,16 @@
 import math
 import random
 from collections import Counter
-from dataclasses import dataclass
 
 import pytest
 
-from taquin.daemon.scheduling.scheduler import MAX_FIRST_ANSWERS, MAX_SEARCHES, Desk, Scheduler, Ticket
+from taquin.daemon.scheduling.scheduler import Scheduler
+from taquin.daemon.scheduling.worker_handle import MAX_FIRST_ANSWERS, MAX_SEARCHES, WorkerHandle
 from taquin.daemon.workers.messages import Start
+from taquin.solvers.methods.request import Host, Request
 from taquin.solvers.model.resources import Needs
 from taquin.solvers.model.task import Task
-from taquin.solvers.plans.plan import BRIEF_SECONDS, Plan
+from taquin.solvers.plans.plan import BRIEF_SECONDS, Phase, Plan
 
 MEMORY = 2**30
 STEP = 0.001
@@ -22,60 +23,72 @@ class Greedy(Plan):
 
     def __init__(self, seconds=None, quick=False):
         self.seconds, self.ran, self.offers = seconds, 0.0, []
-        self.has_quick_task = self.owes_answer = quick
+        self.phase = Phase.QUICK_ANSWER if quick else Phase.SEARCH
 
-    def quick_task(self, resources, is_alone):
-        self.has_quick_task = self.owes_answer = False
-        return Task(seconds=0)
-
-    def next_task(self, offer):
+    def offer(self, offer):
+        if self.phase is Phase.QUICK_ANSWER:
+            self.phase = Phase.SEARCH
+            return Task(seconds=0)
         self.offers.append(offer)
         seconds = self.seconds or min(offer.turn, offer.longest)
         return Task(seconds=seconds) if seconds <= offer.longest else None
 
 
-@dataclass
-class World:
-    workers: int = 2
-    now: float = 0.0
+class World(Host):
+    def __init__(self, workers=2):
+        self.time, self.ran, self.quick_order = 0.0, Counter(), []
+        self.scheduler = Scheduler([WorkerHandle(MEMORY, is_up=True) for _ in range(workers)], self.now)
 
-    def __post_init__(self):
-        self.scheduler = Scheduler([Desk(MEMORY) for _ in range(self.workers)])
-        self.ran, self.quick_order = Counter(), []
+    def now(self):
+        return self.time
 
-    def add(self, plan, client, **settings):
-        ticket = Ticket(plan, client, **{"max_workers": self.workers, **settings})
-        self.scheduler.add(ticket)
-        return ticket
+    def is_warm(self, needs):
+        return not needs.kernels
+
+    def add(self, plan, client, time_limit=math.inf, background=False, max_workers=None):
+        request = Request("test", self)
+        request.client, plan.max_workers = client, max_workers
+        request.start((one for one in [plan]), time_limit, "background" if background else "interactive")
+        self.scheduler.wake(request)
+        return request
+
+    def schedule(self):
+        while changed := self.scheduler.schedule():
+            for request in changed:
+                self.scheduler.remove(request) if request.is_over else self.scheduler.wake(request)
 
     def run(self, seconds):
         for _ in range(round(seconds / STEP)):
-            self.scheduler.schedule(self.now)
+            self.schedule()
             self.check()
-            self.now += STEP
-            for desk in self.scheduler.desks:
-                self.work(desk)
+            self.time += STEP
+            for worker in self.scheduler.workers:
+                self.work(worker)
 
-    def work(self, desk):
-        started = [self.scheduler.placed.get(order.run) for order in desk.orders if isinstance(order, Start)]
-        desk.orders.clear()
-        ended = [placed for placed in started if placed in desk.quick]
-        self.quick_order += [placed.ticket.client for placed in ended]
-        if placed := desk.current:
-            placed.ticket.plan.ran += STEP
-            self.ran[placed] += STEP
-            ended += [placed] * (self.ran[placed] >= placed.task.seconds - 1e-9)
-        for placed in ended:
-            self.scheduler.release(placed, self.now)
-            self.scheduler.wake(placed.ticket)
+    def work(self, worker):
+        started = [
+            self.scheduler.assignments.get(command.assignment)
+            for command in worker.outbox
+            if isinstance(command, Start)
+        ]
+        worker.outbox.clear()
+        ended = [assignment for assignment in started if assignment in worker.quick]
+        self.quick_order += [assignment.request.client for assignment in ended]
+        if assignment := worker.current:
+            assignment.request.plan.ran += STEP
+            self.ran[assignment] += STEP
+            ended += [assignment] * (self.ran[assignment] >= assignment.task.seconds - 1e-9)
+        for assignment in ended:
+            self.scheduler.release(assignment)
+            self.scheduler.wake(assignment.request)
 
     def check(self):
-        for desk in self.scheduler.desks:
-            lengths = [placed.task.seconds for placed in desk.held.values()]
-            assert sum(seconds > BRIEF_SECONDS for seconds in lengths) <= MAX_SEARCHES + MAX_FIRST_ANSWERS
-            assert desk.granted <= MEMORY + len(lengths) * 2**20
-        for ticket in self.scheduler.tickets:
-            assert len(ticket.runs) <= ticket.max_workers
+        for worker in self.scheduler.workers:
+            lengths = [assignment.task.seconds for assignment in worker.held.values()]
+            assert sum(seconds > BRIEF_SECONDS for seconds in lengths) <= MAX_SEARCHES + MAX_FIRST_ANSWERS + 1
+            assert worker.granted <= MEMORY + len(lengths) * 2**20
+        for request, held in self.scheduler.requests.items():
+            assert len(held) <= (request.plan.max_workers or len(self.scheduler.workers))
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -84,7 +97,7 @@ def test_clients_get_equal_shares_and_so_do_a_clients_requests(seed):
     clients = [[Greedy() for _ in range(rng.choice([1, 2, 7]))] for _ in range(rng.randint(2, 5))]
     for client, plans in enumerate(clients):
         for plan in plans:
-            world.add(plan, client, deadline=rng.uniform(10, 1000))
+            world.add(plan, client, time_limit=rng.uniform(10, 1000))
     world.run(6)
     for plans in clients:
         for plan in plans:
@@ -102,17 +115,17 @@ def test_long_searches_are_paused_for_each_other():
 def test_background_work_gets_a_twentieth_and_then_everything():
     world, background, interactive = World(), Greedy(), Greedy()
     world.add(background, "a", background=True)
-    ticket = world.add(interactive, "b")
+    request = world.add(interactive, "b")
     world.run(10)
     assert background.ran == pytest.approx(20 / 20, rel=0.15)
-    world.scheduler.remove(ticket, world.now)
+    world.scheduler.remove(request)
     world.run(1)
     assert background.ran == pytest.approx(1 + 2, rel=0.1)
 
 
 def test_a_background_time_limit_counts_only_searching():
     world, plan = World(workers=1), Greedy()
-    world.add(plan, "a", background=True, search_seconds=0.1)
+    world.add(plan, "a", background=True, time_limit=0.1)
     world.add(Greedy(), "b")
     world.run(1)
     assert plan.stop is None
@@ -124,7 +137,7 @@ def test_a_background_plan_with_nothing_left_to_try_ends_unless_it_waits_for_a_k
     world, idle, waiting = World(), Plan(), Plan()
     waiting.needs = Needs(kernels=("not compiled",))
     for plan in (idle, waiting):
-        world.add(plan, "a", background=True, search_seconds=1)
+        world.add(plan, "a", background=True, time_limit=1)
     world.run(STEP)
     assert (idle.stop, waiting.stop) == ("time_limit", None)
 
@@ -144,17 +157,34 @@ def test_a_newcomer_runs_soon_but_a_stream_of_them_starves_nobody():
     world.add(old, "one")
     world.run(2)
     for _ in range(100):
-        ticket = world.add(newcomer := Greedy(), "one")
+        request = world.add(newcomer := Greedy(), "one")
         while newcomer.ran < 0.005:
             world.run(STEP)
-            assert world.now < 4
-        world.scheduler.remove(ticket, world.now)
-    assert old.ran - 2 > 0.25 * (world.now - 2)
+            assert world.time < 4
+        world.scheduler.remove(request)
+    assert old.ran - 2 > 0.25 * (world.time - 2)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_slow_first_answer_is_not_held_back_by_its_own_clients_younger_ones(workers):
+    def owing(seconds):
+        (plan := Greedy(seconds)).phase = Phase.SLOW_ANSWER
+        return world.add(plan, "one", max_workers=1)
+
+    world = World(workers)
+    small, large = [owing(0.008) for _ in range(15)], owing(math.inf)
+    for _ in range(1000):
+        world.run(STEP)
+        for place, request in enumerate(small):
+            if request.plan.ran >= 0.008:
+                world.scheduler.remove(request)
+                small[place] = owing(0.008)
+    assert 0.4 * workers < large.plan.ran < 0.55 * workers
 
 
 def test_one_clients_endless_searches_leave_room_for_another():
     class Endless(Plan):
-        def next_task(self, offer):
+        def offer(self, offer):
             return Task() if offer.longest > BRIEF_SECONDS else None
 
     world, other = World(workers=1), Greedy(0.2)
@@ -169,7 +199,7 @@ def test_one_clients_endless_searches_leave_room_for_another():
 def test_a_plan_is_offered_only_its_share_of_the_time_left():
     world, plans = World(), [Greedy() for _ in range(20)]
     for client, plan in enumerate(plans):
-        world.add(plan, client, deadline=1.0)
+        world.add(plan, client, time_limit=1.0)
     world.run(STEP)
     assert (plans[0].offers[0].seconds, plans[0].offers[0].workers) == (pytest.approx(0.1), 1)
 
@@ -177,18 +207,20 @@ def test_a_plan_is_offered_only_its_share_of_the_time_left():
 @pytest.mark.parametrize("seed", range(10))
 def test_under_any_comings_and_goings_limits_hold_and_no_worker_idles(seed):
     rng = random.Random(seed)
-    world, tickets = World(workers=rng.randint(1, 4)), []
+    world, requests = World(workers=rng.randint(1, 4)), []
     filler = world.add(Greedy(), "filler", background=True)
     for _ in range(200):
         if rng.random() < 0.6:
             plan = Greedy(rng.choice([None, 0.002, 0.2, 5, math.inf]), quick=rng.random() < 0.5)
             settings = {"max_workers": rng.randint(1, 3), "background": rng.random() < 0.2}
-            tickets.append(world.add(plan, rng.randrange(5), **settings))
-        elif tickets:
-            world.scheduler.remove(tickets.pop(rng.randrange(len(tickets))), world.now)
+            requests.append(world.add(plan, rng.randrange(5), **settings))
+        elif requests:
+            world.scheduler.remove(requests.pop(rng.randrange(len(requests))))
         world.run(rng.randrange(1, 10) * STEP)
-        world.scheduler.schedule(world.now)
-        assert all(desk.current for desk in world.scheduler.desks)
-    for ticket in [*tickets, filler]:
-        world.scheduler.remove(ticket, world.now)
-    assert not world.scheduler.placed and not any(desk.held or desk.quick for desk in world.scheduler.desks)
+        world.schedule()
+        assert all(worker.current for worker in world.scheduler.workers)
+    for request in [*requests, filler]:
+        world.scheduler.remove(request)
+    assert not world.scheduler.assignments and not any(
+        worker.held or worker.quick for worker in world.scheduler.workers
+    )

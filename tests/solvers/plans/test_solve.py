@@ -6,21 +6,24 @@ import random
 import pytest
 
 from support.puzzles import CACHE_DIR, shuffled_board
-from taquin.daemon.cluster.plans import run_here
-from taquin.daemon.scheduling.scheduler import Desk, Scheduler, Ticket
+from taquin.daemon.cluster.plans import start_solve
+from taquin.protocol.errors import InternalError
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
 from taquin.protocol.requests import read_solve
+from taquin.solvers.model.events import Counted, Ended, Lost, Provisioned
 from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.puzzle import Solved
 from taquin.solvers.model.resources import Resources
-from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
+from taquin.solvers.model.task import Bound
+from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer, Phase
 from taquin.solvers.plans.prepare import everything_for
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.builder import build_tables, compile_kernel
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.local import drive
-from taquin.solvers.runtime.runner import Ended, Run
-from taquin.solvers.runtime.warmup import warm_up
+from taquin.solvers.runtime.runner import Run
+from taquin.solvers.runtime.warmup import WarmUp
 from taquin.solvers.tables.catalog import table_sets
 
 
@@ -40,13 +43,19 @@ def plan_for(side, seed, **params):
     return SolvePlan(read_solve({"board": board.to_rows(), **params}))
 
 
+def answer(plan):
+    """Run the constructive solver."""
+    task = plan.offer(Offer(Resources()))
+    for event in Run(task, plan.puzzle, Loader(), 0).finish():
+        plan.apply(event, task)
+
+
 def run_roughly(plan, loader, rng):
     runs = []
     while plan.stop is None:
         if len(runs) < 3:
-            task = plan.quick_task(loader.resources) if plan.has_quick_task else None
             offer = Offer(loader.resources, longest=rng.choice([BRIEF_SECONDS, math.inf]), turn=0.002, workers=3)
-            if task := task or plan.next_task(offer):
+            if task := plan.offer(offer):
                 runs.append((task, Run(task, plan.puzzle, loader, 2**28, plan.best_length)))
         if not runs:
             continue
@@ -54,12 +63,12 @@ def run_roughly(plan, loader, rng):
         run.tell(plan.best_length)
         if rng.random() < 0.02:
             runs.remove(entry)
-            plan.lose(task)
-        elif isinstance(event := run.step(), Ended):
+            plan.apply(Lost(), task)
+            continue
+        for event in run.advance():
+            plan.apply(event, task)
+        if run.is_over:
             runs.remove(entry)
-            plan.finish(task, event)
-        elif event is not None:
-            plan.record(event)
         yield plan.state.lower_bound
 
 
@@ -67,46 +76,46 @@ def run_roughly(plan, loader, rng):
 def test_lost_and_interleaved_tasks_prove_what_one_worker_does(loader, params):
     for seed in range(6):
         calm, rough = (plan_for(4, seed, optimal=True, **params) for _ in range(2))
-        list(drive(calm, loader))
+        list(drive(start_solve(calm), loader))
         bounds = list(run_roughly(rough, loader, random.Random(seed)))
         assert (rough.stop, rough.best_length) == (calm.stop, calm.best_length) == ("optimal", bounds[-1])
         assert after(rough.puzzle.board, rough.state.best.moves) == rough.puzzle.goal
         assert bounds == sorted(bounds)
         if "all_solutions" in params:
-            assert rough.listing().arguments[1:] == calm.listing().arguments[1:]
+            assert rough.listing() == calm.listing()
 
 
 def test_reporting_a_searchs_counts_leaves_them_as_they_are(loader):
     plan = plan_for(4, 0, solver="astar")
-    run, reported = Run(plan.next_task(Offer(loader.resources)), plan.puzzle, loader, 2**28), 0
-    while not isinstance(run.step(), Ended):
-        reported += run.take_counts()[0]
+    run, reported = Run(plan.offer(Offer(loader.resources)), plan.puzzle, loader, 2**28), 0
+    while not run.is_over:
+        reported += sum(event.expanded for event in run.advance() if isinstance(event, Counted))
         assert run.context.expanded == reported
     assert reported > 0
 
 
 @pytest.mark.parametrize(("solver", "has_answer"), [("auto", True), ("rows", True), ("beam", False), ("astar", False)])
 def test_with_no_time_and_no_kernels_only_constructive_solvers_answer(solver, has_answer):
-    plan = plan_for(9, 0, solver=solver)
-    list(drive(plan, Loader(), seconds=0))
+    plan = plan_for(9, 0, solver=solver, time_limit=0)
+    list(drive(start_solve(plan), Loader()))
     assert (plan.state.best is not None) == has_answer
 
 
 def test_a_plan_does_not_wait_for_a_kernel_that_failed():
     plan = plan_for(5, 0, optimal=True)
-    list(zip(range(5), drive(plan, Loader()), strict=False))
+    list(zip(range(5), drive(start_solve(plan), Loader()), strict=False))
     assert plan.stop is None and plan.state.best is not None
-    plan.notice_failures(Resources(failures=dict.fromkeys(plan.needs.kernels, "no room")))
+    plan.apply(Provisioned(Resources(failures=dict.fromkeys(plan.needs.kernels, "no room")), is_met=False))
     assert plan.stop == "finished"
 
 
 def test_beams_grow_and_the_last_ends_before_the_deadline():
     plan, left, lengths = plan_for(5, 0, solver="beam"), 10.0, []
     resources = Resources(kernels=set(plan.needs.kernels))
-    while task := plan.next_task(Offer(resources, left)):
+    while task := plan.offer(Offer(resources, left)):
         lengths.append(task.seconds)
         left -= task.seconds
-        plan.finish(task, Ended(None, task.seconds))
+        plan.apply(Ended(None, task.seconds), task)
     assert lengths == sorted(lengths) and lengths[0] < 0.01 and lengths[-1] > 8 and 0 < left < 0.5
 
 
@@ -114,9 +123,8 @@ def test_beams_grow_and_the_last_ends_before_the_deadline():
 def test_a_deep_board_opens_with_the_ladder_only_when_it_has_time_to_spare(seconds, solver):
     plan = plan_for(5, 0)
     resources = Resources(kernels=set(plan.needs.kernels))
-    first = plan.quick_task(resources)
-    plan.finish(first, run_here(first, plan))
-    assert plan.next_task(Offer(resources, seconds)).solver == solver
+    answer(plan)
+    assert plan.offer(Offer(resources, seconds)).solver == solver
 
 
 @pytest.mark.parametrize(
@@ -125,12 +133,36 @@ def test_a_deep_board_opens_with_the_ladder_only_when_it_has_time_to_spare(secon
 )
 def test_only_a_short_limit_starts_a_beam_beside_the_first_answer(params, solvers):
     plan = plan_for(5, 0, **params)
-    scheduler = Scheduler([Desk(2**28, Resources(kernels=set(plan.needs.kernels))) for _ in range(2)])
-    scheduler.add(Ticket(plan, "client", max_workers=2, deadline=params.get("time_limit", math.inf)))
-    scheduler.schedule(0)
-    assert [order.task.solver for desk in scheduler.desks for order in desk.orders] == solvers
+    resources = Resources(kernels=set(plan.needs.kernels))
+    tasks = [plan.offer(Offer(resources, seconds)) for seconds in (0, params.get("time_limit", math.inf))]
+    assert [task.solver for task in tasks if task] == solvers and plan.phase is Phase.QUICK_ANSWER
 
 
-def test_the_kernels_that_open_a_request_solve_their_rehearsal(loader):
-    found = [solved for kernel in loader.resources.kernels for solved in warm_up(kernel, loader)]
-    assert {solved.solver for solved in found} == {"fringe", "weighted-astar", "idastar", "beam"}
+@pytest.mark.parametrize("is_bound_first", [True, False])
+def test_a_bound_beyond_a_solution_is_an_internal_error(is_bound_first):
+    request = start_solve(plan_for(5, 0))
+    task = request.offer(Offer(Resources()))
+    (solved,) = (one for one in Run(task, request.plan.puzzle, Loader(), 0).finish() if isinstance(one, Solved))
+    for event in [Bound(solved.length + 2), solved][:: 1 if is_bound_first else -1]:
+        request.apply(event, task)
+    assert isinstance(request.outcome, InternalError) and "lower bound" in request.outcome.message
+
+
+def test_a_proof_has_no_eta_while_its_best_solution_is_far_from_its_bound(loader):
+    answer(plan := plan_for(4, 1, optimal=True))
+    proofs_only = Resources({plan.strategy.proving.kernels[-1]})
+    task = plan.offer(Offer(proofs_only))
+    for event in Run(task, plan.puzzle, loader, 2**28).finish():
+        plan.apply(event, task)
+    assert plan.strategy.proving.work_left() > 1e15
+    assert plan.progress() == {"phase": "proving", "lower_bound": plan.state.lower_bound}
+
+
+def test_each_search_is_warmed_up_once_on_each_shape(loader):
+    def solvers_run(loaded):
+        return {event.solver for event in warm_up.catch_up(loaded) if isinstance(event, Solved)}
+
+    warm_up = WarmUp(loader)
+    for loaded in ("a kernel", Shape(5, 5), Shape(5, 5, 12)):
+        assert solvers_run(loaded) == {"fringe", "weighted-astar", "idastar", "beam"}
+        assert not solvers_run(loaded)

@@ -12,11 +12,12 @@ from operator import mul
 from typing import NamedTuple
 
 from taquin.protocol.board import Board
-from taquin.protocol.goal import Goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import opposite
+from taquin.solvers.model.puzzle import Puzzle
 
 STRAY_MOVES = 8  # how far off a line a player can be and still be led back
-WINDOW = 2048  # boards of a line that are indexed at a time
+WINDOW = 512  # boards of a line that are indexed at a time, which takes about a millisecond
 CAPACITY = 50_000  # entries in each of two generations
 _MOVES_AN_ENTRY = 200  # this many letters take the memory of one entry
 
@@ -51,14 +52,30 @@ class Way(NamedTuple):
         return self.lower_bound == len(self.moves)
 
 
-class Hasher:
-    """Hashes a board and its goal to about 128 bits, in such a way that a move changes two terms."""
+class Position(NamedTuple):
+    """A board, with all about it that takes a large board long to work out."""
 
-    def __init__(self, board: Board, goal: Goal, secret: int) -> None:
-        self._tile_keys, self._cell_keys, home_keys = _keys(secret)
+    board: Board
+    key: int  # a hash of the board and its goal, of about 128 bits
+    lower_bound: int
+
+
+def locate(puzzle: Puzzle, secret: int) -> Position:
+    tile_keys, cell_keys, home_keys = _keys(secret)
+    key = puzzle.board.cols
+    for board, keys in ((puzzle.board, cell_keys), (puzzle.goal, home_keys)):
+        key += sum(map(mul, map(tile_keys.__getitem__, board.tiles), keys))
+    return Position(puzzle.board, key, puzzle.problem.lower_bound)
+
+
+class Hasher:
+    """Follows a position's key through moves, each of which changes two of its terms."""
+
+    def __init__(self, position: Position, secret: int) -> None:
+        board, self.key = position.board, position.key
+        self._tile_keys, self._cell_keys, _ = _keys(secret)
         self._tiles, self._blank, self._cols = list(board.tiles), board.blank, board.cols
         self._steps = {"U": -board.cols, "D": board.cols, "L": -1, "R": 1}
-        self.key = board.cols + self._sum(board, self._cell_keys) + self._sum(goal, home_keys)
 
     def move(self, move: str) -> None:
         self._move_to(self._blank + self._steps[move])
@@ -89,10 +106,6 @@ class Hasher:
         self.key += self._tile_keys[tile] * (self._cell_keys[self._blank] - self._cell_keys[cell])
         self._blank = cell
 
-    def _sum(self, board: Board, cell_keys: list[int]) -> int:
-        total: int = sum(map(mul, map(self._tile_keys.__getitem__, board.tiles), cell_keys))
-        return total
-
 
 @lru_cache(maxsize=4096)
 def _exits(cells: int, cols: int, cell: int, last: str) -> str:
@@ -107,9 +120,9 @@ def _keys(secret: int) -> tuple[list[int], list[int], list[int]]:
     return [0, *words[1:10_000]], words[10_000:20_000], words[20_000:]
 
 
-def surroundings(board: Board, goal: Goal, secret: int) -> Generator[None, None, dict[int, str]]:
+def surroundings(position: Position, secret: int) -> Generator[None, None, dict[int, str]]:
     """The slow half of finding the way back to a line, for a worker to do."""
-    return Hasher(board, goal, secret).around()
+    return Hasher(position, secret).around()
 
 
 class HintMemory:
@@ -125,19 +138,19 @@ class HintMemory:
     def __bool__(self) -> bool:
         return bool(self._young or self._old)
 
-    def recall(self, board: Board, goal: Goal, least: int = 0) -> Way | None:
-        """The remembered way from a board. `least` is a lower bound from elsewhere."""
-        if (entry := self._entry(Hasher(board, goal, self.secret).key)) is None:
+    def recall(self, position: Position) -> Way | None:
+        """The remembered way from a board."""
+        if (entry := self._entry(position.key)) is None:
             return None
         line, place, lower_bound = entry
-        way = Way(line.moves[place:], max(lower_bound, least), line.effort)
+        way = Way(line.moves[place:], max(lower_bound, position.lower_bound), line.effort)
         if line.has_rival or not 0 <= place - line.cursor <= 2 * STRAY_MOVES:
             return way._replace(is_followed=False)
         line.cursor = place
         is_fading = line.generation < self._generation or (place > WINDOW // 2 and len(line.moves) > WINDOW)
-        return self.remember(board, goal, way) if is_fading else way
+        return self.remember(position, way) if is_fading else way
 
-    def way_back(self, ways: dict[int, str], least: int = 0) -> Way | None:
+    def way_back(self, position: Position, ways: dict[int, str]) -> Way | None:
         """The shortest solution that joins a line at one of the boards that `surroundings` gave."""
         near = (ways.keys() & self._young.keys()) | (ways.keys() & self._old.keys())
         joins = [(ways[key], *entry) for key in near if (entry := self._entry(key))]
@@ -148,12 +161,12 @@ class HintMemory:
         detour, line, place, _ = min(
             joins, key=lambda join: (len(join[0]) + len(join[1].moves) - join[2], len(join[0]))
         )
-        lower_bound = max(least, *(bound - len(moves) for moves, _, _, bound in joins))
+        lower_bound = max(position.lower_bound, *(bound - len(moves) for moves, _, _, bound in joins))
         return Way(detour + line.moves[place:], lower_bound, Effort() if detour else line.effort)
 
-    def remember(self, board: Board, goal: Goal, way: Way) -> Way:
+    def remember(self, position: Position, way: Way) -> Way:
         """Returns the way that now stands: from where it meets a line that is no longer, it follows that line."""
-        hasher, moves, lower_bound = Hasher(board, goal, self.secret), way.moves, way.lower_bound
+        hasher, moves, lower_bound = Hasher(position, self.secret), way.moves, way.lower_bound
         visited: list[tuple[int, int]] = []
         followed = None
         for place in range(WINDOW + 1):
@@ -167,7 +180,7 @@ class HintMemory:
             if place == len(moves):
                 break
             hasher.move(moves[place])
-            lower_bound = max(lower_bound - 1, (len(moves) - place - 1) % 2)
+            lower_bound = Metric.SINGLE.round_up(max(lower_bound - 1, 0), len(moves) - place - 1)
         self._make_room(len(visited) + len(moves) // _MOVES_AN_ENTRY)
         new_line = _Line(moves, way.effort, self._generation)
         self._young.update({key: (new_line, place, bound) for place, (key, bound) in enumerate(visited)})

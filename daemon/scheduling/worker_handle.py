@@ -1,0 +1,60 @@
+"""The daemon's picture of one worker: what it has loaded, which tasks it holds, and how many more it has room for."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from taquin.daemon.workers.messages import Command
+from taquin.solvers.methods.request import Request
+from taquin.solvers.model.resources import Loadable, Resources
+from taquin.solvers.model.task import Task
+from taquin.solvers.plans.plan import BRIEF_SECONDS
+
+# A paused search keeps its memory, so a worker holds only a few.
+MAX_SEARCHES = 5  # not counting brief ones, first answers, and one for a client that has none there
+MAX_LONG_SEARCHES = 3
+MAX_FIRST_ANSWERS = 2  # slow ones, as for a 100x100, beyond MAX_SEARCHES
+LONG_SECONDS = 0.5
+
+
+@dataclass(eq=False, slots=True)
+class Assignment:
+    """A task that a worker holds."""
+
+    id: int
+    task: Task
+    request: Request
+    worker: "WorkerHandle"
+    memory: int
+    earlier_losses: float  # the request's `worker_losses` when it began
+    has_reported: bool = False
+
+
+@dataclass(eq=False)
+class WorkerHandle:
+    memory: int  # for its searches
+    resources: Resources = field(default_factory=Resources)
+    is_up: bool = False
+    fault: str | None = None  # why it cannot be started
+    outbox: list[Command] = field(default_factory=list)
+    loading: Counter[Loadable] = field(default_factory=Counter)  # the loads that it has not answered
+    quick: set[Assignment] = field(default_factory=set)  # it runs these before anything else
+    held: dict[Request, Assignment] = field(default_factory=dict)
+    current: Assignment | None = None  # the one of those that is not paused
+    turn_ends: float = 0.0
+    refusals: dict[Request, float] = field(default_factory=dict)  # the room that it offered each in vain
+
+    @property
+    def granted(self) -> int:
+        return sum(assignment.memory for assignment in self.held.values())
+
+    def room(self, client: Hashable, for_first_answer: bool) -> float:
+        """The longest task that it can take. No client can fill it so that another finds no room."""
+        lengths = [assignment.task.seconds for assignment in self.held.values()]
+        own = [assignment.task.seconds for request, assignment in self.held.items() if request.client == client]
+        if for_first_answer and len(lengths) < MAX_SEARCHES + MAX_FIRST_ANSWERS + (not own):
+            return math.inf
+        if len(lengths) >= MAX_SEARCHES + (not own) or own.count(math.inf) >= MAX_LONG_SEARCHES:
+            return BRIEF_SECONDS
+        return LONG_SECONDS if sum(seconds > LONG_SECONDS for seconds in lengths) >= MAX_LONG_SEARCHES else math.inf

@@ -1,0 +1,96 @@
+"""The method `hint`, and the background searches that shorten hinted lines."""
+
+from collections.abc import Callable
+from typing import Any
+
+from taquin.protocol.moves import Replay, opposite
+from taquin.protocol.names import SOLUTION
+from taquin.protocol.requests import HintParams, SolveParams
+from taquin.solvers.methods.hint_memory import Effort, HintMemory, Position, Way, locate, surroundings
+from taquin.solvers.methods.request import SMALL_CELLS, Reply, Request, Steps, call
+from taquin.solvers.model.puzzle import Puzzle
+from taquin.solvers.plans.solve import QUICK_MOVES, SolvePlan
+
+IMPROVE_SECONDS = 1.0  # for each background search
+SEARCHES_A_LINE = 5
+_MAX_BACKGROUND_SEARCHES = 8
+
+
+class Hinter:
+    def __init__(self, submit: Callable[[Request, Callable[[Request], None]], None]) -> None:
+        """`submit` has a request run in the background, and calls back when it is over."""
+        self._submit = submit
+        self._memory = HintMemory()
+        self._searches = 0
+
+    def hint(self, request: Request, params: HintParams) -> Steps[Reply]:
+        puzzle = Puzzle(params.board, params.goal, params.notation)
+        is_small = len(puzzle.board.tiles) <= SMALL_CELLS
+        position = yield from call(request, "a hint", locate, puzzle, self._memory.secret, is_small=is_small)
+        way = yield from self._find(request, params, puzzle, position)
+        self._improve(request, puzzle, position, way)
+        is_small = is_small and len(way.moves) < QUICK_MOVES
+        solved = yield from call(request, "a hint", Puzzle.check, puzzle, way.moves, "hint", is_small=is_small)
+        result: dict[str, Any] = {"move": None, "tile": None}
+        if first := way.moves[:1]:
+            result["tile"] = Replay(puzzle.board).play(first)[0]
+            result["move"] = {"blank": first, "tile": opposite(first), "numbers": result["tile"]}[puzzle.notation]
+        is_warm = way.is_optimal or request.host.is_warm(_plan_from(puzzle, None, params.time_limit).needs)
+        result.update(remaining=solved.length, lower_bound=way.lower_bound, optimal=way.is_optimal, warm=is_warm)
+        return Reply(result, solved.encoded)
+
+    def _find(self, request: Request, params: HintParams, puzzle: Puzzle, position: Position) -> Steps[Way]:
+        memory = self._memory
+        if params.known is not None:
+            is_small = 4 * len(puzzle.board.tiles) + len(params.known) < QUICK_MOVES / 2
+            known = yield from call(request, "a hint", Puzzle.read_known, puzzle, params.known, is_small=is_small)
+            way = memory.recall(position)
+            if way is not None and len(way.moves) <= len(known.moves):
+                return way
+            return memory.remember(position, Way(known.moves, known.lower_bound, Effort()))
+        on_line = memory.recall(position)
+        if on_line is not None and (on_line.is_followed or on_line.is_optimal):
+            return on_line
+        way = None
+        if memory:
+            near = yield from call(request, "a hint", surroundings, position, memory.secret, is_small=False)
+            way = memory.way_back(position, near)
+        if way is None or on_line is None:
+            yield (plan := _plan_from(puzzle, way, params.time_limit))
+            if plan.state.best is None:
+                raise request.explain(plan.missing("a hint"))
+            way = Way(plan.state.best.moves, plan.state.lower_bound, Effort())
+        return memory.remember(position, way)
+
+    def _improve(self, hint: Request, puzzle: Puzzle, position: Position, way: Way) -> None:
+        effort = way.effort
+        is_spent = effort.searches >= SEARCHES_A_LINE or self._searches >= _MAX_BACKGROUND_SEARCHES
+        if way.is_optimal or effort.is_searching or is_spent:
+            return
+        plan, request = _plan_from(puzzle, way, IMPROVE_SECONDS), Request("hint/improve", hint.host)
+
+        def remember(notification: str, *_: object) -> None:
+            best = plan.state.best
+            if notification == SOLUTION and best and (best.length < len(way.moves) or plan.state.is_optimal):
+                self._memory.remember(position, Way(best.moves, plan.state.lower_bound, effort))
+
+        def search() -> Steps[None]:
+            yield plan
+            if plan.state.is_optimal:
+                remember(SOLUTION)
+
+        def end(_: Request) -> None:
+            effort.is_searching = False
+            self._searches -= 1
+
+        effort.searches, effort.is_searching = effort.searches + 1, True
+        self._searches += 1
+        request.client, request.notify = self, remember
+        request.start(search(), IMPROVE_SECONDS, "background")
+        self._submit(request, end)
+
+
+def _plan_from(puzzle: Puzzle, way: Way | None, time_limit: float) -> SolvePlan:
+    plan = SolvePlan(SolveParams(puzzle.board, puzzle.goal, time_limit=time_limit, known=way.moves if way else None))
+    plan.state.raise_bound(way.lower_bound if way else 0)
+    return plan

@@ -1,0 +1,17 @@
+"""The method `prepare`."""
+
+from taquin.protocol.requests import PrepareParams
+from taquin.solvers.methods.request import Reply, Request, Steps
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.plans.prepare import PreparePlan
+from taquin.solvers.tables.catalog import table_sets
+
+
+def prepare(request: Request, params: PrepareParams) -> Steps[Reply]:
+    shape = Shape.of(params.goal)
+    yield (plan := PreparePlan(shape, params.tier))
+    if plan.stop != "finished":
+        raise request.explain(plan.missing("anything prepared"))
+    strongest = table_sets(shape, params.tier)[-1:]
+    tables = [{"name": spec.filename, "bytes": spec.size} for table_set in strongest for spec in table_set.tables]
+    return Reply({"tier": params.tier, "tables": tables, "elapsed": request.elapsed})

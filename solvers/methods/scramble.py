@@ -1,0 +1,70 @@
+"""The method `scramble`. One at an exact distance answers the scrambler's questions with proofs, within one task."""
+
+import math
+import random
+from collections.abc import Generator
+
+from taquin.protocol.board import Board
+from taquin.protocol.goal import Goal
+from taquin.protocol.limits import MAX_SEED
+from taquin.protocol.requests import ScrambleParams, SolveParams
+from taquin.protocol.scramble import at_distance, uniform
+from taquin.solvers.methods.request import SMALL_CELLS, Host, Reply, Request, Steps, call
+from taquin.solvers.model.function_task import FunctionTask
+from taquin.solvers.plans.plan import FunctionPlan, Phase
+from taquin.solvers.plans.solve import SolvePlan
+from taquin.solvers.runtime.loader import Loader
+from taquin.solvers.runtime.local import drive
+
+_MEMORY = 2**24
+
+
+def scramble(request: Request, params: ScrambleParams) -> Steps[Reply]:
+    goal, seed = params.goal, random.randint(0, MAX_SEED) if params.seed is None else params.seed
+    if params.distance is None:
+        board = yield from call(request, "a scramble", uniform, goal, seed, is_small=len(goal.tiles) <= SMALL_CELLS)
+        return Reply({"board": board.to_rows(), "seed": seed})
+    task = FunctionTask(function=scramble_at, arguments=(goal, seed, params.distance), wants_loader=True)
+    needs = _proof(Board(goal.rows, goal.cols, goal.tiles[::-1]), goal, None).needs
+    for awaited in ((), needs.kernels):  # many scrambles need no proof, and so need not wait for a kernel
+        yield (plan := _ScramblePlan(task, Phase.SEARCH, needs, awaited))
+        if plan.outcome is not None:
+            return Reply({"board": plan.outcome.to_rows(), "seed": seed})
+    raise request.explain(plan.missing("a scramble"))
+
+
+class _ScramblePlan(FunctionPlan):
+    def progress(self) -> dict[str, str]:
+        return {"phase": "scrambling"}
+
+
+def scramble_at(goal: Goal, seed: int, distance: int, loader: Loader) -> Generator[None, None, Board | None]:
+    """None if it takes a proof, and the loader has no kernel for one yet."""
+    scrambler = at_distance(goal, seed, distance)
+    answer = None
+    while True:
+        try:
+            question = scrambler.send(answer)
+        except StopIteration as end:
+            board: Board = end.value
+            return board
+        answer = None
+        if question is not None:
+            plan, request = _proof(question.board, goal, question.known), Request("scramble/proof", Host())
+            if not loader.resources.kernels.issuperset(plan.needs.kernels):
+                return None
+            request.start(_prove(plan))
+            yield from drive(request, loader, _MEMORY)
+            answer = request.result()
+        yield
+
+
+def _proof(board: Board, goal: Goal, known: str | None) -> SolvePlan:
+    return SolvePlan(SolveParams(board, goal, "idastar", time_limit=math.inf, optimal=True, known=known))
+
+
+def _prove(plan: SolvePlan) -> Steps[int]:
+    yield plan
+    if plan.stop != "optimal":
+        raise plan.missing("a scramble")
+    return plan.best_length

@@ -1,0 +1,58 @@
+"""The method `solve`."""
+
+from collections.abc import Generator
+from typing import Any
+
+from taquin.protocol.errors import InternalError, RequestCancelledError
+from taquin.protocol.moves import Replay
+from taquin.solvers.methods.request import Reply, Request, Steps, call
+from taquin.solvers.model.puzzle import Puzzle
+from taquin.solvers.model.resources import Needs
+from taquin.solvers.plans.solve import SolvePlan
+
+_SMALL_MOVES = 1000
+
+
+def solve(request: Request, plan: SolvePlan) -> Steps[Reply]:
+    yield plan
+    if plan.state.best is None:
+        raise request.explain(plan.missing("a solution"))
+    result = plan.result()
+    if most := plan.state.params.all_solutions:
+        result |= yield from _list_solutions(request, plan, most)
+    return stamp(request, Reply(result, plan.state.best.encoded), plan.needs)
+
+
+def stamp(request: Request, reply: Reply, needs: Needs) -> Reply:
+    """Add the fields that only the host knows."""
+    result = reply.result
+    if warnings := request.host.warnings(needs):
+        result["warnings"] = warnings + result.get("warnings", [])
+    result["warm"], result["elapsed"] = request.host.is_warm(needs), request.elapsed
+    return reply
+
+
+def _list_solutions(request: Request, plan: SolvePlan, most: int) -> Steps[dict[str, Any]]:
+    is_small = most * plan.best_length <= _SMALL_MOVES or not plan.state.is_optimal
+    listing: dict[str, Any]
+    try:
+        listing = yield from call(request, "a list", _write_listing, plan.puzzle, *plan.listing(), is_small=is_small)
+    except (RequestCancelledError, InternalError) as error:
+        if "stop" not in error.data:
+            raise
+        listing = {"solutions": [], "count": None, "first_moves": None, "stop": error.data["stop"]}
+    return listing
+
+
+def _write_listing(
+    puzzle: Puzzle, solutions: list[str], count: int | None, first_moves: list[str]
+) -> Generator[None, None, dict[str, Any]]:
+    written = []
+    for moves in solutions:
+        replay = Replay(puzzle.board)
+        written.append(replay.write(moves, puzzle.notation))
+        if not puzzle.goal.is_met_by(replay.board):
+            raise ValueError("a listed solution does not end at the goal")
+        yield None
+    firsts: list[Any] = [Replay(puzzle.board).write(move, puzzle.notation)[0] for move in first_moves]
+    return {"solutions": written, "count": count, "first_moves": None if count is None else sorted(firsts)}
