@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.methods.request import Reply, Request, Steps
 from taquin.solvers.methods.solve import solve, stamp
@@ -27,7 +28,7 @@ def solve_express(request: Request, params: SolveParams) -> Steps[Reply]:
     """As `solve`, for any params."""
     plan: SolvePlan | None = None
     if _is_small(params):
-        needs, is_lookup = _kind_of(params.goal, params.optimal)
+        needs, is_lookup = _kind_of(params.goal, params.metric, params.optimal)
         if is_lookup or is_patient(params):
             task = FunctionTask(function=_open, arguments=(params,), seconds=BRIEF_SECONDS, wants_loader=True)
             # A proof is a search: it takes its turn, and is given up at the deadline.
@@ -46,9 +47,9 @@ def _is_small(params: SolveParams) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _kind_of(goal: Goal, optimal: bool) -> tuple[Needs, bool]:
+def _kind_of(goal: Goal, metric: Metric, optimal: bool) -> tuple[Needs, bool]:
     """What any board's plan for this goal needs, and whether it is a lookup."""
-    plan = SolvePlan(SolveParams(Board(goal.rows, goal.cols, goal.tiles[::-1]), goal, optimal=optimal))
+    plan = SolvePlan(SolveParams(Board(goal.rows, goal.cols, goal.tiles[::-1]), goal, optimal=optimal, metric=metric))
     return plan.needs, isinstance(plan.strategy, Lookup)
 
 

@@ -26,9 +26,10 @@ class Metric(StrEnum):
         """The moves, cut into pieces that count one each."""
         return list(moves) if self is Metric.SINGLE else _SLIDE.findall(moves)
 
-    def first(self, moves: str) -> str:
-        """The first of the `pieces`, or nothing."""
-        return moves[:1] if self is Metric.SINGLE or not (slide := _SLIDE.match(moves)) else slide[0]
+    def first(self, moves: str, start: int = 0) -> str:
+        """The first of the `pieces` from that letter on, or nothing."""
+        slide = None if self is Metric.SINGLE else _SLIDE.match(moves, start)
+        return slide[0] if slide else moves[start : start + 1]
 
     def reach(self, tiles: int) -> int:
         """How many of so many tiles, in a line from the blank, one move can push."""

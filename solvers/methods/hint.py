@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from taquin.protocol.moves import Replay, opposite
+from taquin.protocol.moves import Replay
 from taquin.protocol.names import SOLUTION
 from taquin.protocol.requests import HintParams, SolveParams
 from taquin.solvers.methods.hint_memory import Effort, HintMemory, Position, Way, locate, surroundings
@@ -24,17 +24,18 @@ class Hinter:
         self._searches = 0
 
     def hint(self, request: Request, params: HintParams) -> Steps[Reply]:
-        puzzle = Puzzle(params.board, params.goal, params.notation)
+        puzzle = Puzzle(params.board, params.goal, params.notation, params.metric)
         is_small = len(puzzle.board.tiles) <= SMALL_CELLS
         position = yield from call(request, "a hint", locate, puzzle, self._memory.secret, is_small=is_small)
         way = yield from self._find(request, params, puzzle, position)
+        self._memory.note_hinted(position)
         self._improve(request, puzzle, position, way)
         is_small = is_small and len(way.moves) < QUICK_MOVES
         solved = yield from call(request, "a hint", Puzzle.check, puzzle, way.moves, "hint", is_small=is_small)
         result: dict[str, Any] = {"move": None, "tile": None}
-        if first := way.moves[:1]:
-            result["tile"] = Replay(puzzle.board).play(first)[0]
-            result["move"] = {"blank": first, "tile": opposite(first), "numbers": result["tile"]}[puzzle.notation]
+        if first := puzzle.metric.first(way.moves):
+            result["tile"] = Replay(puzzle.board).play(first)[-1]
+            result["move"] = Replay(puzzle.board, puzzle.metric).write_one(first, puzzle.notation)
         is_warm = way.is_optimal or request.host.is_warm(_plan_from(puzzle, None, params.time_limit).needs)
         result.update(remaining=solved.length, lower_bound=way.lower_bound, optimal=way.is_optimal, warm=is_warm)
         return Reply(result, solved.encoded)
@@ -45,21 +46,22 @@ class Hinter:
             is_small = 4 * len(puzzle.board.tiles) + len(params.known) < QUICK_MOVES / 2
             known = yield from call(request, "a hint", Puzzle.read_known, puzzle, params.known, is_small=is_small)
             way = memory.recall(position)
-            if way is not None and len(way.moves) <= len(known.moves):
+            if way is not None and way.length <= known.length:
                 return way
-            return memory.remember(position, Way(known.moves, known.lower_bound, Effort()))
+            return memory.remember(position, Way(known.moves, known.length, known.lower_bound, Effort()))
         on_line = memory.recall(position)
         if on_line is not None and (on_line.is_followed or on_line.is_optimal):
             return on_line
         way = None
         if memory:
-            near = yield from call(request, "a hint", surroundings, position, memory.secret, is_small=False)
+            trails = memory.trails(position)
+            near = yield from call(request, "a hint", surroundings, position, trails, memory.secret, is_small=False)
             way = memory.way_back(position, near)
         if way is None or on_line is None:
             yield (plan := _plan_from(puzzle, way, params.time_limit))
             if plan.state.best is None:
                 raise request.explain(plan.missing("a hint"))
-            way = Way(plan.state.best.moves, plan.state.lower_bound, Effort())
+            way = Way(plan.state.best.moves, plan.best_length, plan.state.lower_bound, Effort())
         return memory.remember(position, way)
 
     def _improve(self, hint: Request, puzzle: Puzzle, position: Position, way: Way) -> None:
@@ -71,8 +73,8 @@ class Hinter:
 
         def remember(notification: str, *_: object) -> None:
             best = plan.state.best
-            if notification == SOLUTION and best and (best.length < len(way.moves) or plan.state.is_optimal):
-                self._memory.remember(position, Way(best.moves, plan.state.lower_bound, effort))
+            if notification == SOLUTION and best and (best.length < way.length or plan.state.is_optimal):
+                self._memory.remember(position, Way(best.moves, best.length, plan.state.lower_bound, effort))
 
         def search() -> Steps[None]:
             yield plan
@@ -91,6 +93,7 @@ class Hinter:
 
 
 def _plan_from(puzzle: Puzzle, way: Way | None, time_limit: float) -> SolvePlan:
-    plan = SolvePlan(SolveParams(puzzle.board, puzzle.goal, time_limit=time_limit, known=way.moves if way else None))
+    known = way.moves if way else None
+    plan = SolvePlan(SolveParams(puzzle.board, puzzle.goal, time_limit=time_limit, known=known, metric=puzzle.metric))
     plan.state.raise_bound(way.lower_bound if way else 0)
     return plan

@@ -12,14 +12,19 @@ from operator import mul
 from typing import NamedTuple
 
 from taquin.protocol.board import Board
+from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.metric import Metric
-from taquin.protocol.moves import opposite
+from taquin.protocol.moves import opposite, stretches
+from taquin.protocol.names import METRICS
+from taquin.solvers.methods.hint_detours import Trail, ways_back
 from taquin.solvers.model.puzzle import Puzzle
 
 STRAY_MOVES = 8  # how far off a line a player can be and still be led back
-WINDOW = 512  # boards of a line that are indexed at a time, which takes about a millisecond
+WINDOW = 512  # letters of a line that are indexed at a time, which takes about a millisecond
 CAPACITY = 50_000  # entries in each of two generations
 _MOVES_AN_ENTRY = 200  # this many letters take the memory of one entry
+_CELLS_AN_ENTRY = 25  # as do this many cells of a board
+_TRAILS_SIZE = 40_000  # cells and letters of all trails, which a hint off every line reads through in about 20 ms
 
 
 @dataclass(eq=False)
@@ -30,42 +35,55 @@ class Effort:
     is_searching: bool = False
 
 
+class Position(NamedTuple):
+    """A board, with all about it that takes a large board long to work out."""
+
+    board: Board
+    metric: Metric
+    rules: int  # a hash of the goal and the metric
+    key: int  # a hash of those and the board, of about 128 bits
+    lower_bound: int
+
+
 @dataclass(eq=False, slots=True)
 class _Line:
+    start: Position
     moves: str
     effort: Effort
     generation: int
-    cursor: int = 0  # the place that was last asked about
+    cursor: int  # the moves left from the board that was last asked about
     has_rival: bool = False  # another line began near it or crossed it, and may be the one that its player is on
+
+
+class _Entry(NamedTuple):
+    line: _Line
+    place: int  # so many of its letters lead to the board
+    left: int  # the length of the rest
+    lower_bound: int
 
 
 class Way(NamedTuple):
     """A solution of some board, as the blank's moves."""
 
     moves: str
+    length: int
     lower_bound: int
     effort: Effort
     is_followed: bool = True  # false if the player may have strayed here from a shorter line
 
     @property
     def is_optimal(self) -> bool:
-        return self.lower_bound == len(self.moves)
-
-
-class Position(NamedTuple):
-    """A board, with all about it that takes a large board long to work out."""
-
-    board: Board
-    key: int  # a hash of the board and its goal, of about 128 bits
-    lower_bound: int
+        return self.lower_bound == self.length
 
 
 def locate(puzzle: Puzzle, secret: int) -> Position:
     tile_keys, cell_keys, home_keys = _keys(secret)
-    key = puzzle.board.cols
-    for board, keys in ((puzzle.board, cell_keys), (puzzle.goal, home_keys)):
-        key += sum(map(mul, map(tile_keys.__getitem__, board.tiles), keys))
-    return Position(puzzle.board, key, puzzle.problem.lower_bound)
+    board, goal = (
+        sum(map(mul, map(tile_keys.__getitem__, tiles), keys))
+        for tiles, keys in ((puzzle.board.tiles, cell_keys), (puzzle.goal.tiles, home_keys))
+    )
+    rules = goal + puzzle.board.cols + MAX_SIDE * METRICS.index(puzzle.metric)
+    return Position(puzzle.board, puzzle.metric, rules, rules + board, puzzle.problem.lower_bound)
 
 
 class Hasher:
@@ -77,11 +95,12 @@ class Hasher:
         self._tiles, self._blank, self._cols = list(board.tiles), board.blank, board.cols
         self._steps = {"U": -board.cols, "D": board.cols, "L": -1, "R": 1}
 
-    def move(self, move: str) -> None:
-        self._move_to(self._blank + self._steps[move])
+    def move(self, letters: str) -> None:
+        for letter in letters:
+            self._move_to(self._blank + self._steps[letter])
 
     def around(self) -> Generator[None, None, dict[int, str]]:
-        """The keys of the boards within STRAY_MOVES, each with a shortest way there."""
+        """The keys of the boards within STRAY_MOVES single moves, each with a shortest way there."""
         ways = {self.key: ""}
         for move in self._exits(""):
             self._explore(move, ways)
@@ -90,7 +109,7 @@ class Hasher:
 
     def _explore(self, moves: str, ways: dict[int, str]) -> None:
         origin = self._blank
-        self.move(moves[-1])
+        self._move_to(origin + self._steps[moves[-1]])
         if self.key not in ways or len(ways[self.key]) > len(moves):
             ways[self.key] = moves
             if len(moves) < STRAY_MOVES:
@@ -120,9 +139,26 @@ def _keys(secret: int) -> tuple[list[int], list[int], list[int]]:
     return [0, *words[1:10_000]], words[10_000:20_000], words[20_000:]
 
 
-def surroundings(position: Position, secret: int) -> Generator[None, None, dict[int, str]]:
-    """The slow half of finding the way back to a line, for a worker to do."""
-    return Hasher(position, secret).around()
+def surroundings(position: Position, trails: list[Trail], secret: int) -> Generator[None, None, dict[int, str]]:
+    """The slow half of finding the way back to a line, for a worker to do: boards' keys, each with a way there."""
+    if position.metric is Metric.SINGLE:
+        return (yield from Hasher(position, secret).around())
+    ways = {position.key: ""}
+    for detour in sorted((yield from ways_back(position.board, trails, STRAY_MOVES)), key=position.metric.length):
+        hasher = Hasher(position, secret)
+        for made, letter in enumerate(detour, 1):
+            hasher.move(letter)
+            ways.setdefault(hasher.key, detour[:made])
+    return ways
+
+
+def _joined(detour: str, entry: _Entry, metric: Metric) -> tuple[str, int]:
+    """The moves and then the entry's, and their length. At the seam, two slides on one axis become one."""
+    rest, undone = entry.line.moves[entry.place :], 0
+    while undone < min(len(detour), len(rest)) and detour[-1 - undone] == opposite(rest[undone]):
+        undone += 1
+    head = detour[: len(detour) - undone] + rest[undone : undone + 1]
+    return head + rest[undone + 1 :], metric.length(head) + entry.left - metric.length(rest[: undone + 1])
 
 
 class HintMemory:
@@ -131,9 +167,11 @@ class HintMemory:
     def __init__(self, capacity: int = CAPACITY) -> None:
         self.secret = random.SystemRandom().getrandbits(128)  # so that no client can make two boards collide
         self._capacity = capacity
-        self._young: dict[int, tuple[_Line, int, int]] = {}  # a line, the board's place on it, and its lower bound
-        self._old: dict[int, tuple[_Line, int, int]] = {}
+        self._young: dict[int, _Entry] = {}
+        self._old: dict[int, _Entry] = {}
         self._generation = self._weight = 0
+        self._trails: dict[_Line, Trail] = {}  # of lines in slides, the one that was last hinted last
+        self._trails_size = 0
 
     def __bool__(self) -> bool:
         return bool(self._young or self._old)
@@ -142,52 +180,71 @@ class HintMemory:
         """The remembered way from a board."""
         if (entry := self._entry(position.key)) is None:
             return None
-        line, place, lower_bound = entry
-        way = Way(line.moves[place:], max(lower_bound, position.lower_bound), line.effort)
-        if line.has_rival or not 0 <= place - line.cursor <= 2 * STRAY_MOVES:
+        line, place, left, lower_bound = entry
+        way = Way(line.moves[place:], left, max(lower_bound, position.lower_bound), line.effort)
+        if line.has_rival or not 0 <= line.cursor - left <= 2 * STRAY_MOVES:
             return way._replace(is_followed=False)
-        line.cursor = place
+        line.cursor = left
         is_fading = line.generation < self._generation or (place > WINDOW // 2 and len(line.moves) > WINDOW)
         return self.remember(position, way) if is_fading else way
 
+    def note_hinted(self, position: Position) -> None:
+        """A player in slides is looked for only near the lines that were last hinted."""
+        if position.metric is Metric.SINGLE or (entry := self._entry(position.key)) is None or not entry.left:
+            return
+        line = entry.line
+        trail = Trail(line.start.board, next(stretches(line.moves, WINDOW)), entry.place)
+        if self._trails.pop(line, None) is None:
+            self._trails_size += trail.size
+        self._trails[line] = trail
+        while self._trails_size > _TRAILS_SIZE:
+            self._trails_size -= self._trails.pop(next(iter(self._trails))).size
+
+    def trails(self, position: Position) -> list[Trail]:
+        """For `surroundings`."""
+        return [trail for line, trail in reversed(self._trails.items()) if line.start.rules == position.rules]
+
     def way_back(self, position: Position, ways: dict[int, str]) -> Way | None:
         """The shortest solution that joins a line at one of the boards that `surroundings` gave."""
-        near = (ways.keys() & self._young.keys()) | (ways.keys() & self._old.keys())
-        joins = [(ways[key], *entry) for key in near if (entry := self._entry(key))]
+        near, length = (ways.keys() & self._young.keys()) | (ways.keys() & self._old.keys()), position.metric.length
+        joins = [(length(ways[key]), ways[key], entry) for key in near if (entry := self._entry(key))]
         if not joins:
             return None
-        for _, line, _, _ in joins:
-            line.has_rival = True
-        detour, line, place, _ = min(
-            joins, key=lambda join: (len(join[0]) + len(join[1].moves) - join[2], len(join[0]))
-        )
-        lower_bound = max(position.lower_bound, *(bound - len(moves) for moves, _, _, bound in joins))
-        return Way(detour + line.moves[place:], lower_bound, Effort() if detour else line.effort)
+        for _, _, entry in joins:
+            entry.line.has_rival = True
+        _, detour, best = min(joins, key=lambda join: (join[0] + join[2].left, join[0]))
+        lower_bound = max(position.lower_bound, *(entry.lower_bound - moves for moves, _, entry in joins))
+        return Way(*_joined(detour, best, position.metric), lower_bound, Effort() if detour else best.line.effort)
 
     def remember(self, position: Position, way: Way) -> Way:
         """Returns the way that now stands: from where it meets a line that is no longer, it follows that line."""
-        hasher, moves, lower_bound = Hasher(position, self.secret), way.moves, way.lower_bound
-        visited: list[tuple[int, int]] = []
-        followed = None
-        for place in range(WINDOW + 1):
+        hasher, metric = Hasher(position, self.secret), position.metric
+        moves, left, lower_bound, effort, _ = way
+        visited: list[tuple[int, int, int]] = []  # each board's key, place and lower bound
+        place, followed = 0, None
+        while True:
             if (entry := self._entry(hasher.key)) is not None:
-                line, its_place, its_bound = entry
-                lower_bound = max(lower_bound, its_bound)
-                line.has_rival |= len(line.moves) - its_place > len(moves) - place
-                if line is not followed and len(line.moves) - its_place <= len(moves) - place:
-                    moves, followed = moves[:place] + line.moves[its_place:], line
-            visited.append((hasher.key, lower_bound))
-            if place == len(moves):
+                lower_bound = max(lower_bound, entry.lower_bound)
+                entry.line.has_rival |= entry.left > left
+                if entry.line is not followed and entry.left <= left:
+                    (moves, length), left, followed = _joined(moves[:place], entry, metric), entry.left, entry.line
+                    if length < len(visited) + left:  # the seam has changed the moves that led here
+                        return self.remember(position, Way(moves, length, way.lower_bound, effort))
+            visited.append((hasher.key, place, lower_bound))
+            if not left or place >= WINDOW:
                 break
-            hasher.move(moves[place])
-            lower_bound = Metric.SINGLE.round_up(max(lower_bound - 1, 0), len(moves) - place - 1)
-        self._make_room(len(visited) + len(moves) // _MOVES_AN_ENTRY)
-        new_line = _Line(moves, way.effort, self._generation)
-        self._young.update({key: (new_line, place, bound) for place, (key, bound) in enumerate(visited)})
-        _, place, lower_bound = self._young[visited[0][0]]  # a way with a loop may come by its start again
-        return Way(moves[place:], lower_bound, way.effort)
+            hasher.move(move := metric.first(moves, place))
+            place, left = place + len(move), left - 1
+            lower_bound = metric.round_up(max(lower_bound - 1, 0), left)
+        length = len(visited) - 1 + left
+        self._make_room(len(visited) + len(moves) // _MOVES_AN_ENTRY + len(position.board.tiles) // _CELLS_AN_ENTRY)
+        line = _Line(position, moves, effort, self._generation, length)
+        for made, (key, place, lower_bound) in enumerate(visited):
+            self._young[key] = _Entry(line, place, length - made, lower_bound)
+        _, place, left, lower_bound = self._young[position.key]  # a way with a loop may come by its start again
+        return Way(moves[place:], left, lower_bound, effort)
 
-    def _entry(self, key: int) -> tuple[_Line, int, int] | None:
+    def _entry(self, key: int) -> _Entry | None:
         return self._young.get(key) or self._old.get(key)
 
     def _make_room(self, weight: int) -> None:

@@ -8,7 +8,7 @@ from taquin.solvers.tables.catalog import table_sets
 
 
 def prepare(request: Request, params: PrepareParams) -> Steps[Reply]:
-    shape = Shape.of(params.goal)
+    shape = Shape.of(params.goal, params.metric)
     yield (plan := PreparePlan(shape, params.tier))
     if plan.stop != "finished":
         raise request.explain(plan.missing("anything prepared"))

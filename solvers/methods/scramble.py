@@ -7,6 +7,7 @@ from collections.abc import Generator
 from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal
 from taquin.protocol.limits import MAX_SEED
+from taquin.protocol.metric import Metric
 from taquin.protocol.requests import ScrambleParams, SolveParams
 from taquin.protocol.scramble import at_distance, uniform
 from taquin.solvers.methods.request import SMALL_CELLS, Host, Reply, Request, Steps, call
@@ -24,8 +25,8 @@ def scramble(request: Request, params: ScrambleParams) -> Steps[Reply]:
     if params.distance is None:
         board = yield from call(request, "a scramble", uniform, goal, seed, is_small=len(goal.tiles) <= SMALL_CELLS)
         return Reply({"board": board.to_rows(), "seed": seed})
-    task = FunctionTask(function=scramble_at, arguments=(goal, seed, params.distance), wants_loader=True)
-    needs = _proof(Board(goal.rows, goal.cols, goal.tiles[::-1]), goal, None).needs
+    task = FunctionTask(function=scramble_at, arguments=(goal, seed, params.distance, params.metric), wants_loader=True)
+    needs = _proof(Board(goal.rows, goal.cols, goal.tiles[::-1]), goal, params.metric, None).needs
     for awaited in ((), needs.kernels):  # many scrambles need no proof, and so need not wait for a kernel
         yield (plan := _ScramblePlan(task, Phase.SEARCH, needs, awaited))
         if plan.outcome is not None:
@@ -38,9 +39,11 @@ class _ScramblePlan(FunctionPlan):
         return {"phase": "scrambling"}
 
 
-def scramble_at(goal: Goal, seed: int, distance: int, loader: Loader) -> Generator[None, None, Board | None]:
+def scramble_at(
+    goal: Goal, seed: int, distance: int, metric: Metric, loader: Loader
+) -> Generator[None, None, Board | None]:
     """None if it takes a proof, and the loader has no kernel for one yet."""
-    scrambler = at_distance(goal, seed, distance)
+    scrambler = at_distance(goal, seed, distance, metric)
     answer = None
     while True:
         try:
@@ -50,7 +53,7 @@ def scramble_at(goal: Goal, seed: int, distance: int, loader: Loader) -> Generat
             return board
         answer = None
         if question is not None:
-            plan, request = _proof(question.board, goal, question.known), Request("scramble/proof", Host())
+            plan, request = _proof(question.board, goal, metric, question.known), Request("scramble/proof", Host())
             if not loader.resources.kernels.issuperset(plan.needs.kernels):
                 return None
             request.start(_prove(plan))
@@ -59,8 +62,8 @@ def scramble_at(goal: Goal, seed: int, distance: int, loader: Loader) -> Generat
         yield
 
 
-def _proof(board: Board, goal: Goal, known: str | None) -> SolvePlan:
-    return SolvePlan(SolveParams(board, goal, "idastar", time_limit=math.inf, optimal=True, known=known))
+def _proof(board: Board, goal: Goal, metric: Metric, known: str | None) -> SolvePlan:
+    return SolvePlan(SolveParams(board, goal, "idastar", time_limit=math.inf, optimal=True, known=known, metric=metric))
 
 
 def _prove(plan: SolvePlan) -> Steps[int]:

@@ -49,10 +49,10 @@ def _write_listing(
 ) -> Generator[None, None, dict[str, Any]]:
     written = []
     for moves in solutions:
-        replay = Replay(puzzle.board)
+        replay = Replay(puzzle.board, puzzle.metric)
         written.append(replay.write(moves, puzzle.notation))
         if not puzzle.goal.is_met_by(replay.board):
             raise ValueError("a listed solution does not end at the goal")
         yield None
-    firsts: list[Any] = [Replay(puzzle.board).write(move, puzzle.notation)[0] for move in first_moves]
+    firsts: list[Any] = [Replay(puzzle.board, puzzle.metric).write_one(move, puzzle.notation) for move in first_moves]
     return {"solutions": written, "count": count, "first_moves": None if count is None else sorted(firsts)}

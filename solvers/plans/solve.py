@@ -76,7 +76,9 @@ class SolvePlan(Plan):
             raise self.missing("a solution")
         fields = {
             "notation": self._params.notation,
+            "metric": self._params.metric.value,
             "length": state.best_length,
+            "counts": state.best.counts,
             "lower_bound": state.lower_bound,
             "optimal": state.is_optimal,
             "solver": state.best.solver,
@@ -97,7 +99,8 @@ class SolvePlan(Plan):
             back, found = self.puzzle.symmetry.moves_back, counting.found
             return list(map(back, found.solutions)), found.count, list(map(back, found.first_moves))
         is_whole = self._is_trivial and self.state.is_optimal
-        return [best.moves] * self.state.is_optimal, 1 if is_whole else None, list(best.moves[:1])
+        first_moves = [self.puzzle.metric.first(best.moves)] * bool(best.moves)
+        return [best.moves] * self.state.is_optimal, 1 if is_whole else None, first_moves
 
     def _take(self, event: Event, task: Task | None) -> None:
         if isinstance(event, Bound):

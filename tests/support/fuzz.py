@@ -19,6 +19,10 @@ _SEEDS = [
     ("hint", {"board": _BOARD, "notation": "tile", "time_limit": 0, "known": "DDLUUL"}),
     ("scramble", {"rows": 2, "cols": 3, "seed": 5, "distance": 4, "time_limit": 0.01, "goal": "snail"}),
     ("verify", {"board": _BOARD, "moves": "U2RD2R", "notation": "blank"}),
+    ("solve", {**_SOLVE, "metric": "multi", "notation": "cells", "known": [0, 6, 1, 0, 7, 1, 8, 7]}),
+    ("hint", {"board": _BOARD, "metric": "multi", "notation": "numbers", "time_limit": 0, "known": [4, 1, 5, 8]}),
+    ("scramble", {"rows": 2, "cols": 3, "seed": 5, "distance": 4, "time_limit": 0.01, "metric": "multi"}),
+    ("verify", {"board": _BOARD, "moves": [0, 6, 1, 0], "notation": "cells", "metric": "multi"}),
     ("prepare", {"rows": 1, "cols": 1, "tier": "standard"}),
     ("initialize", {"capabilities": {"a": [1]}}),
     ("ping", {}),
@@ -27,6 +31,7 @@ _SEEDS = [
 _VALUES = [
     *(None, True, False, 0, 1, -1, 2, 3, 101, 2**31, 2**64 - 1, -(2**63), 0.5, 2.0, 1e308, math.inf, math.nan),
     *("", "a", "UDLR", "R" * 300, "R99999999999999999999", "\0\x1b[31m", "\N{SNAIL}", "snail", "numbers", "astar"),
+    *("multi", "cells"),
     *(b"", b"bytes", [], [[]], [[0]], [[1, 0]], [1, 2], [None], {}, {"a": 1}, {1: 2}, [[[[[[[[[[1]]]]]]]]]]),
     *(msgpack.ExtType(5, b"x"), msgpack.Timestamp(1)),
 ]

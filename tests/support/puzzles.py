@@ -66,6 +66,17 @@ def random_walk(shape, steps, seed):
     return moves
 
 
+def random_slides(board, slides, seed):
+    """The blank's letters for slides from this board, which alternate between the axes."""
+    rng, moves, place = random.Random(seed), "", list(divmod(board.blank, board.cols))
+    for turn in range(rng.randrange(2), 2 * slides)[:slides]:
+        axis = turn % 2
+        way = rng.choice([line - place[axis] for line in range((board.rows, board.cols)[axis]) if line != place[axis]])
+        moves += "DR"[axis] * way + "UL"[axis] * -way
+        place[axis] += way
+    return moves
+
+
 def walked(shape, steps, seed):
     return Problem(shape, tuple(range(shape.cells))).after(random_walk(shape, steps, seed))
 

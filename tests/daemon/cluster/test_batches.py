@@ -27,6 +27,7 @@ def test_replies_and_errors_are_the_daemons(dask_cluster, daemon):
         {"board": SMALL, "solver": "rows", "notation": "tile"},
         {"board": SMALL, "solver": "astar", "options": {"heuristic": "manhattan"}},
         {"board": SMALL, "known": "UU"},
+        {"board": SMALL, "metric": "multi", "notation": "cells", "all_solutions": 3},
         {"board": [[2, 1], [3, 0]]},
         {"board": [[1, 0, 2]]},
         TaquinError("unreadable"),

@@ -1,9 +1,13 @@
 import random
 
-from support.puzzles import random_walk
+import pytest
+
+from support.puzzles import random_slides, random_walk
 from taquin.protocol.goal import standard_goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.moves import after, undo
 from taquin.solvers.methods.hint_memory import STRAY_MOVES, WINDOW, Effort, HintMemory, Way, locate, surroundings
+from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Puzzle
 
@@ -15,31 +19,32 @@ def line(steps, seed, goal=GOAL):
     return after(goal, walk), undo(walk)
 
 
-def at(lines, board, goal):
-    return locate(Puzzle(board, goal), lines.secret)
+def at(lines, board, goal, metric=Metric.SINGLE):
+    return locate(Puzzle(board, goal, metric=metric), lines.secret)
 
 
-def remember(lines, board, moves, goal=GOAL):
-    return lines.remember(at(lines, board, goal), Way(moves, 0, Effort())).moves
+def remember(lines, board, moves, goal=GOAL, metric=Metric.SINGLE):
+    position = at(lines, board, goal, metric)
+    way = lines.remember(position, Way(moves, metric.length(moves), 0, Effort()))
+    lines.note_hinted(position)
+    assert way.length == metric.length(way.moves)
+    return way.moves
 
 
-def way_back(lines, board):
-    steps = surroundings(at(lines, board, GOAL), lines.secret)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            return lines.way_back(at(lines, board, GOAL), end.value)
+def way_back(lines, board, goal=GOAL, metric=Metric.SINGLE):
+    position = at(lines, board, goal, metric)
+    return lines.way_back(position, complete(surroundings(position, lines.trails(position), lines.secret)))
 
 
-def test_a_line_longer_than_the_window_is_followed_to_its_end_through_many_generations():
+@pytest.mark.parametrize("metric", Metric)
+def test_a_line_longer_than_the_window_is_followed_to_its_end_through_many_generations(metric):
     goal = standard_goal("blank-first", 8, 8)
     lines, (board, moves) = HintMemory(capacity=3 * WINDOW), line(2 * WINDOW + 100, 1, goal)
-    remaining = len(remember(lines, board, moves, goal)) + 1
+    remaining = metric.length(remember(lines, board, moves, goal, metric)) + 1
     while board != goal:
-        way = lines.recall(at(lines, board, goal))
-        assert len(way.moves) < remaining
-        remaining, board = len(way.moves), after(board, way.moves[0])
+        way = lines.recall(at(lines, board, goal, metric))
+        assert way.length == metric.length(way.moves) < remaining
+        remaining, board = way.length, after(board, metric.first(way.moves))
         if remaining % 50 == 0:
             remember(lines, *line(300, remaining))
 
@@ -71,10 +76,47 @@ def test_a_line_that_was_beaten_is_not_trusted():
     assert way_back(lines, after(board, "R")).moves == "LDRUL"
 
 
-def test_the_memory_is_bounded_and_tells_goals_apart():
+def test_the_memory_is_bounded_and_tells_goals_and_metrics_apart():
     lines, (board, moves) = HintMemory(capacity=1000), line(50, 0)
     remember(lines, board, moves)
     assert lines.recall(at(lines, board, after(GOAL, "R"))) is None
+    assert lines.recall(at(lines, board, GOAL, Metric.MULTI)) is None
     for seed in range(1, 50):
         remember(lines, *line(50, seed))
     assert lines.recall(at(lines, board, GOAL)) is None
+
+
+@pytest.mark.parametrize("size", [(2, 6), (4, 4), (5, 5), (3, 9), (10, 10)])
+def test_a_player_who_strays_in_slides_is_found_among_other_players(size):
+    goal, lines, multi = standard_goal("snail", *size), HintMemory(), Metric.MULTI
+    players = []
+    for seed in range(24):
+        walk = random_slides(goal, 60, seed)
+        players.append((after(goal, walk), remember(lines, after(goal, walk), undo(walk), goal, multi)))
+    for seed, (board, moves) in enumerate(players):
+        followed, strayed = seed % 3 * 9, seed % STRAY_MOVES + 1
+        board = after(board, "".join(multi.pieces(moves)[:followed]))
+        board = after(board, random_slides(board, strayed, seed))
+        way = way_back(lines, board, goal, multi)
+        assert after(board, way.moves) == goal
+        assert way.length == multi.length(way.moves) <= multi.length(moves) - followed + strayed
+
+
+@pytest.mark.parametrize(("pushed", "joined"), [("R", "LLLU"), ("L", "LU")])
+def test_slides_that_meet_on_one_axis_become_one(pushed, joined):
+    lines, board = HintMemory(), after(GOAL, "DRR")
+    remember(lines, board, "LLU", metric=Metric.MULTI)
+    board = after(board, pushed)
+    assert way_back(lines, board, metric=Metric.MULTI)[:2] == (joined, 2)
+    # A longer way that comes to the line with a slide on its first axis.
+    assert remember(lines, after(GOAL, "DRRR"), "LDULLU", metric=Metric.MULTI) == "LLLU"
+
+
+def test_only_the_last_hinted_trails_are_kept():
+    lines, goal = HintMemory(), standard_goal("blank-first", 50, 50)
+    boards = [line(50, seed, goal) for seed in range(40)]
+    for board, moves in boards:
+        remember(lines, board, moves, goal, Metric.MULTI)
+    trails = lines.trails(at(lines, goal, goal, Metric.MULTI))
+    assert 1 < len(trails) < 20 and trails[0].start == boards[-1][0]
+    assert not lines.trails(at(lines, GOAL, GOAL, Metric.MULTI))

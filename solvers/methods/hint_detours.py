@@ -15,7 +15,8 @@ from taquin.protocol.board import Board
 from taquin.protocol.metric import Metric
 from taquin.protocol.moves import after, undo
 
-_TARGETS = 3  # of each kind: boards that were last asked about, and boards nearest to the player's
+# On a small board Manhattan distance says less about which trail is the player's, and a beam costs less.
+_LEAST_TARGETS, _TARGETS_TIMES_CELLS = 3, 300
 # The children on a level of a beam. Nearly every way is found by the first, and those that it misses differ by the
 # direction, so each of the others starts from the other end.
 _EFFORTS = (500, 500, 4000, 4000, 24_000)
@@ -29,17 +30,24 @@ class Trail(NamedTuple):
     moves: str  # the blank's
     asked: int  # so many of its letters lead to the board that was last asked about
 
+    @property
+    def size(self) -> int:
+        return len(self.start.tiles) + len(self.moves)
+
 
 def ways_back(board: Board, trails: Iterable[Trail], slides: int) -> Generator[None, None, list[str]]:
-    """Moves that lead to a trail within so many slides. Pass the trails that were last hinted first."""
+    """Moves that lead to a trail within so many slides."""
     near: list[tuple[int, Trail, int]] = []
     homes = board.cells_by_tile()
     for trail in trails:
         near += _places_within(slides, trail, homes)
         yield
-    asked = [(manhattan, trail, letters) for manhattan, trail, letters in near if letters == trail.asked]
-    places = asked[:_TARGETS] + nsmallest(_TARGETS, near, key=itemgetter(0))
-    targets = list(dict.fromkeys(after(trail.start, trail.moves[:letters]) for _, trail, letters in places))
+    near.sort(key=itemgetter(0))
+    most = max(_LEAST_TARGETS, _TARGETS_TIMES_CELLS // len(board.tiles))
+    places = [(trail, letters) for _, trail, letters in near]
+    asked = [(trail, letters) for trail, letters in places if letters == trail.asked]
+    boards = [after(trail.start, trail.moves[:letters]) for trail, letters in asked[:most] + places[:most]]
+    targets = list(dict.fromkeys(boards))
     ways = []
     for target in targets:
         if (way := (yield from _beam(board, target, slides, _EFFORTS[0]))) is not None:
