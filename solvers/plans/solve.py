@@ -99,8 +99,8 @@ class SolvePlan(Plan):
             back, found = self.puzzle.symmetry.moves_back, counting.found
             return list(map(back, found.solutions)), found.count, list(map(back, found.first_moves))
         is_whole = self._is_trivial and self.state.is_optimal
-        first_moves = [self.puzzle.metric.first(best.moves)] * bool(best.moves)
-        return [best.moves] * self.state.is_optimal, 1 if is_whole else None, first_moves
+        firsts = [self.puzzle.metric.first(best.moves)] * bool(best.moves)
+        return [best.moves] * self.state.is_optimal, 1 if is_whole else None, firsts
 
     def _take(self, event: Event, task: Task | None) -> None:
         if isinstance(event, Bound):

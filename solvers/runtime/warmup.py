@@ -44,4 +44,4 @@ class WarmUp:
 
 def _easy_request(shape: Shape, solver: str) -> SolveParams:
     goal = Goal(shape.rows, shape.cols, (*range(1, shape.home + 1), 0, *range(shape.home + 1, shape.cells)))
-    return SolveParams(after(goal, "RD"), goal, solver, stream=True)
+    return SolveParams(after(goal, "RD"), goal, solver, stream=True, metric=shape.metric)
