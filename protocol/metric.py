@@ -20,6 +20,10 @@ class Metric(StrEnum):
         """The moves, cut into pieces that count one each."""
         return list(moves) if self is Metric.SINGLE else _SLIDE.findall(moves)
 
+    def first_piece(self, moves: str) -> str:
+        """The first of `pieces`, or nothing."""
+        return moves[:1] if self is Metric.SINGLE else moves[: len(moves) - len(moves.lstrip(moves[:1]))]
+
     @property
     def step(self) -> int:
         """The lengths of a board's solutions differ by multiples of this, as long as the goal fixes the blank's cell.

@@ -1,9 +1,11 @@
 """Moves as letters, and as the numbers that kernels give the directions."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.model.problem import LETTERS
+from taquin.solvers.model.problem import LETTERS, Shape
 
 _TO_LETTERS = bytes.maketrans(bytes(range(4)), LETTERS.encode())
 _TO_DIRECTIONS = bytes.maketrans(LETTERS.encode(), bytes(range(4)))
@@ -15,3 +17,14 @@ def to_letters(directions: NDArray[np.uint8]) -> str:
 
 def to_directions(moves: str) -> NDArray[np.uint8]:
     return np.frombuffer(bytearray(moves, "ascii").translate(_TO_DIRECTIONS), np.uint8)
+
+
+def slides_to_letters(shape: Shape, blank: int, lines: Iterable[int]) -> str:
+    """Each slide is the line that it takes the blank to: the number of a row, or `shape.rows` more than a column's."""
+    row, col = divmod(blank, shape.cols)
+    slides = []
+    for line in lines:
+        new_row, new_col = (line, col) if line < shape.rows else (row, line - shape.rows)
+        slides.append("U" * (row - new_row) + "D" * (new_row - row) + "L" * (col - new_col) + "R" * (new_col - col))
+        row, col = new_row, new_col
+    return "".join(slides)

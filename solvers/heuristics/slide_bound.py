@@ -30,25 +30,35 @@ def new_crossings(geometry: Geometry) -> NDArray[np.int32]:
 
 
 @step
+def line_of(geometry: Geometry, axis: int, cell: int) -> int:
+    """Where the cell is on the axis: its row, or its column."""
+    return int(int64(geometry.col_of[uint64(cell)] if axis == HORIZONTAL else geometry.row_of[uint64(cell)]))
+
+
+@step
 def count_crossings(geometry: Geometry, tiles: NDArray[Any], crossings: NDArray[np.int32]) -> None:
     for axis in range(2):
-        line_of = geometry.col_of if axis == HORIZONTAL else geometry.row_of
         for cut in range(crossings.shape[1]):
             crossings[axis, cut] = 0
-        for cell in range(len(line_of)):
+        for cell in range(len(geometry.row_of)):
             if tiles[cell] != geometry.home:
-                here, home = line_of[cell], line_of[tiles[cell]]
+                here, home = line_of(geometry, axis, cell), line_of(geometry, axis, int64(tiles[cell]))
                 for cut in range(min(here, home), max(here, home)):
                     crossings[axis, cut] += 1
 
 
 @step
+def crossing_change(home_line: int, cut: int, is_forward: bool) -> int:
+    """In a cut's count, when a tile moves over it: forward is down or to the right."""
+    return -1 if (home_line > cut) == is_forward else 1
+
+
+@step
 def cross(geometry: Geometry, crossings: NDArray[np.int32], axis: int, tile: int, source: int, target: int) -> int:
     """Count a tile's move into the next cell on the axis. Returns how many tiles must then still cross that cut."""
-    line_of = geometry.col_of if axis == HORIZONTAL else geometry.row_of
-    cut = line_of[uint64(min(source, target))]
-    crossings[uint64(axis), cut] += -1 if (line_of[uint64(tile)] > cut) == (target > source) else 1
-    return int(crossings[uint64(axis), cut])
+    cut = line_of(geometry, axis, min(source, target))
+    crossings[uint64(axis), uint64(cut)] += crossing_change(line_of(geometry, axis, tile), cut, target > source)
+    return int(crossings[uint64(axis), uint64(cut)])
 
 
 @step

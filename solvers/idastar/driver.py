@@ -1,4 +1,4 @@
-"""Runs a `Deepen` task on either kernel: bound after bound, slice after slice, until its time is up."""
+"""Runs a `Deepen` task on any of the kernels: bound after bound, slice after slice, until its time is up."""
 
 import math
 import time
@@ -31,6 +31,10 @@ class Walker(ABC):
         It returns early at the depth EXHAUSTED, and at the depth `bound`, where every waiting node is a solution.
         """
 
+    def moves(self, path: str) -> str | None:
+        """The solution that a path of the bound's length stands for, or None if it only seemed to be one."""
+        return path.translate(_AS_LETTERS)
+
 
 def deepen(task: Deepen, context: Context, walker: Walker) -> Search[Deepened]:
     return _Run(task, context, walker).events()
@@ -57,7 +61,7 @@ class _Run:
                 reported = outcome.bound
                 yield Bound(reported)
             if self._solution is not None:
-                yield Found(self._solution.translate(_AS_LETTERS))
+                yield Found(self._solution)
             if self._ended or self._hand_back():
                 return outcome
             yield None
@@ -98,17 +102,18 @@ class _Run:
     def _take_solutions(self) -> int:
         span, outcome = self._task.span, self._outcome
         paths = [path for path in take_waiting(self._walker.tree, self._depth) if path in span]
+        found = ((path, moves) for path in paths if (moves := self._walker.moves(path)) is not None)
         if listing := self._task.listing:
-            solutions = [path.translate(_AS_LETTERS) for path in paths]
+            solutions, metric = [moves for _, moves in found], self._context.problem.shape.metric
             outcome.count += len(solutions)
-            outcome.first_moves.update(moves[:1] for moves in solutions)
+            outcome.first_moves.update(map(metric.first_piece, solutions))
             outcome.keys += [key for key in map(listing.key, solutions) if key < listing.before]
             if len(outcome.keys) > 2 * listing.keep:
                 outcome.keys = sorted(outcome.keys)[: listing.keep]
-        elif paths:
+        elif first := next(found, None):
             # The solution stays in what is left, so that a bound which has one can never pass for exhausted.
-            self._solution = paths[0]
-            self._end(Span(paths[0], span.stop))
+            path, self._solution = first
+            self._end(Span(path, span.stop))
         return len(paths)
 
     def _slices_left(self) -> float:

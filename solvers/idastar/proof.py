@@ -8,6 +8,7 @@ import hashlib
 import math
 from typing import Any
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.idastar.sweep import Speed, Sweep, task_for
 from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, Listing, Span
 from taquin.solvers.model.problem import LETTERS, Problem
@@ -17,7 +18,8 @@ from taquin.solvers.tables.catalog import TableSet
 # Spans from two runs fit together if they number paths alike, and both keep the first shortest solution in that order.
 RULES = f"alphabetical-spans-{LETTERS}-1"
 
-_LEAST_GROWTH, _USUAL_GROWTH, _MOST_GROWTH = 1.5, 7.0, 20.0  # in nodes, from one bound to the next
+_LEAST_GROWTH, _MOST_GROWTH = 1.5, 20.0  # in nodes, from one bound to the next
+_USUAL_GROWTH = {Metric.SINGLE: 7.0, Metric.MULTI: 3.5}
 _MOST_BOUNDS = 50  # beyond which a forecast only needs to stay finite
 
 
@@ -53,7 +55,7 @@ class Proof:
         if self.lower_bound >= best_length or not (fields := self._sweep.take(seconds, self._speed.seconds_a_node)):
             return None
         nodes_before = sum(self._sizes.values()) + self._sweep.nodes_done
-        task = task_for(self._heuristic, tables, nodes_before=nodes_before, **fields)
+        task = task_for(self._heuristic, tables, self._problem.shape.metric, nodes_before=nodes_before, **fields)
         if self._sizes_are_for and task.tables not in self._sizes_are_for:
             self._sizes, self._same_tables = {}, task.span == WHOLE
         self._sizes_are_for = [task.tables]
@@ -115,7 +117,7 @@ class Proof:
         """From one bound to the next. It is very steady, but for the one step at which more views join in."""
         sizes = self._sizes
         ratios = [nodes / before for bound, nodes in sizes.items() if (before := sizes.get(bound - self._step))]
-        _, median, _ = sorted([*[_USUAL_GROWTH] * 3, *ratios][-3:])
+        _, median, _ = sorted([*[_USUAL_GROWTH[self._problem.shape.metric]] * 3, *ratios][-3:])
         return min(max(median, _LEAST_GROWTH), _MOST_GROWTH)
 
     def _forecast(self) -> float:
@@ -144,6 +146,7 @@ class AllSolutions:
         if length < problem.lower_bound or problem.round_up(length) != length:
             raise ValueError(f"the board has no solution of {length} moves")
         self.count = 0
+        self._metric = problem.shape.metric
         self._keys: list[str] = []
         self._first_moves: set[str] = set()
         self._listing = Listing(keep, letters)
@@ -158,9 +161,9 @@ class AllSolutions:
         return self._listing.moves(" ".join(self._keys)).split(" ") if self._keys else []
 
     @property
-    def first_moves(self) -> str:
-        """The letters that a shortest solution can begin with, in the alphabet's order."""
-        return "".join(letter for letter in self._listing.letters if letter in self._first_moves)
+    def first_moves(self) -> list[str]:
+        """The moves that a shortest solution can begin with, in the alphabet's order."""
+        return sorted(filter(None, self._first_moves), key=self._listing.key)
 
     @property
     def fraction(self) -> float:
@@ -170,7 +173,8 @@ class AllSolutions:
         """As `Proof.next_task`, so that one plan can drive both. `best_length` changes nothing here."""
         if not (fields := self._sweep.take(seconds, self._speed.seconds_a_node)):
             return None
-        return task_for("pattern-db", tables, nodes_before=self._sweep.nodes_done, listing=self._listing, **fields)
+        fields.update(nodes_before=self._sweep.nodes_done, listing=self._listing)
+        return task_for("pattern-db", tables, self._metric, **fields)
 
     def finish(self, task: Deepen, outcome: Deepened) -> None:
         if outcome.bound != task.bound:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, DeepenWithoutTables, DeepenWithTables, Span
+from taquin.protocol.metric import Metric
+from taquin.solvers.idastar.tasks import WHOLE, WITH_TABLES, Deepen, Deepened, DeepenSlidesWithoutTables, DeepenWithoutTables, Span
 from taquin.solvers.tables.catalog import TableSet
 
 _MOST_PIECES = 8  # that a span is cut into when there are too few
@@ -95,8 +96,10 @@ class Speed:
         self._nodes = 0.95 * self._nodes + sum(outcome.nodes.values()) + 1
 
 
-def task_for(heuristic: str, tables: TableSet | None, **fields: Any) -> Deepen:
-    """Until there are tables, linear conflict stands in for them."""
+def task_for(heuristic: str, tables: TableSet | None, metric: Metric = Metric.SINGLE, **fields: Any) -> Deepen:
+    """Until there are tables, linear conflict stands in for them. Slides have one bound that needs no table."""
     if heuristic == "pattern-db" and tables is not None:
-        return DeepenWithTables(tables=tables, **fields)
+        return WITH_TABLES[metric](tables=tables, **fields)
+    if metric is Metric.MULTI:
+        return DeepenSlidesWithoutTables(**fields)
     return DeepenWithoutTables(linear_conflict=heuristic != "manhattan", **fields)

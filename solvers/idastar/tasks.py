@@ -1,12 +1,14 @@
 """The pieces of a proof, and what comes back from them.
 
-A *path* is a string of the digits 0 to 3, the blank's directions in the order of `LETTERS`. A search visits paths in
-alphabetical order, so whatever it has left undone lies between two of them, whichever heuristic goes on from there.
+A *path* is a string of the digits 0 to 3, the blank's directions in the order of `LETTERS`. In slides a digit is
+the line that the blank goes to, and the digits go on past 9. A search visits paths in alphabetical order, so whatever
+it has left undone lies between two of them, whichever heuristic goes on from there.
 """
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.task import Task
 
 
@@ -22,7 +24,7 @@ class Span:
         return self.start <= path < self.stop
 
 
-WHOLE = Span("", "4")
+WHOLE = Span("", "\xff")
 
 
 class Listing(NamedTuple):
@@ -68,6 +70,20 @@ class DeepenWithoutTables(Deepen):
     module = "taquin.solvers.idastar.plain"
 
     linear_conflict: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeepenSlidesWithTables(Deepen):
+    module = "taquin.solvers.idastar.slides.batched"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeepenSlidesWithoutTables(Deepen):
+    module = "taquin.solvers.idastar.slides.plain"
+
+
+WITH_TABLES = {Metric.SINGLE: DeepenWithTables, Metric.MULTI: DeepenSlidesWithTables}
+WITHOUT_TABLES = {Metric.SINGLE: DeepenWithoutTables, Metric.MULTI: DeepenSlidesWithoutTables}
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The stack of a depth-first search over one span, as both kernels keep it.
+"""The stack of a depth-first search over one span, as all kernels keep it.
 
 Each depth has a level: the children of the nodes last expanded above it, in alphabetical order of their paths. So the
 deepest level's waiting nodes come first, and those of the levels above follow.
@@ -18,7 +18,8 @@ from taquin.solvers.model.task import OutOfMemoryError
 
 # A node is a row. It starts with a link, and the rest is the kernel's own.
 LINK = 0
-_BLANK_SHIFT, _STATE_SHIFT, _PARENT_SHIFT = 2, 16, 38  # the last direction is at the bottom
+_BLANK_SHIFT, _STATE_SHIFT, _PARENT_SHIFT = 8, 22, 38  # the last digit of its path is at the bottom
+_DIGIT_MASK = (1 << _BLANK_SHIFT) - 1
 
 UNPLANTED, EXHAUSTED = -2, -1  # the depths before and after a bound's search
 
@@ -50,17 +51,21 @@ def new_tree(span: Span, size: tuple[int, int, int], moves: tuple[NDArray[Any], 
     depth, breadth, words = size
     if (depth + 1) * (8 * breadth * words + _LEVEL.itemsize) > memory:
         raise OutOfMemoryError
-    start, stop = np.frombuffer(span.start.encode(), np.uint8), np.frombuffer(span.stop.encode(), np.uint8)
+    start, stop = (np.frombuffer(path.encode("latin-1"), np.uint8) for path in (span.start, span.stop))
     return Tree(np.empty(((depth + 1) * breadth, words), np.int64), np.zeros(depth + 2, _LEVEL), start, stop, *moves)
 
 
 TREE = numba.typeof(new_tree(WHOLE, (1, 1, 1), (np.zeros((1, 4), np.int32), np.zeros((1, 4), np.int16)), 2**10))
 
 
+def root_link(blank: int) -> int:
+    return blank << _BLANK_SHIFT
+
+
 @step
-def link_to(parent: int, direction: int, blank: int, state: int) -> int:
+def link_to(parent: int, digit: int, blank: int, state: int) -> int:
     """Negative if the blank has left the board, or the automaton forbids the move."""
-    return parent << _PARENT_SHIFT | state << _STATE_SHIFT | blank << _BLANK_SHIFT | direction
+    return parent << _PARENT_SHIFT | state << _STATE_SHIFT | blank << _BLANK_SHIFT | digit
 
 
 @step
@@ -72,6 +77,11 @@ def child_link(tree: Tree, parent: int, link: int, direction: int) -> int:
         tree.neighbours[numba.uint64(blank_of(link)), direction],
         tree.automaton[numba.uint64(state), direction],
     )
+
+
+@step
+def digit_of(link: int) -> int:
+    return link & _DIGIT_MASK
 
 
 @step
@@ -122,7 +132,7 @@ def push_level(tree: Tree, depth: int, parents: int, children: int) -> None:
 def _side(tree: Tree, node: int, parent: int, digit: int) -> int:
     """Negative if the node comes before that child of `parent`, 0 if it is that child, and positive if after."""
     link: int = tree.nodes[node, LINK]
-    return 8 * (parent_of(link) - parent) + _ZERO + (link & 3) - digit
+    return 512 * (parent_of(link) - parent) + _ZERO + digit_of(link) - digit
 
 
 def take_waiting(tree: Tree, depth: int) -> list[str]:
@@ -168,6 +178,6 @@ def _path(tree: Tree, node: int) -> str:
     digits, links = bytearray(), tree.nodes[:, LINK].data
     while node:
         link = links[node]
-        digits.append(_ZERO + (link & 3))
+        digits.append(_ZERO + (link & _DIGIT_MASK))
         node = link >> _PARENT_SHIFT
-    return digits[::-1].decode()
+    return digits[::-1].decode("latin-1")

@@ -9,7 +9,7 @@ from taquin.solvers.model.resources import CACHE_CAP
 from taquin.solvers.tables.catalog import TableSet
 from taquin.solvers.tables.store import DamagedTableError, TableStore
 
-TABLE_KERNEL = "taquin.solvers.tables.build"
+TABLE_KERNEL = TableSet.builder
 
 
 class OverCapError(Exception):
@@ -30,7 +30,7 @@ def build_tables(
         raise OverCapError(f"they take {total / 2**20:,.0f} MiB, and the cache's cap is {cap / 2**20:,.0f} MiB")
     store.sweep()
     store.trim(cap - sum(spec.size for spec in table_set.tables if not store.has(spec)), keep=table_set.tables)
-    ensure = kernels.load(TABLE_KERNEL, folder).ensure
+    ensure = kernels.load(table_set.builder, folder).ensure
     found = sum(map(store.has, table_set.tables))
     for spec in table_set.tables:
         ensure(spec, store, threads, lambda part, done=done, spec=spec: progress((done + part * spec.size) / total))

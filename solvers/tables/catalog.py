@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from functools import cached_property, lru_cache
+from typing import ClassVar, NamedTuple, TypeAlias
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import SYMMETRIES, Shape
 from taquin.solvers.tables.grid import beside, grid_of
 from taquin.solvers.tables.layout import FORMAT, LOW_AT, MOST_CELLS, MOST_TILES, low_cells, row_words
@@ -17,6 +18,8 @@ from taquin.solvers.tables.partitions import (
     pinwheels,
     reflection,
 )
+from taquin.solvers.tables.slides.labellings import labellings_for
+from taquin.solvers.tables.slides.layout import SlideTableSpec
 
 SUFFIX = ".table"
 
@@ -43,6 +46,9 @@ class TableSpec:
         return _table_bytes(self.rows, self.cols, len(self.homes))
 
 
+AnyTableSpec: TypeAlias = TableSpec | SlideTableSpec
+
+
 class Group(NamedTuple):
     """Some tiles' table, which may be that of their mirror image: `frame[cell]` is where the table has that cell."""
 
@@ -56,6 +62,8 @@ View: TypeAlias = tuple[Group, ...]
 @dataclass(frozen=True)
 class TableSet:
     """The tables that a search uses together."""
+
+    builder: ClassVar[str] = "taquin.solvers.tables.build"  # the kernel module with their `ensure`
 
     shape: Shape
     tier: str
@@ -79,8 +87,34 @@ class TableSet:
         return _views(self)
 
     @property
-    def tables(self) -> tuple[TableSpec, ...]:
+    def tables(self) -> tuple[AnyTableSpec, ...]:
         return _tables(self)
+
+
+@dataclass(frozen=True)
+class SlideTableSet(TableSet):
+    """Its partitions are labellings, and each is one table."""
+
+    builder = "taquin.solvers.tables.slides.build"
+
+    @property
+    def name(self) -> str:
+        """Such as "4-4-4-3 alike x6", by the classes of its last table and the number of tables."""
+        sizes = "-".join(map(str, self.tables[-1].class_sizes))
+        return "exact" if self.exact else f"{sizes} alike x{len(self.partitions)}"
+
+    @property
+    def exact(self) -> bool:
+        return self.tables[0].class_sizes[0] == 1
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        """None that add up: see `slide_views`."""
+        return ()
+
+    @cached_property
+    def tables(self) -> tuple[SlideTableSpec, ...]:
+        return tuple(map(SlideTableSpec.of, self.partitions))
 
 
 @lru_cache(maxsize=256)
@@ -89,6 +123,8 @@ def table_sets(shape: Shape, tier: str) -> tuple[TableSet, ...]:
     if min(shape.rows, shape.cols) < 2 or shape.cells > MOST_CELLS:
         return ()
     sets = table_sets(shape, "standard") if tier == "best" else ()
+    if shape.metric is Metric.MULTI:
+        return sets + tuple(SlideTableSet(shape, tier, labellings) for labellings in labellings_for(shape, tier))
     if chosen := chosen_partitions(shape, tier):
         return sets + tuple(TableSet(shape, tier, partitions) for partitions in chosen)
     sets = sets or (_quick_set(shape),)

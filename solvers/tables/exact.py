@@ -1,7 +1,8 @@
-"""The task for a shape that has an exact table."""
+"""The tasks for a shape that has an exact table."""
 
 from dataclasses import dataclass
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.task import Task
 
 
@@ -11,3 +12,11 @@ class Descend(Task):
 
     module = "taquin.solvers.tables.descend"
     solver = "table"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescendSlides(Descend):
+    module = "taquin.solvers.tables.slides.descend"
+
+
+DESCENTS = {Metric.SINGLE: Descend, Metric.MULTI: DescendSlides}

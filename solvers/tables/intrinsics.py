@@ -42,6 +42,13 @@ def _emit_take_flags(builder: Any, address: Any) -> Any:
     return builder.bitcast(flags, _WORD)
 
 
+def _emit_set_bit(builder: Any, bit_address: Any) -> Any:
+    pointer = builder.inttoptr(builder.lshr(bit_address, _WORD(3)), _BYTE.as_pointer())
+    bit = builder.shl(_BYTE(1), builder.and_(builder.trunc(bit_address, _BYTE), _BYTE(7)))
+    builder.atomic_rmw("or", pointer, bit, "monotonic")
+    return bit_address
+
+
 def _type_copy32(typing_context: Any, source: Any, target: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, addresses: Any) -> None:
         source, target = (builder.inttoptr(address, ir.VectorType(_WORD, 4).as_pointer()) for address in addresses)
@@ -63,4 +70,5 @@ count_ones = _instruction(lambda builder, word: builder.ctpop(word))
 lowest_one = _instruction(lambda builder, word: builder.cttz(word, ir.IntType(1)(1)))
 read8, read16, read32 = _reader(8), _reader(16), _reader(32)
 prefetch = _instruction(_emit_prefetch)
+set_bit = _instruction(_emit_set_bit)  # at an address in bits, even if other threads write to the same byte
 take_flags = _instruction(_emit_take_flags)  # the top bits of the 64 bytes at an address, which it then clears

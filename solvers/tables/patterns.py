@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from mmap import mmap
 
     from taquin.solvers.model.problem import Shape
-    from taquin.solvers.tables.catalog import TableSpec, View
+    from taquin.solvers.tables.catalog import View
 
 _GROUP = np.dtype(
     [
@@ -44,7 +44,7 @@ def _blank_patterns(views: int, groups: int, rows: int, cols: int, blank: int) -
 NO_PATTERNS = _blank_patterns(0, 0, 1, 1, 0)
 
 
-def patterns_of(shape: "Shape", views: Sequence["View"], files: Mapping["TableSpec", "mmap"]) -> Patterns:
+def patterns_of(shape: "Shape", views: Sequence["View"], files: Mapping[Any, "mmap"]) -> Patterns:
     """The result points into `files`, and is good only as long as they stay mapped."""
     placed = [(view, group) for view, groups in enumerate(views) for group in groups]
     patterns = _blank_patterns(len(views), len(placed), shape.rows, shape.cols, shape.home)

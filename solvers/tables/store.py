@@ -12,8 +12,9 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
-from taquin.solvers.tables.catalog import SUFFIX, TableSet, TableSpec
+from taquin.solvers.tables.catalog import SUFFIX, AnyTableSpec, SlideTableSet, TableSet
 from taquin.solvers.tables.layout import CHECKSUM_BYTES, HEADER
+from taquin.solvers.tables.slides.views import slide_views
 
 _DRAFT = "draft"
 _LEADING_VIEWS = 2
@@ -34,10 +35,11 @@ class Entry:
 
 
 class MappedTables:
-    """A set's files, checked and mapped. Its patterns point into them, so keep it for as long as those are in use."""
+    """A set's files, checked and mapped. Its patterns and lookups point into them, so keep it while those are in use."""
 
     def __init__(self, table_set: TableSet, folder: Path) -> None:
         from taquin.solvers.tables.patterns import patterns_of
+        from taquin.solvers.tables.slides.lookups import NO_LOOKUPS, lookups_of
 
         self.table_set = table_set
         self._stamps: dict[str, tuple[int, ...]] = {}
@@ -47,6 +49,9 @@ class MappedTables:
         self.all_patterns = self.patterns
         if len(table_set.views) > _LEADING_VIEWS:
             self.all_patterns = patterns_of(table_set.shape, table_set.views, self._files)
+        self.lookups = NO_LOOKUPS
+        if isinstance(table_set, SlideTableSet):
+            self.lookups = lookups_of(slide_views(table_set.shape, table_set.partitions), self._files)
 
     def is_current(self) -> bool:
         """False once a file has been deleted, replaced or written to."""
@@ -82,14 +87,14 @@ class TableStore:
         self.folder = cache_dir / "tables"
         self._lock_path = cache_dir / "tables.lock"
 
-    def has(self, spec: TableSpec) -> bool:
+    def has(self, spec: AnyTableSpec) -> bool:
         return os.path.isfile(self.folder / spec.filename)
 
     def map(self, table_set: TableSet) -> MappedTables:
         """Raises `DamagedTableError` unless every file is there and whole."""
         return MappedTables(table_set, self.folder)
 
-    def add(self, spec: TableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
+    def add(self, spec: AnyTableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
         """Store the index and rows that `build` gives, unless another process gets there first."""
         self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         # One lock serves all tables, since one build keeps every core busy.
@@ -117,7 +122,7 @@ class TableStore:
                 path = self.folder / spec.filename
                 os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
 
-    def trim(self, cap_bytes: int, keep: Iterable[TableSpec] = ()) -> None:
+    def trim(self, cap_bytes: int, keep: Iterable[AnyTableSpec] = ()) -> None:
         """Drop the least recently used tables, other than `keep`, until the rest fit."""
         entries, kept = self.entries(), {spec.filename for spec in keep}
         excess = sum(entry.bytes for entry in entries) - cap_bytes

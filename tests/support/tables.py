@@ -10,7 +10,7 @@ from taquin.solvers.tables.store import TableStore
 
 def build(table_set, store, threads=2, progress=lambda fraction: None):
     for spec in table_set.tables:
-        kernels.load("taquin.solvers.tables.build", CACHE_DIR).ensure(spec, store, threads, progress)
+        kernels.load(table_set.builder, CACHE_DIR).ensure(spec, store, threads, progress)
 
 
 @cache

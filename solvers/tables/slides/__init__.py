@@ -1,0 +1,1 @@
+"""Tables of look-alike tiles, which bound the slides left."""
