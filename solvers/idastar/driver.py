@@ -106,7 +106,7 @@ class _Run:
         if listing := self._task.listing:
             solutions, metric = [moves for _, moves in found], self._context.problem.shape.metric
             outcome.count += len(solutions)
-            outcome.first_moves.update(map(metric.first_piece, solutions))
+            outcome.first_moves.update(map(metric.first, solutions))
             outcome.keys += [key for key in map(listing.key, solutions) if key < listing.before]
             if len(outcome.keys) > 2 * listing.keep:
                 outcome.keys = sorted(outcome.keys)[: listing.keep]
