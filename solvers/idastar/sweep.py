@@ -6,7 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.idastar.tasks import WHOLE, WITH_TABLES, Deepen, Deepened, DeepenSlidesWithoutTables, DeepenWithoutTables, Span
+from taquin.solvers.idastar.tasks import (
+    WHOLE,
+    WITH_TABLES,
+    Deepen,
+    Deepened,
+    DeepenSlidesWithoutTables,
+    DeepenWithoutTables,
+    Span,
+)
 from taquin.solvers.tables.catalog import TableSet
 
 _MOST_PIECES = 8  # that a span is cut into when there are too few

@@ -4,7 +4,7 @@ import math
 from functools import cached_property, lru_cache
 
 from taquin.solvers.astar.task import Ladder
-from taquin.solvers.idastar.tasks import Deepen, DeepenWithoutTables
+from taquin.solvers.idastar.tasks import WITHOUT_TABLES, Deepen
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import Task
@@ -17,7 +17,7 @@ from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.runtime.runner import Ended
 from taquin.solvers.shorten.task import Shorten
 from taquin.solvers.tables.catalog import TableSet, table_sets
-from taquin.solvers.tables.exact import Descend
+from taquin.solvers.tables.exact import DESCENTS, Descend
 
 _OPENING_SECONDS = 0.001  # for the first rungs, and for a first look at the proof
 _SPARE_SECONDS = 0.05  # with less, the opening's few milliseconds show in a deep board's length
@@ -38,15 +38,18 @@ def is_enumerated(shape: Shape, tier: str = "standard") -> bool:
 @lru_cache(maxsize=64)
 def _descent(tables: TableSet) -> Descend:
     """One object for all requests, so that a batch of orders pickles it once."""
-    return Descend(tables=tables, seconds=_OPENING_SECONDS)
+    return DESCENTS[tables.shape.metric](tables=tables, seconds=_OPENING_SECONDS)
 
 
 class Lookup(Strategy):
     """`auto` on a shape with an exact table: one task, or until the table is ready, a proof without it."""
 
-    kernels = (Descend.module, DeepenWithoutTables.module)
     uses_tables = True
     _is_out = False
+
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self.kernels = DESCENTS[state.shape.metric].module, WITHOUT_TABLES[state.shape.metric].module
 
     @cached_property
     def _meanwhile(self) -> Proving:
@@ -54,7 +57,7 @@ class Lookup(Strategy):
 
     def task(self, resources: Resources) -> Task | None:
         tables = resources.tables.get(self.state.shape)
-        if self._is_out or tables is None or not tables.exact or Descend.module not in resources.kernels:
+        if self._is_out or tables is None or not tables.exact or self.kernels[0] not in resources.kernels:
             return None
         self._is_out = True
         return _descent(tables)
@@ -82,8 +85,6 @@ class Auto(Strategy):
         self.uses_tables = self.proving.uses_tables
         fast = self._beams.kernels + self._ladder.kernels + self._shortening.kernels
         self.kernels = self.proving.kernels + fast if state.params.optimal else fast + self.proving.kernels
-        if is_enumerated(state.shape, "best"):
-            self.kernels += (Descend.module,)
         self._ladder_seconds = 0.0  # of its last task
         self._beam_seconds = 0.0  # spent, or handed out
 

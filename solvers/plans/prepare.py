@@ -4,7 +4,7 @@ from taquin.protocol.goal import Goal
 from taquin.protocol.metric import Metric
 from taquin.solvers.astar.task import Ladder
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
-from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.plans.auto import is_enumerated
@@ -12,7 +12,7 @@ from taquin.solvers.plans.beams import learned_kernels
 from taquin.solvers.plans.plan import Plan
 from taquin.solvers.plans.shortening import shortening_kernels
 from taquin.solvers.tables.catalog import table_sets
-from taquin.solvers.tables.exact import Descend
+from taquin.solvers.tables.exact import DESCENTS
 
 
 def everything_for(shape: Shape, tier: str) -> Needs:
@@ -20,10 +20,10 @@ def everything_for(shape: Shape, tier: str) -> Needs:
     if shape.rows == 1:
         return Needs()
     has_tables = bool(table_sets(shape, tier))
-    kernels = [Descend.module] * is_enumerated(shape, "best")
-    kernels += [*learned_kernels(shape), Ladder.module, DeepenWithoutTables.module, HeuristicBeam.module]
+    kernels = [DESCENTS[shape.metric].module] * is_enumerated(shape, "best")
+    kernels += [*learned_kernels(shape), Ladder.module, WITHOUT_TABLES[shape.metric].module, HeuristicBeam.module]
     kernels += shortening_kernels(shape)
-    kernels += [DeepenWithTables.module] * has_tables
+    kernels += [WITH_TABLES[shape.metric].module] * has_tables
     return Needs(tuple(kernels), shape if has_tables else None, tier)
 
 

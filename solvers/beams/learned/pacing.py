@@ -2,6 +2,9 @@
 
 import math
 
+from taquin.protocol.metric import Metric
+from taquin.solvers.model.problem import Shape
+
 _SPARE_LEVELS = 6  # planned for and not used: the slack that lets a beam survive a stall near its end
 _SPARE_SHARE = 0.02
 _MEMORY = 0.15  # the speed is averaged over about this share of the time that is left
@@ -12,6 +15,11 @@ _SLICES_LEFT = 6  # a slice takes no more than one part in this of the time left
 def guessed_speed(units: int) -> float:
     """Members a second, on a common processor."""
     return 1e9 / (50 + 0.3 * units)
+
+
+def units_a_member(shape: Shape, units: int) -> int:
+    """The size of a single-tile network whose members take as long. A board has more slides than single moves."""
+    return units if shape.metric is Metric.SINGLE else units * (shape.rows + shape.cols) // 7
 
 
 class Pacer:

@@ -1,6 +1,6 @@
 """IDA* in slides, on tables. It expands many nodes of one depth together, so that their cache misses overlap.
 
-The bound and the axis of the first slide decide the axis of the last, and with it the views that a node is looked up in.
+The bound and the axis of the first slide decide the axis of the last, and so the views that a node is looked up in.
 """
 
 from typing import Any
@@ -165,7 +165,9 @@ def _write_children(tree: Tree, lookups: Lookups, batch: Any, axis: int, left: i
 
 
 @kernel((TREE, LOOKUPS, numba.from_dtype(_BATCH)[::1], int64, int64, int64))
-def _walk(tree: Tree, lookups: Lookups, batches: NDArray[Any], depth: int, bound: int, budget: int) -> tuple[int, int, int]:
+def _walk(
+    tree: Tree, lookups: Lookups, batches: NDArray[Any], depth: int, bound: int, budget: int
+) -> tuple[int, int, int]:
     if depth == UNPLANTED:
         plant(tree)
         depth = 0

@@ -52,7 +52,9 @@ def _build(spec: SlideTableSpec, threads: int, progress: Callable[[float], None]
     kinds: tuple[list[_Line], ...] = [], []  # the rows, whose entries are even, and the columns
     for line in range(lines):
         is_column = line >= spec.rows
-        start, crossing = (line - spec.rows, slice(spec.rows)) if is_column else (line * spec.cols, slice(spec.rows, None))
+        start, crossing = (
+            (line - spec.rows, slice(spec.rows)) if is_column else (line * spec.cols, slice(spec.rows, None))
+        )
         crosswise = _crosswise(spec, ranking, start, is_column)
         kinds[is_column].append(_Line(reached[line], expanded[line], entries[line], crosswise, slides[start, crossing]))
     index = ranking.index.ctypes.data, spec.chunk_bits
@@ -122,7 +124,12 @@ def _reach_goal(index: tuple[int, int], code: int, reached: NDArray[np.int64]) -
 
 @kernel((_LINE, numba.from_dtype(BLOCK)[::1], _PAIR, int64, _PAIR, _WORDS))
 def _spread(
-    line: _Line, blocks: NDArray[Any], index: tuple[int, int], depth: int, words: tuple[int, int], batch: NDArray[np.int64]
+    line: _Line,
+    blocks: NDArray[Any],
+    index: tuple[int, int],
+    depth: int,
+    words: tuple[int, int],
+    batch: NDArray[np.int64],
 ) -> int:
     """Expand the cliques in a range of words that were reached last, which are those at `depth`. Returns how many."""
     cliques = block = waiting = 0

@@ -44,7 +44,10 @@ def ranking_of(spec: SlideTableSpec) -> Ranking:
     blocks["first_rank"][1:] = blocks["counts"][:-1].prod(axis=1).cumsum()
     # 2. The same facts, in the form that leads from a code to its rank.
     by_number = np.zeros(len(lows), _INDEX_BLOCK)
-    by_number["first_rank"][numbers], by_number["counts"][numbers] = blocks["first_rank"][:-1], blocks["counts"][:-1, 1:]
+    by_number["first_rank"][numbers], by_number["counts"][numbers] = (
+        blocks["first_rank"][:-1],
+        blocks["counts"][:-1, 1:],
+    )
     by_bits = np.zeros((CHUNKS, 1 << spec.chunk_bits), np.uint32)
     for entries, chunk, stride in zip(by_bits, chunks, (len(high.censuses), 0, 1), strict=True):
         census = np.repeat(np.arange(len(chunk.counts)), chunk.counts)

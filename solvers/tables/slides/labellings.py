@@ -58,7 +58,9 @@ def labellings_for(shape: Shape, tier: str) -> list[Labellings]:
             for form in forms
         ]
         # A shape that needs two forms gets the better half of each.
-        sets.append(tuple(labelling for labellings in each for labelling in labellings[: len(labellings) // len(forms)]))
+        sets.append(
+            tuple(labelling for labellings in each for labelling in labellings[: len(labellings) // len(forms)])
+        )
     return sets
 
 

@@ -8,8 +8,8 @@ An entry is a clique's distance from the goal's row clique: the slides of a solu
 less that last. A solution that ends with a vertical one is looked up on the transposed board. Neighbours differ by
 exactly 1, so the table keeps only bit 1, which tells up from down.
 
-*Lines* are numbered: the rows, and then the columns. A clique is the blank's line and a *code*: the tiles' classes, from
-the lowest bits up, read along the lines of that kind and skipping the blank. A code is ranked in three chunks. The
+*Lines* are numbered: the rows, and then the columns. A clique is the blank's line and a *code*: the tiles' classes,
+from the lowest bits up, read along the lines of that kind and skipping the blank. A code is ranked in three chunks. The
 codes in which each chunk has the same number of each class are a *block*.
 
 A file is a header, an index, and a bit for each line and rank. The index holds, one after another:

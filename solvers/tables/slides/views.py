@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from taquin.solvers.model.problem import SYMMETRIES, Shape, Symmetry
-from taquin.solvers.tables.slides.layout import SlideTableSpec
+from taquin.solvers.tables.slides.layout import MOST_VIEWS, SlideTableSpec
 
 
 class SlideView(NamedTuple):
@@ -29,4 +29,4 @@ def slide_views(shape: Shape, labellings: tuple[str, ...]) -> tuple[list[SlideVi
                 tiles = class_of[: shape.home] + class_of[shape.home + 1 :]
                 first_alike = tuple(map(tiles.index, tiles))  # the same for views that only name their classes apart
                 found[not symmetry.transpose].setdefault(first_alike, SlideView(table, symmetry, class_of))
-    return list(found[0].values()), list(found[1].values())
+    return list(found[0].values())[:MOST_VIEWS], list(found[1].values())[:MOST_VIEWS]

@@ -169,7 +169,7 @@ def test_all_solutions_are_those_of_brute_force(shape, monkeypatch):
         Crowd(problem, [WEAK[shape], None], workers=4, seed=seed, loss=0.2).drive(every)
         assert every.done
         assert (every.count, every.solutions) == (len(truth), truth[:3])
-        assert every.first_moves == "".join(first for first, _ in itertools.groupby(moves[:1] for moves in truth))
+        assert every.first_moves == [first for first, _ in itertools.groupby(moves[:1] for moves in truth) if first]
 
 
 def test_an_outcome_that_comes_twice_counts_once():
