@@ -19,7 +19,7 @@ from taquin.protocol.goal import Goal
 from taquin.protocol.locations import cache_dir
 from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.tables.catalog import TableSpec, table_sets
+from taquin.solvers.tables.catalog import AnyTableSpec, table_sets
 from taquin.solvers.tables.store import TableStore
 
 Tier: TypeAlias = Literal["standard", "best"]
@@ -129,7 +129,7 @@ def running(cache: Path | None, workers: int = WORKERS) -> Iterator[Daemon]:
                     print(text, file=sys.stderr)
 
 
-def tables_of(goal: Goal, tier: Tier, metric: Metric = Metric.SINGLE) -> set[TableSpec]:
+def tables_of(goal: Goal, tier: Tier, metric: Metric = Metric.SINGLE) -> set[AnyTableSpec]:
     return {spec for table_set in table_sets(Shape.of(goal, metric), tier) for spec in table_set.tables}
 
 
@@ -143,7 +143,7 @@ def best_cache() -> Path:
 
 
 @contextmanager
-def scratch_cache(tables: Iterable[TableSpec]) -> Iterator[Path]:
+def scratch_cache(tables: Iterable[AnyTableSpec]) -> Iterator[Path]:
     """A cache with the main one's kernels, and copies of these of its tables."""
     with TemporaryDirectory(prefix="benchmarks-", dir=main_cache()) as name:
         source, target = TableStore(main_cache()).folder, TableStore(Path(name)).folder

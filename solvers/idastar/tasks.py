@@ -82,8 +82,11 @@ class DeepenSlidesWithoutTables(Deepen):
     module = "taquin.solvers.idastar.slides.plain"
 
 
-WITH_TABLES = {Metric.SINGLE: DeepenWithTables, Metric.MULTI: DeepenSlidesWithTables}
-WITHOUT_TABLES = {Metric.SINGLE: DeepenWithoutTables, Metric.MULTI: DeepenSlidesWithoutTables}
+WITH_TABLES: dict[Metric, type[Deepen]] = {Metric.SINGLE: DeepenWithTables, Metric.MULTI: DeepenSlidesWithTables}
+WITHOUT_TABLES: dict[Metric, type[Deepen]] = {
+    Metric.SINGLE: DeepenWithoutTables,
+    Metric.MULTI: DeepenSlidesWithoutTables,
+}
 
 
 @dataclass

@@ -19,4 +19,4 @@ class DescendSlides(Descend):
     module = "taquin.solvers.tables.slides.descend"
 
 
-DESCENTS = {Metric.SINGLE: Descend, Metric.MULTI: DescendSlides}
+DESCENTS: dict[Metric, type[Descend]] = {Metric.SINGLE: Descend, Metric.MULTI: DescendSlides}

@@ -57,7 +57,7 @@ def _build(spec: SlideTableSpec, threads: int, progress: Callable[[float], None]
         )
         crosswise = _crosswise(spec, ranking, start, is_column)
         kinds[is_column].append(_Line(reached[line], expanded[line], entries[line], crosswise, slides[start, crossing]))
-    index = ranking.index.ctypes.data, spec.chunk_bits
+    index = ranking.index_bytes.ctypes.data, spec.chunk_bits
     goal = sum(each << spec.class_bits * place for place, each in enumerate(spec.classes))
     _reach_goal(index, goal, reached[spec.blank_row])
 
@@ -73,7 +73,7 @@ def _build(spec: SlideTableSpec, threads: int, progress: Callable[[float], None]
                 break
             done += found
             progress(min(done / cliques, 1.0))
-    return ranking.index.data, entries.data.cast("B")
+    return ranking.index_bytes.data, entries.data.cast("B")
 
 
 def _crosswise(spec: SlideTableSpec, ranking: Ranking, blank: int, is_column: bool) -> NDArray[np.int64]:

@@ -12,7 +12,7 @@ BLOCK = np.dtype([("first_rank", np.int64), ("first_value", np.int64, CHUNKS), (
 
 
 class Ranking(NamedTuple):
-    index: NDArray[np.uint8]  # a whole number of cache lines
+    index_bytes: NDArray[np.uint8]  # a whole number of cache lines
     blocks: NDArray[Any]  # those that are not empty, in order, and one that marks the end
     values: list[NDArray[np.int64]]  # by chunk: the classes of each value that it can take, in the order of the ranks
 
