@@ -6,7 +6,7 @@ it has left undone lies between two of them, whichever heuristic goes on from th
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from taquin.protocol.metric import Metric
 from taquin.solvers.model.task import Task
@@ -82,8 +82,9 @@ class DeepenSlidesWithoutTables(Deepen):
     module = "taquin.solvers.idastar.slides.plain"
 
 
-WITH_TABLES: dict[Metric, type[Deepen]] = {Metric.SINGLE: DeepenWithTables, Metric.MULTI: DeepenSlidesWithTables}
-WITHOUT_TABLES: dict[Metric, type[Deepen]] = {
+_ByMetric: TypeAlias = dict[Metric, type[Deepen]]
+WITH_TABLES: _ByMetric = {Metric.SINGLE: DeepenWithTables, Metric.MULTI: DeepenSlidesWithTables}
+WITHOUT_TABLES: _ByMetric = {
     Metric.SINGLE: DeepenWithoutTables,
     Metric.MULTI: DeepenSlidesWithoutTables,
 }
