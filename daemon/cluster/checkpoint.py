@@ -9,6 +9,7 @@ from typing import Any
 from taquin.daemon.cluster.durable import accessing, parse_stamped, replace_text
 from taquin.daemon.cluster.plans import proving_of
 from taquin.protocol.errors import InvalidParamsError, describe
+from taquin.protocol.metric import Metric
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.model.events import Counted
 from taquin.solvers.model.function_task import complete
@@ -16,7 +17,8 @@ from taquin.solvers.model.task import Bound
 from taquin.solvers.plans.solve import SolvePlan
 
 FORMAT = "taquin-checkpoint"
-VERSION = 1
+VERSION = 2
+_READABLE = (1, VERSION)  # version 1 has no metric, and a taquin that reads only that would not heed one
 _MOST_BYTES = 2**26
 
 
@@ -33,6 +35,7 @@ class Saved:
     elapsed: float  # this and the counts are of all runs together
     expanded: int
     generated: int
+    metric: str = Metric.SINGLE  # that the bound and the proof count in
 
 
 def save(plan: SolvePlan, elapsed: float) -> Saved:
@@ -47,6 +50,7 @@ def save(plan: SolvePlan, elapsed: float) -> Saved:
         elapsed,
         plan.expanded,
         plan.generated,
+        plan.puzzle.metric,
     )
 
 
@@ -68,16 +72,16 @@ def write(path: Path, saved: Saved) -> None:
 
 
 def read(path: Path, params: SolveParams) -> Saved | None:
-    """None if there is nothing to go on from. Raises for anything but a sound checkpoint of this board and goal."""
+    """None if there is nothing to go on from. Raises for anything but a sound checkpoint of this very puzzle."""
     with accessing(path, "read"):
         if not path.exists() or (path.is_file() and not path.stat().st_size):
             return None
         text = path.read_bytes() if path.is_file() and path.stat().st_size <= _MOST_BYTES else b""
     if not (content := parse_stamped(text, FORMAT)):
         raise InvalidParamsError(f"{path} is not a checkpoint: name another file")
-    if content.get("version") != VERSION:
+    if (version := content.get("version")) not in _READABLE:
         raise InvalidParamsError(
-            f"{path} is a checkpoint of version {describe(content.get('version'))}, and this taquin reads {VERSION}"
+            f"{path} is a checkpoint of version {describe(version)}, and this taquin reads 1 to {VERSION}"
         )
     # A changed digit would pass for a proven bound.
     if content.get("sha256") != _checksum(content.get("state")):
@@ -86,6 +90,10 @@ def read(path: Path, params: SolveParams) -> Saved | None:
     for name, kept, given in ("board", saved.board, params.board), ("goal", saved.goal, params.goal):
         if kept != given.to_rows():
             raise InvalidParamsError(f"{path} is the checkpoint of another {name}: name another file")
+    if saved.metric != params.metric:
+        raise InvalidParamsError(
+            f"{path} is the checkpoint of a proof in the metric {saved.metric}: ask for that, or name another file"
+        )
     return saved
 
 

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.astar.task import Ladder
-from taquin.solvers.idastar.tasks import Deepen, DeepenWithoutTables
+from taquin.solvers.idastar.tasks import WITHOUT_TABLES, Deepen
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.resources import Resources
@@ -18,7 +18,7 @@ from taquin.solvers.plans.shortening import Shortening
 from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.shorten.task import Shorten
 from taquin.solvers.tables.catalog import TableSet, table_sets
-from taquin.solvers.tables.exact import Descend
+from taquin.solvers.tables.exact import DESCENTS, Descend
 
 _OPENING_SECONDS = 0.001  # for the first rungs, and for a first look at the proof
 _SPARE_SECONDS = 0.05  # with less, the opening's few milliseconds show in a deep board's length
@@ -47,15 +47,18 @@ def is_enumerated(shape: Shape) -> bool:
 @lru_cache(maxsize=64)
 def _descent(tables: TableSet) -> Descend:
     """One object for all requests, so that a batch of commands pickles it once."""
-    return Descend(tables=tables, seconds=_OPENING_SECONDS)
+    return DESCENTS[tables.shape.metric](tables=tables, seconds=_OPENING_SECONDS)
 
 
 class Lookup(Strategy):
     """`auto` on a shape with an exact table: one task, or until the table is ready, a proof without it."""
 
-    kernels = (Descend.module, DeepenWithoutTables.module)
     uses_tables = True
     _is_out = False
+
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self.kernels = DESCENTS[state.shape.metric].module, WITHOUT_TABLES[state.shape.metric].module
 
     @cached_property
     def _meanwhile(self) -> Proving:
@@ -64,7 +67,7 @@ class Lookup(Strategy):
     def shortcut(self, offer: Offer) -> Task | None:
         resources = offer.resources
         tables = resources.tables.get(self.state.shape)
-        if self._is_out or tables is None or not tables.exact or Descend.module not in resources.kernels:
+        if self._is_out or tables is None or not tables.exact or self.kernels[0] not in resources.kernels:
             return None
         self._is_out = True
         return _descent(tables)

@@ -3,7 +3,7 @@
 from taquin.protocol.errors import NotFoundError
 from taquin.solvers.astar.task import Ladder
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
-from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES
 from taquin.solvers.model.events import Event, Provisioned
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.resources import Needs
@@ -13,7 +13,7 @@ from taquin.solvers.plans.beams import learned_kernels
 from taquin.solvers.plans.plan import Plan
 from taquin.solvers.plans.shortening import shortening_kernels
 from taquin.solvers.tables.catalog import table_sets
-from taquin.solvers.tables.exact import Descend
+from taquin.solvers.tables.exact import DESCENTS
 
 
 def everything_for(shape: Shape, tier: str) -> Needs:
@@ -21,10 +21,10 @@ def everything_for(shape: Shape, tier: str) -> Needs:
     if shape.rows == 1:
         return Needs(shape=shape)
     has_tables = bool(table_sets(shape, tier))
-    kernels = [Descend.module] * is_enumerated(shape)
-    kernels += [*learned_kernels(shape), Ladder.module, DeepenWithoutTables.module, HeuristicBeam.module]
+    kernels = [DESCENTS[shape.metric].module] * is_enumerated(shape)
+    kernels += [*learned_kernels(shape), Ladder.module, WITHOUT_TABLES[shape.metric].module, HeuristicBeam.module]
     kernels += shortening_kernels(shape)
-    kernels += [DeepenWithTables.module] * has_tables
+    kernels += [WITH_TABLES[shape.metric].module] * has_tables
     return Needs(tuple(kernels), shape, tier)
 
 

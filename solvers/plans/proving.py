@@ -6,7 +6,7 @@ from typing import Any
 from taquin.protocol.limits import MAX_TABLE_CELLS
 from taquin.protocol.moves import opposite
 from taquin.solvers.idastar.proof import AllSolutions, Proof
-from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
+from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import Task
@@ -24,9 +24,10 @@ class _Deepening(Strategy):
         super().__init__(state)
         self._asked = state.params.options.heuristic
         self.uses_tables = self._asked in (None, "pattern-db") and state.shape.cells <= MAX_TABLE_CELLS
-        self.kernels = (DeepenWithTables.module,) * self.uses_tables
+        self._without_tables = WITHOUT_TABLES[state.shape.metric].module
+        self.kernels = (WITH_TABLES[state.shape.metric].module,) * self.uses_tables
         if self._asked != "pattern-db":
-            self.kernels += (DeepenWithoutTables.module,)
+            self.kernels += (self._without_tables,)
         self.seconds = 0.0  # spent, or handed out
         self.out = 0
 
@@ -36,7 +37,7 @@ class _Deepening(Strategy):
     def next_task(self, offer: Offer, seconds: float = _FIRST_SECONDS) -> Task | None:
         resources, shape = offer.resources, self.state.shape
         tables = resources.tables[shape] if self.has_tables(resources) else None
-        if tables is None and (self._asked == "pattern-db" or DeepenWithoutTables.module not in resources.kernels):
+        if tables is None and (self._asked == "pattern-db" or self._without_tables not in resources.kernels):
             return None
         if self.uses_tables and shape in resources.coming and self.out >= max(offer.workers - 1, 1):
             return None  # a core does more for the proof by building its tables
