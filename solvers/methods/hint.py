@@ -43,7 +43,8 @@ class Hinter:
     def _find(self, request: Request, params: HintParams, puzzle: Puzzle, position: Position) -> Steps[Way]:
         memory = self._memory
         if params.known is not None:
-            is_small = 4 * len(puzzle.board.tiles) + len(params.known) < QUICK_MOVES / 2
+            most_letters = len(params.known) * puzzle.metric.reach(puzzle.shape.cols)
+            is_small = 4 * len(puzzle.board.tiles) + most_letters < QUICK_MOVES / 2
             known = yield from call(request, "a hint", Puzzle.read_known, puzzle, params.known, is_small=is_small)
             way = memory.recall(position)
             if way is not None and way.length <= known.length:

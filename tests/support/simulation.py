@@ -49,7 +49,7 @@ class FakeSearches:
         self._rng, self._fault_rate = rng, fault_rate
 
     def run(self, task, context):
-        rng, shortest = self._rng, _SHORTEST[context.problem.tiles]
+        rng, shortest, metric = self._rng, _SHORTEST[context.problem.tiles], context.problem.shape.metric
         if task.solver in ("rows", "fringe"):
             yield from [None] * (context.problem.shape.cells // 40)
             yield Found(shortest + "RL" * 9 * (context.problem.shape.rows > 1 and bool(shortest)))
@@ -61,18 +61,18 @@ class FakeSearches:
                 yield None
         context.expanded += 10
         if isinstance(task, Deepen):
-            return (yield from self._deepen(task, shortest))
+            return (yield from self._deepen(task, shortest, metric))
         if task.solver in ("table", "astar") or getattr(task, "weights", (0,))[-1] == 1:
-            yield Bound(len(shortest))
+            yield Bound(metric.length(shortest))
             yield Found(shortest)
         else:
             yield Found(shortest + "RL" * rng.randrange(4))
         return None
 
-    def _deepen(self, task, shortest):
+    def _deepen(self, task, shortest, metric):
         if task.listing:
-            return Deepened(task.bound, count=1, first_moves={shortest[0]}, keys=[task.listing.key(shortest)])
-        if task.bound == len(shortest):
+            return Deepened(task.bound, count=1, first_moves={metric.first(shortest)}, keys=[task.listing.key(shortest)])
+        if task.bound == metric.length(shortest):
             yield Found(shortest)
             return Deepened(task.bound, (task.span,))
         start, stop = task.span.start, task.span.stop
@@ -133,7 +133,7 @@ class FakeWorker:
         run.deadline, run.rate = start.deadline, start.rate or 1
         return run
 
-    def _scramble(self, goal, seed, distance, loader):
+    def _scramble(self, goal, seed, distance, metric, loader):
         yield from [None] * distance
         return goal if self.resources.kernels else None
 

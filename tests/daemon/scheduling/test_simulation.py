@@ -58,7 +58,7 @@ def any_request(rng):
             params = {"board": board, "moves": solution}
         case _:
             params = {"rows": rows, "cols": cols, **some(tier=["best"], stream=[True])}
-    return method, read_params(method, params)
+    return method, read_params(method, params | some(metric=["multi"]))
 
 
 class History:
