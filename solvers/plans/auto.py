@@ -115,7 +115,7 @@ class Auto(Strategy):
     def finish(self, task: Task, ended: Ended) -> None:
         self._part(task).finish(task, ended)
         if self.state.params.optimal:
-            self.ended = self.proving.ended
+            self.ended = self.ended or self.proving.ended
 
     def lose(self, task: Task) -> None:
         self._part(task).lose(task)
