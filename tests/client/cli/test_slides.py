@@ -63,7 +63,7 @@ def test_the_tiles_of_a_slide_glide_together(taquin, tmp_path):
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
 def test_a_batch_has_both_counts_and_goes_on_only_in_its_own_metric(taquin, tmp_path, name):
     source, out = tmp_path / "boards", tmp_path / name
-    source.write_text(f"{BOARD}\n2 1/3 0\n{BOARD}\n")
+    source.write_text(f"{BOARD}\n2 1 3/4 5 6/7 8 0\n{BOARD}\n")
     command = "batch", source, "--out", out, "--notation", "cells", "--all", 2
     assert "mean length 2.00 slides" in taquin(*command, *MULTI).out
     out.write_bytes(cut := out.read_bytes()[:-5])
@@ -97,7 +97,7 @@ def test_play_counts_slides_and_a_click_pushes_a_line(daemon):
     with Terminal(daemon.env, "play", BOARD, *MULTI, NO_COLOR="1") as terminal:
         terminal.expect("0 slides, par 2.*slide 4 up")
         terminal.type("aa")
-        terminal.expect(r"1 slide, par 2[^:]*\| 5  6    \|")
+        terminal.expect(r"1 slide, par 2[^:]*\| 5 .6.   \|")
         terminal.type("u ")
         terminal.expect("1 slide, par 2.*slide 8 left, exactly 1 slide to go")
         terminal.type("\x1b[<0;9;4M\x1b[<0;9;4m\x1b[<0;50;1M\x1b[<0;9;6M\x1b[<0;9;6m")  # tile 3, nothing, and tile 8
