@@ -128,7 +128,7 @@ def allocate(shape: Shape, layout: StagedLayout, weights: NDArray[np.float32], c
         totals=np.empty(children + 1, np.float32),
         visits=np.zeros(3 * most_children(shape) * capacity + 1024, _VISIT),
         bins=np.empty(MAX_BINS + 1, np.int32),
-        kept=np.empty(4 * capacity + 1, np.uint32),
+        kept=np.empty(children + 1, np.uint32),
         spares=np.empty(capacity, _SPARE),
         history=np.empty((2 * EPOCH, capacity), np.uint32),
         scratch=np.empty(cells, np.uint16),
