@@ -115,7 +115,11 @@ def _class_parts(cls: type) -> list[Any]:
         return [name, cls._fields, getattr(cls, "_field_defaults", None)]
     if issubclass(cls, Enum):
         return [name, [(member.name, member.value) for member in cls]]
-    members = [item for item in vars(cls).items() if isinstance(item[1], FunctionType) or not item[0].startswith("__")]
+    members = [
+        (key, member)
+        for key, member in vars(cls).items()
+        if isinstance(member, FunctionType) or not key.startswith(("__", "_abc_"))
+    ]
     return [name, cls.__bases__, members]
 
 

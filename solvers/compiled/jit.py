@@ -12,10 +12,12 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from taquin.solvers.compiled.cache import Entry, KernelCache, NotCompiledError, current_cache
 from taquin.solvers.compiled.fingerprint import fingerprint
+from taquin.solvers.compiled.pipeline import KernelCompiler, StepCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,10 +29,10 @@ def kernel(signature: Any, **options: Any) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         name = f"{function.__module__.removeprefix('taquin.solvers.')}.{function.__name__}"
-        code = fingerprint(function, signature, _OPTIONS, options)
+        code = fingerprint(function, signature, _OPTIONS, options, StepCompiler)
         # Machine code is linked by name, and kernels that one function makes would otherwise share theirs.
         function.__qualname__ += f"_{code}"
-        dispatcher = numba.njit(**_OPTIONS, **options)(function)
+        dispatcher = numba.njit(pipeline_class=KernelCompiler, **_OPTIONS, **options)(function)
         processor = fingerprint(dispatcher.targetctx.codegen().magic_tuple())[:8]
         _load_or_compile(dispatcher, signature, current_cache(), Entry(name, code, processor))
         dispatcher.disable_compile()
@@ -41,7 +43,8 @@ def kernel(signature: Any, **options: Any) -> Callable[[Function], Function]:
 
 def step(function: Function) -> Function:
     """A part of a kernel. LLVM inlines it, which compiles much faster than Numba's own inlining."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False, **_OPTIONS}
+    return cast(Function, numba.njit(pipeline_class=StepCompiler, **options)(function))
 
 
 def _load_or_compile(dispatcher: Any, signature: Any, cache: KernelCache, entry: Entry) -> None:
@@ -69,7 +72,7 @@ class _Slot(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (content := self._cache.read(self._entry)) is not None:
-            context.refresh()
+            rtsys.initialize(context)  # all that loading needs of `context.refresh`, which takes 0.3 s
             return CompileResult._rebuild(context, *pickle.loads(content))
         if not self.may_miss:
             raise NotCompiledError(self._entry.name)
