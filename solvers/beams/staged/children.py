@@ -8,7 +8,7 @@ Each pass is a loop of its own with no branch that depends on the data, so that 
 """
 
 import numpy as np
-from numba import float32, int64, uint32
+from numba import float32, int32, int64, uint32
 
 from taquin.solvers.beams.staged.layout import BLANK, SETTLED, WALL, StagedLayout
 from taquin.solvers.beams.staged.score import (
@@ -129,15 +129,17 @@ def select(beam: StagedBeamState) -> int:
     scale = float32(last - 1) / (high - low + float32(1e-3))
     for index in range(last + 1):
         bins[index] = 0
+    for index in range(count):  # a loop of its own, which the processor need not hold up for the counting
+        beam.kept[index] = int32(min((totals[index] - low) * scale, float32(last)))
     for index in range(count):
-        bins[uint32(min((totals[index] - low) * scale, float32(last)))] += 1
+        bins[beam.kept[index]] += 1
     room, cut = status["width"], 0
     while cut < last - 1 and bins[uint32(cut)] < room:
         room -= bins[uint32(cut)]
         cut += 1
     size = 0
     for index in range(count):
-        position = int64(min((totals[index] - low) * scale, float32(last)))
+        position = int64(beam.kept[index])
         beam.kept[uint32(size)] = index
         size += position < cut + (room > 0)
         room -= position == cut

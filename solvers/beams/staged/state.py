@@ -92,7 +92,7 @@ class StagedBeamState(NamedTuple):
     totals: NDArray[np.float32]  # [child]: what it is selected by
     visits: NDArray[np.void]  # [a tag's slot]: the least cost of a node with that tag, and the latest child
     bins: NDArray[np.int32]
-    kept: NDArray[np.uint32]  # [node]: the child that it was
+    kept: NDArray[np.uint32]  # [node]: the child that it was; while they are selected, [child]: its bin
     spares: NDArray[np.void]  # a stack of the boards that no node owns
     history: NDArray[np.uint32]  # [level modulo two epochs, node]
     scratch: NDArray[np.uint16]  # a board
@@ -121,7 +121,7 @@ def allocate(layout: StagedLayout, weights: NDArray[np.float32], capacity: int) 
         totals=np.empty(4 * capacity + 1, np.float32),
         visits=np.zeros(12 * capacity + 1024, _VISIT),
         bins=np.empty(MAX_BINS + 1, np.int32),
-        kept=np.empty(capacity + 1, np.uint32),
+        kept=np.empty(4 * capacity + 1, np.uint32),
         spares=np.empty(capacity, _SPARE),
         history=np.empty((2 * EPOCH, capacity), np.uint32),
         scratch=np.empty(cells, np.uint16),
