@@ -162,10 +162,6 @@ class AllSolutions:
         """The letters that a shortest solution can begin with, in the alphabet's order."""
         return "".join(letter for letter in self._listing.letters if letter in self._first_moves)
 
-    @property
-    def fraction(self) -> float:
-        return self._sweep.nodes_done / (self._sweep.nodes_done + self._sweep.nodes_left + 1)
-
     def next_task(self, best_length: int, seconds: float, tables: TableSet | None) -> Deepen | None:
         """As `Proof.next_task`, so that one plan can drive both. `best_length` changes nothing here."""
         if not (fields := self._sweep.take(seconds, self._speed.seconds_a_node)):
