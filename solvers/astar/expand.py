@@ -20,7 +20,6 @@ from taquin.solvers.heuristics.estimator import (
     MOST_VIEWS,
     Estimator,
     begin_move,
-    estimate,
     finish_move,
     update_words,
 )
@@ -161,13 +160,6 @@ def expand(estimator: Estimator, work: Workspace, graph: Graph, edges: int) -> N
         for index in range(count):
             if work.batch[index].node:
                 _open_children(graph, estimator.views, work.batch[index])
-
-
-@kernel(numba.void(ESTIMATOR, numba.uint16[::1], numba.int64[::1], numba.int32[::1]), _nrt=False)
-def estimate_root(
-    estimator: Estimator, tiles: NDArray[np.uint16], words: NDArray[np.int64], totals: NDArray[np.int32]
-) -> None:
-    estimate(estimator, tiles, words, totals)
 
 
 @kernel(numba.void(numba.from_dtype(NODE)[::1], numba.int64, numba.uint8[::1]), _nrt=False)

@@ -5,13 +5,14 @@ Each rung starts afresh and runs until it finds a solution shorter than the best
 
 import numpy as np
 
-from taquin.solvers.astar.expand import estimate_root, expand, trace
+from taquin.solvers.astar.expand import expand, trace
 from taquin.solvers.astar.graph import F_LEVELS, Graph, parent_of_root, workspace_for
 from taquin.solvers.astar.packing import packed
 from taquin.solvers.astar.storage import Storage
 from taquin.solvers.astar.task import AStar, Ladder
 from taquin.solvers.heuristics.directions import to_letters
-from taquin.solvers.heuristics.estimator import MOST_VIEWS, estimator_for, totals_buffer
+from taquin.solvers.heuristics.estimator import estimator_for
+from taquin.solvers.heuristics.root import estimate_root
 from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Pace, Search
 
 _KEYS_A_MOVE = 24  # buckets for one unit of h
@@ -43,13 +44,13 @@ class _Climber:
         self._context, self._names_weights = context, isinstance(task, Ladder)
         self._estimator = estimator_for(task.heuristic, context)
         problem, tiles = context.problem, np.array(context.problem.tiles, np.uint16)
-        self._work, totals = workspace_for(len(tiles), self._estimator.words), totals_buffer(self._estimator)
-        estimate_root(self._estimator, tiles, self._work.recent_words[0], totals)
-        self._root_h = max(totals[:MOST_VIEWS].tolist())
+        self._work = workspace_for(len(tiles), self._estimator.words)
+        totals = estimate_root(self._estimator, tiles, self._work.recent_words[0])
+        self._root_h = max(totals.tolist())
         # The buckets of a big board are coarser, so that they take little of the memory.
         span = self._root_h + F_LEVELS
         self._keys_a_move = max(min(_KEYS_A_MOVE, context.memory // (64 * span)), 1)
-        first_node, board = parent_of_root(totals[:MOST_VIEWS], problem.blank), packed(self._work.packing, tiles)
+        first_node, board = parent_of_root(totals, problem.blank), packed(self._work.packing, tiles)
         self._storage = Storage(first_node, board, span * self._keys_a_move, context.memory - _WORKSPACE_BYTES)
         self._pace = Pace(1 + 10_000 // len(tiles))
 

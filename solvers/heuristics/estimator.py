@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from taquin.solvers.compiled.jit import step
 from taquin.solvers.heuristics.geometry import Geometry, geometry_of
-from taquin.solvers.heuristics.linear_conflict import linear_conflict, linear_conflict_change
-from taquin.solvers.heuristics.manhattan import manhattan, manhattan_change
-from taquin.solvers.heuristics.pattern_db import NO_PATTERNS, Patterns, evaluate, locate
+from taquin.solvers.heuristics.linear_conflict import linear_conflict_change
+from taquin.solvers.heuristics.manhattan import manhattan_change
+from taquin.solvers.heuristics.pattern_db import NO_PATTERNS, Patterns, locate
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context
 from taquin.solvers.tables.entry import read_bit, rephased, rises
@@ -47,22 +47,6 @@ def estimator_for(heuristic: str, context: Context) -> Estimator:
 
 
 ESTIMATOR = numba.typeof(estimator_for("manhattan", Context(Problem(Shape(1, 1), (0,)))))
-
-
-def totals_buffer(estimator: Estimator) -> NDArray[np.int32]:
-    """Room for what `estimate` writes, which may be more views than a search then uses."""
-    return np.zeros(max(len(estimator.patterns.group_of), 1), np.int32)
-
-
-@step
-def estimate(estimator: Estimator, tiles: NDArray[Any], words: NDArray[Any], totals: NDArray[Any]) -> None:
-    """Fill in the words and totals of a search's root."""
-    if estimator.uses_patterns:
-        evaluate(estimator.patterns, tiles, words, totals)
-    elif estimator.uses_conflicts:
-        totals[0] = linear_conflict(estimator.geometry, tiles)
-    else:
-        totals[0] = manhattan(estimator.geometry, tiles)
 
 
 @step

@@ -29,7 +29,6 @@ from taquin.solvers.heuristics.estimator import (
     Estimator,
     Move,
     begin_move,
-    estimate,
     finish_move,
     update_words,
 )
@@ -138,11 +137,6 @@ def _breed(estimator: Estimator, levels: Levels, status: Any, child: Any) -> Non
 def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
     for index in range(len(source)):
         target[index] = source[index]
-
-
-@kernel(numba.void(ESTIMATOR, BEAM, numba.int32[::1]), _nrt=False)
-def estimate_root(estimator: Estimator, beam: HeuristicBeamState, totals: NDArray[np.int32]) -> None:
-    estimate(estimator, beam.levels.boards[0, 0], beam.levels.words[0, 0], totals)
 
 
 @kernel(numba.void(ESTIMATOR, BEAM, numba.int64), _nrt=False)

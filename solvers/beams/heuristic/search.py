@@ -3,11 +3,12 @@
 import math
 import random
 
-from taquin.solvers.beams.heuristic.levels import advance, estimate_root
+from taquin.solvers.beams.heuristic.levels import advance
 from taquin.solvers.beams.heuristic.state import FAILED, SOLVED, HeuristicBeamState, bytes_a_member, new_beam
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
 from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed
-from taquin.solvers.heuristics.estimator import Estimator, estimator_for, totals_buffer
+from taquin.solvers.heuristics.estimator import Estimator, estimator_for
+from taquin.solvers.heuristics.root import estimate_root
 from taquin.solvers.model.problem import LETTERS, Problem
 from taquin.solvers.model.task import Context, Found, OutOfMemoryError, Pace, Search
 
@@ -93,10 +94,10 @@ def _sized_beam(task: HeuristicBeam, context: Context, estimator: Estimator, dee
 
 def _plant(estimator: Estimator, beam: HeuristicBeamState, problem: Problem, variant: int) -> None:
     """Make the problem's board the only member of level 0."""
-    root, status, totals = beam.levels.members[0, 0], beam.status[0], totals_buffer(estimator)
+    root, status = beam.levels.members[0, 0], beam.status[0]
     beam.levels.boards[0, 0] = problem.tiles
-    estimate_root(estimator, beam, totals)
-    used = root["totals"][: estimator.views] = totals[: estimator.views].tolist()
+    totals = estimate_root(estimator, beam.levels.boards[0, 0], beam.levels.words[0, 0])
+    used = root["totals"][: estimator.views] = totals.tolist()
     root["key"] = random.Random(variant).getrandbits(63)
     root["spread"], root["blank"], root["back"] = 0, problem.blank, -1
     status["members"], status["recorded"], status["least_sum"] = 1, 1, sum(used)
