@@ -13,10 +13,11 @@ from typing import BinaryIO
 from filelock import FileLock
 
 from taquin.protocol.system import open_movable
-from taquin.solvers.tables.catalog import SUFFIX, TableSet, TableSpec
+from taquin.solvers.tables.catalog import SUFFIX, AnyTableSpec, SlideTableSet, TableSet
 from taquin.solvers.tables.layout import CHECKSUM_BYTES, HEADER
+from taquin.solvers.tables.slides.views import slide_views
 
-_DRAFT = "draft"
+_DRAFT = ".draft"
 _DISCARDED = ".discarded"
 _LEADING_VIEWS = 2
 
@@ -36,10 +37,11 @@ class Entry:
 
 
 class MappedTables:
-    """A set's files, checked and mapped. Its patterns point into them, so keep it for as long as those are in use."""
+    """A set's files, checked and mapped. Its patterns and lookups point into them, and must not outlive it."""
 
     def __init__(self, table_set: TableSet, folder: Path) -> None:
         from taquin.solvers.tables.patterns import patterns_of
+        from taquin.solvers.tables.slides.lookups import NO_LOOKUPS, lookups_of
 
         self.table_set = table_set
         self._stamps: dict[str, tuple[int, ...]] = {}
@@ -49,6 +51,9 @@ class MappedTables:
         self.all_patterns = self.patterns
         if len(table_set.views) > _LEADING_VIEWS:
             self.all_patterns = patterns_of(table_set.shape, table_set.views, self._files)
+        self.lookups = NO_LOOKUPS
+        if isinstance(table_set, SlideTableSet):
+            self.lookups = lookups_of(slide_views(table_set.shape, table_set.partitions), self._files)
 
     def is_current(self) -> bool:
         """False once a file has been deleted, replaced or written to."""
@@ -82,20 +87,19 @@ class TableStore:
 
     def __init__(self, cache_dir: Path) -> None:
         self.folder = cache_dir / "tables"
-        self._lock_path = cache_dir / "tables.lock"
+        self._locks = cache_dir / "locks"
 
-    def has(self, spec: TableSpec) -> bool:
+    def has(self, spec: AnyTableSpec) -> bool:
         return os.path.isfile(self.folder / spec.filename)
 
     def map(self, table_set: TableSet) -> MappedTables:
         """Raises `DamagedTableError` unless every file is there and whole."""
         return MappedTables(table_set, self.folder)
 
-    def add(self, spec: TableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
+    def add(self, spec: AnyTableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
         """Store the index and rows that `build` gives, unless another process gets there first."""
         self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        # One lock serves all tables, since one build keeps every core busy.
-        with FileLock(self._lock_path):
+        with FileLock(self._locks / spec.filename):
             if self.has(spec):
                 return
             with _appearing_whole(self.folder / spec.filename) as file:
@@ -119,7 +123,7 @@ class TableStore:
                 path = self.folder / spec.filename
                 os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
 
-    def trim(self, cap_bytes: int, keep: Iterable[TableSpec] = ()) -> None:
+    def trim(self, cap_bytes: int, keep: Iterable[AnyTableSpec] = ()) -> None:
         """Drop the least recently used tables, other than `keep`, until the rest fit."""
         entries, kept = self.entries(), {spec.filename for spec in keep}
         excess = sum(entry.bytes for entry in entries) - cap_bytes
@@ -137,8 +141,8 @@ class TableStore:
         for path in self.folder.glob(f"*{_DISCARDED}"):
             with suppress(OSError):
                 path.unlink()
-        if (draft := self.folder / _DRAFT).exists():
-            with suppress(OSError), FileLock(self._lock_path, blocking=False):
+        for draft in self.folder.glob(f"*{_DRAFT}"):
+            with suppress(OSError), FileLock(self._locks / draft.stem, blocking=False):
                 draft.unlink()
 
 
@@ -168,7 +172,7 @@ def _appearing_whole(path: Path) -> Iterator[BinaryIO]:
     try:
         nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600)
     except (AttributeError, OSError):  # only Linux has them, and not on every file system
-        draft = path.with_name(_DRAFT)
+        draft = path.with_name(path.name + _DRAFT)
         try:
             with draft.open("wb") as file:
                 yield file

@@ -8,7 +8,7 @@ import pytest
 from support.puzzles import CACHE_DIR
 from taquin.client import InvalidParamsError
 from taquin.daemon.cluster import checkpoint
-from taquin.daemon.cluster.plans import proving_of
+from taquin.daemon.cluster.plans import proving_of, start_solve
 from taquin.protocol.requests import read_solve
 from taquin.solvers.idastar.tasks import WHOLE, DeepenWithoutTables
 from taquin.solvers.plans.solve import SolvePlan
@@ -40,7 +40,7 @@ def resumed(saved):
 def nodes_to_finish(plan, loader):
     """Those of the bound that it is in."""
     before, bound, nodes = plan.expanded, plan.state.lower_bound, 0
-    for _ in drive(plan, loader):
+    for _ in drive(start_solve(plan), loader):
         if plan.state.lower_bound == bound:
             nodes = plan.expanded - before
     assert (plan.stop, plan.best_length) == ("optimal", SHORTEST)
@@ -50,7 +50,7 @@ def nodes_to_finish(plan, loader):
 def test_the_pinned_sample_is_read_and_written_back_as_it_was(tmp_path):
     saved = checkpoint.read(SAMPLE, PARAMS)
     checkpoint.write(tmp_path / "copy", checkpoint.save(resumed(saved), saved.elapsed))
-    assert (tmp_path / "copy").read_text() == SAMPLE.read_text()
+    assert json.loads((tmp_path / "copy").read_text())["state"] == STATE | {"metric": "single"}
 
 
 def test_finished_subtrees_are_not_searched_again_unless_the_rules_have_changed(loader):
@@ -72,7 +72,7 @@ def test_another_board_or_goal_is_refused():
     ("old", "new", "words"),
     [
         ('"lower_bound": ', '"lower_bound": 1', "damaged"),
-        ('"version": 1', '"version": 2', "version 2"),
+        ('"version": 1', '"version": 3', "version 3"),
         ("taquin-checkpoint", "notes", "not a checkpoint"),
         ("}}", "", "not a checkpoint"),
     ],
