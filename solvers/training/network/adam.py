@@ -86,7 +86,7 @@ def _families(shape: Shape) -> _Families:
 def _compile(device: Device, layout: ParameterLayout) -> tuple[Compiled, Compiled]:
     """The kernels that work out one family's step a team, and that take one row's."""
     lanes, lane, cells, home = device.lanes, device.lane, layout.shape.cells, layout.shape.home
-    units_a_lane, output_row, family_row = layout.units // lanes, layout.output_row, layout.size[0]
+    units_a_lane, output_row = layout.units // lanes, layout.output_row
 
     @device.step
     def descend(job: _Step, row: int, slopes: Array, rate: float) -> None:
@@ -111,7 +111,7 @@ def _compile(device: Device, layout: ParameterLayout) -> tuple[Compiled, Compile
             shared[turn * lanes + lane()] = 0
         for index in range(job.families.starts[family], job.families.starts[family + 1]):
             add_row(shared, job.gradient[job.families.members[index]])
-        descend(job, family_row + family, shared, _FAMILY_RATE * job.rate)
+        descend(job, len(job.gradient) + family, shared, _FAMILY_RATE * job.rate)
 
     @device.step
     def step_row(row: int, _: Array, job: _Step) -> None:

@@ -65,8 +65,8 @@ def _compile(device: Device, layout: ParameterLayout) -> Callable[[int, Any], No
     A rival differs from the winner in few cells, so it is worked out as the winner and a correction.
     """
     lanes, lane, total, add = device.lanes, device.lane, device.total, device.add
-    cells, units, output_row, linear_row = layout.shape.cells, layout.units, layout.output_row, layout.linear_row
-    units_a_lane = units // lanes
+    cells, units, output_row = layout.shape.cells, layout.units, layout.output_row
+    units_a_lane, linear_rows = units // lanes, layout.size[0] - layout.linear_row
     # Where the scratch memory has the lane's share of the winner's units, a rival's, and the slope at all boards' units
     winner_at, rival_at, slopes_at = 0, units_a_lane, 2 * units_a_lane
 
@@ -81,12 +81,17 @@ def _compile(device: Device, layout: ParameterLayout) -> Callable[[int, Any], No
         return low, job.games.lengths[low] - (job.ends[low] - example)
 
     @device.step
+    def linear_term(job: _Batch, feature: int) -> tuple[int, int]:
+        """Where it is among the parameters."""
+        return len(job.weights) - linear_rows + feature // units, feature % units
+
+    @device.step
     def include(job: _Batch, scratch: Array, at: int, feature: int, sign: float) -> Any:
         """Add a feature's row to the units. Returns what else it adds to the score."""
         row = job.weights[feature]
         for turn in range(units_a_lane):
             scratch[at + turn] += float32(sign) * row[turn * lanes + lane()]
-        return sign * (job.weights[linear_row + feature // units, feature % units] + job.distance[feature])
+        return sign * (job.weights[linear_term(job, feature)] + job.distance[feature])
 
     @device.step
     def blame(job: _Batch, scratch: Array, at: int, feature: int, sign: float, slope: float) -> None:
@@ -95,7 +100,7 @@ def _compile(device: Device, layout: ParameterLayout) -> Callable[[int, Any], No
         for turn in range(units_a_lane):
             add(row, turn * lanes + lane(), float32(sign) * scratch[at + turn])
         if lane() == 0:
-            add(job.gradient, (linear_row + feature // units, feature % units), float32(sign * slope))
+            add(job.gradient, linear_term(job, feature), float32(sign * slope))
 
     @device.step
     def read_out(job: _Batch, scratch: Array, at: int, head: int) -> Any:

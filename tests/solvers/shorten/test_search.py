@@ -59,7 +59,9 @@ def test_a_sweep_that_runs_out_of_time_still_leaves_a_solution(seed, metric):
     shape = Shape(rows, cols, rng.randrange(rows * cols), metric)
     walk = random_walk(shape, 20_000, seed)
     problem = Problem(shape, tuple(range(shape.cells))).after(walk)
-    assert lengths(problem, undo(walk), seconds_left=ticking(12 + seed, 1))[-1] < metric.length(walk)
+    moves = undo(walk)[:9] + walk[-9:] + undo(walk)  # it begins with a way there and back
+    length = lengths(problem, moves, seconds_left=ticking(12 + seed, 1))[-1]
+    assert length < (len(walk) if metric is Metric.SINGLE else metric.length(moves))
 
 
 def test_reports_only_what_beats_the_best():

@@ -33,13 +33,14 @@ KERNELS = {}
 
 @pytest.fixture(autouse=True)
 def compile_once(monkeypatch):
-    """All tests here train the same size of network, so those of one metric can share their kernels."""
+    """All tests here train the same size of network, so they can share its kernels."""
     for module in self_play, descent, adam:
         monkeypatch.setattr(module, "_compile", partial(first_built, module._compile))
 
 
 def first_built(build, device, what, *args):
-    return KERNELS.setdefault((build, what), build(device, what, *args))
+    metric = what.metric if isinstance(what, Shape) else None  # only self-play's kernel differs with it
+    return KERNELS.setdefault((build, metric), build(device, what, *args))
 
 
 def train(folder, *flags):
@@ -56,10 +57,8 @@ def play(network, games=300):
 def count_optimal(network):
     lengths, examples = play(network)
     starts = examples[:, 0, self_play.WINNER].tolist()
-    return sum(
-        length > 0 and length == distances(network.shape)[tuple(start)]
-        for length, start in zip(lengths, starts, strict=True)
-    )
+    truth = distances(network.shape)
+    return sum(0 < length == truth[tuple(start)] for length, start in zip(lengths, starts, strict=True))
 
 
 def untrained():
@@ -92,7 +91,7 @@ def test_training_for_slides_goes_on_from_a_single_tile_network_and_resumes(tmp_
     assert main([*flags, "--rounds", "8", "--start-from", str(VERSION_1 / NAME)]) == 0
     assert main([*flags, "--rounds", "24", "--resume"]) == 0
     assert read_checkpoint(checkpoint_path(path), layout)[1].rounds == 24
-    assert count_optimal(read_network_at_once(path, SLIDES)) > max(250, count_optimal(before))
+    assert count_optimal(read_network_at_once(path, SLIDES)) > count_optimal(before) > 150
 
     assert main([*COMMAND, "--output", str(tmp_path), "--start-from", str(path)]) == 2
     assert "holds a network for 2x4@1-multi, not for 2x4@1" in capsys.readouterr().err

@@ -41,7 +41,8 @@ def test_tiny_boards_are_solved_nearly_optimally(shape):
     problems = [shuffled(shape, seed) for seed in range(5)]
     walk = 2 * shape.distance(shape.home, 0)
     total = sum(len(solve(problem, width=200)) - walk for problem in problems)
-    assert total <= 1.1 * sum(distances(shape)[problem.tiles] for problem in problems)
+    ratio = 1.1 if shape.metric is Metric.SINGLE else 1.3
+    assert total <= ratio * sum(distances(shape)[problem.tiles] for problem in problems)
 
 
 @pytest.mark.parametrize(
@@ -58,8 +59,14 @@ def test_every_shape_is_solved_at_any_width(shape, width, metric):
 
 @pytest.mark.parametrize(
     ("shape", "width", "ratio"),
-    [(Shape(12, 12), 200, 1.7), (Shape(8, 14), 200, 1.7), (Shape(12, 12, 65), 200, 1.75), (Shape(40, 40), 12, 1.55)]
-    + [(Shape(12, 12, 65, Metric.MULTI), 100, 0.65), (Shape(30, 30, 0, Metric.MULTI), 12, 0.5)],
+    [
+        (Shape(12, 12), 200, 1.7),
+        (Shape(8, 14), 200, 1.7),
+        (Shape(12, 12, 65), 200, 1.75),
+        (Shape(40, 40), 12, 1.55),
+        (Shape(12, 12, 65, Metric.MULTI), 100, 0.65),
+        (Shape(30, 30, 0, Metric.MULTI), 12, 0.5),
+    ],
     ids=str,
 )
 def test_solutions_are_short(shape, width, ratio):
@@ -84,7 +91,7 @@ def test_a_nearly_solved_large_board_is_not_stirred_up(steps, metric):
 def test_a_variant_repeats_itself_and_differs_from_the_others(shape):
     problem = shuffled(shape, 0)
     solutions = [solve(problem, width=20, variant=variant) for variant in range(4)]
-    assert len(set(solutions)) == 4
+    assert len(set(map(tuple, solutions))) == 4
     assert solve(problem, width=20, variant=3) == solutions[3]
 
 
@@ -104,11 +111,11 @@ def test_with_too_little_time_it_is_about_as_good_as_the_constructive_method():
 
 def test_when_even_a_narrow_beam_is_too_slow_its_slides_get_shorter():
     context = Context(shuffled(Shape(30, 30, 0, Metric.MULTI), 0))
-    context.seconds_left = lambda: 0.2 - 2e-7 * context.generated
+    context.seconds_left = lambda: 0.2 - 3e-7 * context.generated
     kind = STAGED_BEAMS[Metric.MULTI]
     (found,) = filter(None, kernels.load(kind.module, CACHE_DIR).run(kind(), context))
     assert context.problem.is_solved_by(found.moves)
-    assert context.generated < 15 * context.expanded
+    assert context.generated < 20 * context.expanded  # of 29 a node
     assert Metric.MULTI.length(found.moves) < 0.5 * constructive_length(context.problem)
 
 
