@@ -22,7 +22,7 @@ _LAST_BEAMS_A_WORKER = 3  # a beam can end early, when memory or the board is sm
 
 
 def learned_kernels(shape: Shape) -> tuple[str, ...]:
-    """The staged beam ends in the whole-board one, which must be loaded first."""
+    """The staged beam ends in the whole-board one."""
     whole = LEARNED_BEAMS[shape.metric].module
     return (whole,) if has_network(shape) else (whole, STAGED_BEAMS[shape.metric].module)
 
