@@ -1,13 +1,15 @@
 """Starts the method that a request names."""
 
-from taquin.daemon.express import solve_express
 from taquin.daemon.scheduling.engine import Engine, OnEnd
-from taquin.protocol import requests
+from taquin.daemon.workers.messages import ExpressResult
+from taquin.protocol import requests, wire
 from taquin.solvers.methods.hint import Hinter
 from taquin.solvers.methods.prepare import prepare
 from taquin.solvers.methods.request import Request
 from taquin.solvers.methods.scramble import scramble
+from taquin.solvers.methods.solve import solve
 from taquin.solvers.methods.verify import verify
+from taquin.solvers.plans.solve import SolvePlan
 
 
 class Methods:
@@ -15,10 +17,11 @@ class Methods:
         self._engine = engine
         self._hinter = Hinter(engine.submit)
 
-    def begin(self, request: Request, params: requests.Params, on_end: OnEnd) -> None:
+    def begin(self, request: Request, params: requests.Params, on_end: OnEnd, plan: SolvePlan | None = None) -> None:
+        """`plan` is a solve's, if a worker has begun it."""
         match params:
             case requests.SolveParams():
-                request.start(solve_express(request, params), params.time_limit, params.priority)
+                request.start(solve(request, params, plan), params.time_limit, params.priority)
             case requests.HintParams():
                 request.start(self._hinter.hint(request, params), params.time_limit)
             case requests.ScrambleParams():
@@ -28,3 +31,22 @@ class Methods:
             case requests.PrepareParams():
                 request.start(prepare(request, params))
         self._engine.submit(request, on_end)
+
+    def begin_express(self, request: Request, frame: bytes, cells: int, on_end: OnEnd) -> bool:
+        """False if it must be read and begun as usual. Its outcome may be the encoded reply."""
+
+        def take(result: ExpressResult) -> None:
+            if isinstance(result, bytes):
+                request.end(result)
+                on_end(request)
+            elif result is not None:
+                self.begin(request, result.state.params, on_end, result)
+            elif isinstance(message := wire.read_message(frame), wire.Refusal):
+                request.end(message.error)
+                on_end(request)
+            else:
+                assert isinstance(message, wire.Request)
+                self.begin(request, message.params, on_end)
+
+        # Only the daemon knows the warnings that a reply must carry.
+        return not self._engine.provisioner.is_impaired and self._engine.express.admit(request, frame, cells, take)

@@ -57,7 +57,7 @@ def read_message(frame: bytes) -> Incoming:
     try:
         message = _decode(frame)
         method, params = message.get("method"), message.get("params")
-        if message.get("id") is not None and (request_id := _read_id(message["id"])) is None:
+        if message.get("id") is not None and (request_id := read_id(message["id"])) is None:
             raise InvalidRequestError(
                 f"id must be an integer or a string of up to {limits.MAX_ID_LENGTH} characters,"
                 f" not {describe(message['id'])}"
@@ -65,7 +65,7 @@ def read_message(frame: bytes) -> Incoming:
         if not isinstance(method, str):
             raise InvalidRequestError(f"method must be a string, not {describe(method)}")
         if request_id is None:
-            target = _read_id(params.get("id")) if method == CANCEL and isinstance(params, dict) else None
+            target = read_id(params.get("id")) if method == CANCEL and isinstance(params, dict) else None
             return None if target is None else Cancel(target)
         return Request(request_id, method, _read_params(method, params))
     except TooLargeError as error:
@@ -93,7 +93,7 @@ def peek_id(frame: bytes) -> RequestId | None:
     with suppress(ValueError, TypeError, msgpack.UnpackException):
         for _ in range(unpacker.read_map_header()):
             if unpacker.unpack() == "id":
-                return _read_id(unpacker.unpack())
+                return read_id(unpacker.unpack())
             unpacker.skip()
     return None
 
@@ -163,7 +163,7 @@ def _check_nesting(params: Any) -> None:
     raise _too_deep()
 
 
-def _read_id(value: Any) -> RequestId | None:
+def read_id(value: Any) -> RequestId | None:
     if isinstance(value, str):
         return value if len(value) <= limits.MAX_ID_LENGTH else None
     return int(value) if is_whole(value) and -(2**63) <= value < 2**64 else None

@@ -38,7 +38,7 @@ def proving_of(plan: SolvePlan) -> Proving | None:
 def start_solve(plan: SolvePlan, earlier_seconds: float = 0) -> Request:
     """A cluster has no other work to give way to, so it knows no priority."""
     request = Request("solve", Host())
-    request.start(solve(request, plan), plan.state.params.time_limit)
+    request.start(solve(request, plan.state.params, plan), plan.state.params.time_limit)
     request.arrived -= earlier_seconds
     return request
 

@@ -14,9 +14,10 @@ from typing import TypeAlias
 
 from taquin.daemon.provisioning.build_queue import BuildQueue
 from taquin.daemon.provisioning.provisioner import Provisioner
+from taquin.daemon.scheduling.express import ExpressLane
 from taquin.daemon.scheduling.scheduler import TURN_SECONDS, Scheduler
 from taquin.daemon.scheduling.worker_handle import Assignment, WorkerHandle
-from taquin.daemon.workers.messages import Loaded, Message
+from taquin.daemon.workers.messages import Loaded, Message, Report
 from taquin.solvers.methods.request import Request
 from taquin.solvers.model.events import (
     Cancel,
@@ -45,6 +46,7 @@ class Engine:
         self.open: dict[Request, OnEnd] = {}
         self.counters: Counter[str] = Counter()
         self.scheduler = Scheduler(workers, clock)
+        self.express = ExpressLane(self.scheduler)
         self.provisioner = Provisioner(workers, builds, clock, self._provisioned)
         self._plans: dict[Request, Plan] = {}  # the one that the scheduler and the provisioner know of
         self._deadlines: list[tuple[float, int, Request]] = []  # a heap, which may hold requests that have ended
@@ -58,9 +60,8 @@ class Engine:
         self._review(request)
 
     def apply(self, request: Request, event: Event) -> None:
-        if request in self.open:
-            request.apply(event)
-            self._review(request)
+        request.apply(event)
+        self._review(request)
 
     def dispatch(self) -> float:
         """Decide what the workers do next. Returns when to call it again, even if nothing happens."""
@@ -83,6 +84,8 @@ class Engine:
         for message in messages:
             if isinstance(message, Loaded):
                 self.provisioner.loaded(worker, message)
+            elif not isinstance(message, Report):
+                self.express.take(worker, message)
             elif assignment := self.scheduler.assignments.get(message.assignment):
                 assignment.has_reported = True
                 self._report(assignment, message.events)
@@ -100,6 +103,8 @@ class Engine:
             if assignment.id in self.scheduler.assignments:
                 self._lose(assignment)
         self.provisioner.forget(worker)
+        while worker.express:
+            self.express.take(worker, None)
         self._provisioned(True)
 
     def _report(self, assignment: Assignment, events: list[TaskEvent]) -> None:

@@ -9,9 +9,10 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from itertools import count
+from operator import attrgetter
 
 from taquin.daemon.scheduling.shares import Share
-from taquin.daemon.scheduling.worker_handle import Assignment, WorkerHandle
+from taquin.daemon.scheduling.worker_handle import MAX_QUICK, Assignment, WorkerHandle
 from taquin.daemon.workers.messages import Drop, Resume, Start, Tell
 from taquin.solvers.methods.request import Request
 from taquin.solvers.model.events import Deadline
@@ -19,13 +20,13 @@ from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer, Phase
 
 TURN_SECONDS = 0.005
-_MAX_QUICK = 48  # sent ahead to one worker
 _QUICK_BATCH = 24  # waking a second worker for fewer costs more than it saves
 _BESIDE_QUICK = 0.05  # a search hardly runs while its worker has quick tasks, and is charged as little
 # Each client's oldest first answer has a class of its own, so that no stream of younger ones can hold it back.
 _CLASS_WEIGHTS = {"oldest first answer": 400, "first answer": 400, "interactive": 19, "background": 1}
 _LEAST_MEMORY = 16 * 2**20
 _BYTES_A_SECOND = 2**30  # more than any search fills
+_load = attrgetter("load")
 
 
 class Scheduler:
@@ -89,12 +90,14 @@ class Scheduler:
     def schedule(self) -> list[Request]:
         """Returns the requests that it has changed, or that failed on an offer. Call it again after their review."""
         now = self._clock()
+        if not self.requests:
+            return []
         self._charge(now)
         for request in self.running():
             if request.search_seconds <= 0:
                 self._expire(request)
         workers = [worker for worker in self.workers if worker.is_up]
-        while self._quick and workers and len((worker := min(workers, key=_load)).quick) < _MAX_QUICK:
+        while self._quick and workers and len((worker := min(workers, key=_load)).quick) < MAX_QUICK:
             self._send_quick_batch(worker)
         for worker in sorted(workers, key=_load) if self._root.is_awake else ():
             if not self._changed and (worker.current is None or now >= worker.turn_ends):
@@ -153,7 +156,7 @@ class Scheduler:
             self._changed.append(request)
 
     def _send_quick_batch(self, worker: WorkerHandle) -> None:
-        full, offer = min(len(worker.quick) + _QUICK_BATCH, _MAX_QUICK), Offer(worker.resources, seconds=0)
+        full, offer = min(len(worker.quick) + _QUICK_BATCH, MAX_QUICK), Offer(worker.resources, seconds=0)
         while self._quick and len(worker.quick) < full:
             client, queue = self._quick.popitem(last=False)
             if not queue:
@@ -232,10 +235,3 @@ class Scheduler:
         self.requests[request].append(assignment)
         worker.outbox.append(Start(number, task, plan.puzzle, plan.best_length, memory, request.deadline, rate))
         return assignment
-
-
-def _load(worker: WorkerHandle) -> float:
-    """How long a quick task would wait there, in quick tasks."""
-    if worker.current is None:
-        return len(worker.quick)
-    return len(worker.quick) + (_MAX_QUICK + 1 if getattr(worker.current.task, "is_unbroken", False) else 0.5)

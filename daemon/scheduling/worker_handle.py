@@ -1,11 +1,11 @@
 """The daemon's picture of one worker: what it has loaded, which tasks it holds, and how many more it has room for."""
 
 import math
-from collections import Counter
-from collections.abc import Hashable
+from collections import Counter, deque
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
-from taquin.daemon.workers.messages import Command
+from taquin.daemon.workers.messages import Command, ExpressResult
 from taquin.solvers.methods.request import Request
 from taquin.solvers.model.resources import Loadable, Resources
 from taquin.solvers.model.task import Task
@@ -16,6 +16,7 @@ MAX_SEARCHES = 5  # not counting brief ones, first answers, and one for a client
 MAX_LONG_SEARCHES = 3
 MAX_FIRST_ANSWERS = 2  # slow ones, as for a 100x100, beyond MAX_SEARCHES
 LONG_SECONDS = 0.5
+MAX_QUICK = 48  # tasks that are sent ahead
 
 
 @dataclass(eq=False, slots=True)
@@ -40,6 +41,8 @@ class WorkerHandle:
     outbox: list[Command] = field(default_factory=list)
     loading: Counter[Loadable] = field(default_factory=Counter)  # the loads that it has not answered
     quick: set[Assignment] = field(default_factory=set)  # it runs these before anything else
+    express: deque[tuple[int, Callable[[ExpressResult], None]]] = field(default_factory=deque)  # cost, and taker
+    express_cost: int = 0
     held: dict[Request, Assignment] = field(default_factory=dict)
     current: Assignment | None = None  # the one of those that is not paused
     turn_ends: float = 0.0
@@ -48,6 +51,13 @@ class WorkerHandle:
     @property
     def granted(self) -> int:
         return sum(assignment.memory for assignment in self.held.values())
+
+    @property
+    def load(self) -> float:
+        """How long a quick task would wait there, in quick tasks."""
+        if self.current is None:
+            return len(self.quick)
+        return len(self.quick) + (MAX_QUICK + 1 if getattr(self.current.task, "is_unbroken", False) else 0.5)
 
     def room(self, client: Hashable, for_first_answer: bool) -> float:
         """The longest task that it can take. No client can fill it so that another finds no room."""

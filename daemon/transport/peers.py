@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from taquin.daemon.methods import Methods
+from taquin.daemon.scheduling.express import glance
 from taquin.daemon.statistics import Statistics
 from taquin.daemon.transport.router import MAX_FRAMES, Frames, Router
 from taquin.daemon.workers.pool import Pool
@@ -72,7 +73,10 @@ class Peers:
                 self._reply(peer, _Received((), b"", now), None, error)
             else:
                 peer.is_req = bool(envelope)
-                self._take(peer, _Received(tuple(envelope), frame, now))
+                received = _Received(tuple(envelope), frame, now)
+                if self._begin_express(peer, received):
+                    continue
+                self._take(peer, received)
             self._forget_if_idle(peer)
         self._dispatch()
 
@@ -161,7 +165,8 @@ class Peers:
             self._statistics.time(message.method, time.perf_counter() - received.arrived)
             return
         cells = _weight(message.params)
-        self._require_room(peer, cells)
+        if refusal := self._lack_of_room(peer, cells):
+            raise refusal
         request = peer.requests[message.id] = Request(message.method, self._engine.provisioner, received.arrived)
         request.id, request.client = message.id, peer.address
         if getattr(message.params, "stream", False) and not received.envelope:
@@ -169,16 +174,31 @@ class Peers:
         self._account(peer, 1, cells)
         self._methods.begin(request, message.params, partial(self._end, peer, received, cells))
 
-    def _require_room(self, peer: _Peer, cells: int) -> None:
+    def _begin_express(self, peer: _Peer, received: _Received) -> bool:
+        small = None if peer.unread else glance(received.frame)
+        if small is None or small.id in peer.requests or self._lack_of_room(peer, small.cells):
+            return False
+        request = Request("solve", self._engine.provisioner, received.arrived)
+        request.id, request.client = small.id, peer.address
+        on_end = partial(self._end, peer, received, small.cells)
+        if not self._methods.begin_express(request, received.frame, small.cells, on_end):
+            return False
+        peer.requests[small.id] = request
+        self._statistics.counters["requests"] += 1
+        self._account(peer, 1, small.cells)
+        return True
+
+    def _lack_of_room(self, peer: _Peer, cells: int) -> TaquinError | None:
         if self.is_closing:
-            raise RequestCancelledError("the daemon is stopping", stop="shutdown")
+            return RequestCancelledError("the daemon is stopping", stop="shutdown")
         if self._router.is_behind(peer.address):
-            raise BusyError("this client has too many replies that it has not read", retry_after=1.0)
+            return BusyError("this client has too many replies that it has not read", retry_after=1.0)
         own = len(peer.requests)
         if own >= limits.MAX_REQUESTS_PER_CLIENT or peer.cells + cells > limits.MAX_OPEN_CELLS // 2:
-            raise BusyError(f"this client has {own:,} requests open, and may have no more", retry_after=0.1)
+            return BusyError(f"this client has {own:,} requests open, and may have no more", retry_after=0.1)
         if self.open_requests >= limits.MAX_REQUESTS or self._cells + cells > limits.MAX_OPEN_CELLS:
-            raise BusyError(f"the daemon has {self.open_requests:,} requests open, and takes no more", retry_after=0.5)
+            return BusyError(f"the daemon has {self.open_requests:,} requests open, and takes no more", retry_after=0.5)
+        return None
 
     def _end(self, peer: _Peer, received: _Received, cells: int, request: Request) -> None:
         del peer.requests[request.id]
@@ -199,8 +219,10 @@ class Peers:
         message = wire.encode_notification(method, {"id": request_id, **params}, moves)
         self._router.update(address, request_id, method, (message,))
 
-    def _reply(self, peer: _Peer, received: _Received, request_id: Any, outcome: Reply | TaquinError) -> None:
-        if isinstance(outcome, TaquinError):
+    def _reply(self, peer: _Peer, received: _Received, request_id: Any, outcome: Reply | TaquinError | bytes) -> None:
+        if isinstance(outcome, bytes):
+            message = outcome
+        elif isinstance(outcome, TaquinError):
             self._statistics.counters[outcome.kind] += 1
             message = wire.encode_error(request_id, outcome)
         else:

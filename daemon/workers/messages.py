@@ -2,7 +2,7 @@
 
 import pickle
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from taquin.solvers.model.events import TaskEvent
 from taquin.solvers.model.problem import Shape
@@ -10,6 +10,9 @@ from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.model.resources import Loadable
 from taquin.solvers.model.task import Task
 from taquin.solvers.runtime.loader import Survey
+
+if TYPE_CHECKING:
+    from taquin.solvers.plans.solve import SolvePlan
 
 _HEADER_BYTES = 4
 
@@ -51,7 +54,9 @@ class Forget(NamedTuple):
     shape: Shape
 
 
-Command: TypeAlias = Start | Resume | Tell | Drop | Load | Forget
+# The express path's are plain values, which pickle many times faster.
+Express: TypeAlias = tuple[bytes, float]  # a client's message, and when it arrived
+Command: TypeAlias = Express | Start | Resume | Tell | Drop | Load | Forget
 
 
 class Report(NamedTuple):
@@ -68,7 +73,8 @@ class Loaded(NamedTuple):
     result: bool | Survey | str
 
 
-Message: TypeAlias = Report | Loaded
+ExpressResult: TypeAlias = "bytes | SolvePlan | None"  # the reply, or the plan as it stands, or nothing done
+Message: TypeAlias = "Report | Loaded | ExpressResult"
 
 
 def frame(messages: list[Any]) -> bytes:

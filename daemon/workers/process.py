@@ -8,12 +8,15 @@ import socket
 import sys
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 
 from taquin.daemon.workers import allocator
+from taquin.daemon.workers.express import solve_express
 from taquin.daemon.workers.messages import (
     Command,
     Drop,
+    Express,
     Forget,
     Load,
     Loaded,
@@ -31,6 +34,7 @@ from taquin.solvers.model.puzzle import Solved
 from taquin.solvers.model.task import Bound
 from taquin.solvers.runtime.loader import Loader, Survey
 from taquin.solvers.runtime.runner import Run
+from taquin.solvers.runtime.warmup import WarmUp
 
 _REPORT_SECONDS = 0.02  # how old the bound and the node counts in a reply can be
 _BATCH_SECONDS = 0.003  # how long the report of one quick task may wait for that of the next
@@ -54,6 +58,7 @@ class _Worker:
         self._unframer = Unframer()
         self._loader = Loader()
         self._quick: dict[int, Start] = {}
+        self._express: deque[Express] = deque()
         self._runs: dict[int, tuple[Run, list[TaskEvent]]] = {}  # each with the events that it has not reported
         self._current: int | None = None
         self._reports: list[Message] = []
@@ -67,7 +72,7 @@ class _Worker:
         while True:
             self._read_commands()
             has_search = self._current in self._runs
-            if self._quick and not (has_search and self._quick_seconds > _FLOOD_SECONDS):
+            if (self._quick or self._express) and not (has_search and self._quick_seconds > _FLOOD_SECONDS):
                 self._run_quick_tasks()
             elif self._current in self._runs:
                 self._step(self._current)
@@ -78,7 +83,7 @@ class _Worker:
                 self._last_sent = time.perf_counter()
 
     def _read_commands(self) -> None:
-        is_busy = self._quick or self._current in self._runs
+        is_busy = self._quick or self._express or self._current in self._runs
         patience = 0 if is_busy else _TRIM_AFTER_SECONDS if self._needs_trim else None
         if not select.select([self._channel], [], [], patience)[0]:
             if not is_busy:
@@ -92,6 +97,8 @@ class _Worker:
 
     def _obey(self, command: Command) -> None:
         match command:
+            case (bytes(message), float(arrived)):
+                self._express.append((message, arrived))
             case Start(rate=None):
                 self._quick[command.assignment] = command
             case Start():
@@ -117,9 +124,12 @@ class _Worker:
 
     def _run_quick_tasks(self) -> None:
         began = time.perf_counter()
-        while self._quick and time.perf_counter() - began < _BATCH_SECONDS:
-            start = self._quick.pop(next(iter(self._quick)))
-            self._reports.append(Report(start.assignment, self._begin(start).finish()))
+        while (self._quick or self._express) and time.perf_counter() - began < _BATCH_SECONDS:
+            if self._quick:
+                start = self._quick.pop(next(iter(self._quick)))
+                self._reports.append(Report(start.assignment, self._begin(start).finish()))
+            if self._express:
+                self._reports.append(solve_express(*self._express.popleft(), self._loader))
         self._quick_seconds += time.perf_counter() - began
 
     def _step(self, assignment: int) -> None:
@@ -140,8 +150,6 @@ class _Worker:
             self._channel.sendall(frame(messages))
 
     def _load_for_ever(self) -> None:
-        from taquin.solvers.runtime.warmup import WarmUp  # a first answer need not wait for its imports
-
         warm_up = WarmUp(self._loader)
         while True:
             command = self._loads.get()

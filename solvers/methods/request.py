@@ -79,7 +79,7 @@ class Request:
         else:
             self.deadline = self.arrived + time_limit
         if self.search_seconds <= 0 or self.deadline <= self.host.now():
-            self._interruption = Deadline()
+            self._interruption = self._interruption or Deadline()
         self._advance()
 
     def offer(self, offer: Offer) -> Task | None:
@@ -92,10 +92,10 @@ class Request:
     def apply(self, event: Event, task: Task | None = None) -> None:
         """`task` must be one of the current plan's."""
         plan, best_length = self.plan, self.plan.best_length
-        if self.is_over:
-            return
         if isinstance(event, Deadline | Cancel) and not isinstance(self._interruption, Cancel):
             self._interruption = event
+        if plan is _NO_PLAN:  # it has not been started, or is over
+            return
         try:
             plan.apply(event, task)
             if plan.best_length < best_length:
@@ -107,6 +107,9 @@ class Request:
             return
         if plan.phase is Phase.DONE:
             self._advance(plan.error)
+
+    def end(self, outcome: Any) -> None:
+        self.plan, self.is_over, self.outcome = _NO_PLAN, True, outcome
 
     def result(self) -> Any:
         """What the method returned. Raises its error instead."""
@@ -147,13 +150,12 @@ class Request:
                     return
                 error = plan.error
         except StopIteration as end:
-            self.outcome = end.value
+            self.end(end.value)
         except TaquinError as refusal:
-            self.outcome = refusal.with_traceback(None)
+            self.end(refusal.with_traceback(None))
         except Exception as fault:
             _log.exception("a %s request failed", self.method)
-            self.outcome = InternalError(f"taquin failed on this request: {fault!r}")
-        self.plan, self.is_over = _NO_PLAN, True
+            self.end(InternalError(f"taquin failed on this request: {fault!r}"))
 
 
 def call(request: Request, what: str, function: Callable[..., Any], *arguments: Any, is_small: bool) -> Steps[Any]:

@@ -5,31 +5,26 @@ from typing import Any
 
 from taquin.protocol.errors import InternalError, RequestCancelledError
 from taquin.protocol.moves import Replay
+from taquin.protocol.requests import SolveParams
 from taquin.solvers.methods.request import Reply, Request, Steps, call
 from taquin.solvers.model.puzzle import Puzzle
-from taquin.solvers.model.resources import Needs
 from taquin.solvers.plans.solve import SolvePlan
 
 _SMALL_MOVES = 1000
 
 
-def solve(request: Request, plan: SolvePlan) -> Steps[Reply]:
-    yield plan
+def solve(request: Request, params: SolveParams, plan: SolvePlan | None = None) -> Steps[Reply]:
+    """`plan` is one that was begun elsewhere."""
+    yield (plan := plan or SolvePlan(params))
     if plan.state.best is None:
         raise request.explain(plan.missing("a solution"))
     result = plan.result()
-    if most := plan.state.params.all_solutions:
-        result |= yield from _list_solutions(request, plan, most)
-    return stamp(request, Reply(result, plan.state.best.encoded), plan.needs)
-
-
-def stamp(request: Request, reply: Reply, needs: Needs) -> Reply:
-    """Add the fields that only the host knows."""
-    result = reply.result
-    if warnings := request.host.warnings(needs):
+    if params.all_solutions:
+        result |= yield from _list_solutions(request, plan, params.all_solutions)
+    if warnings := request.host.warnings(plan.needs):
         result["warnings"] = warnings + result.get("warnings", [])
-    result["warm"], result["elapsed"] = request.host.is_warm(needs), request.elapsed
-    return reply
+    result.update(warm=request.host.is_warm(plan.needs), elapsed=request.elapsed)
+    return Reply(result, plan.state.best.encoded)
 
 
 def _list_solutions(request: Request, plan: SolvePlan, most: int) -> Steps[dict[str, Any]]:

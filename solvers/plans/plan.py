@@ -107,8 +107,7 @@ class FunctionPlan(Plan):
         self.outcome: Any = None
 
     def offer(self, offer: Offer) -> Task | None:
-        has_room = offer.longest > BRIEF_SECONDS or self._task.seconds <= BRIEF_SECONDS
-        if self._is_out or not has_room or not offer.resources.kernels.issuperset(self._awaited):
+        if self._is_out or offer.longest <= BRIEF_SECONDS or not offer.resources.kernels.issuperset(self._awaited):
             return None
         self._is_out = True
         return self._task

@@ -1,0 +1,72 @@
+"""The express path: a small solve goes to one worker as it came, and comes back as its encoded reply.
+
+The daemon only glances at such a message, so this takes a fraction of the time of an ordinary request. What the worker
+cannot settle within a few milliseconds comes back, and goes on as an ordinary request from where it stands.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgpack
+
+from taquin.daemon.scheduling.scheduler import Scheduler
+from taquin.daemon.scheduling.worker_handle import WorkerHandle
+from taquin.daemon.workers.messages import ExpressResult
+from taquin.protocol.wire import RequestId, read_id
+from taquin.solvers.methods.request import Request
+from taquin.solvers.plans.auto import SHORTCUT_CELLS
+
+_LONGEST_FRAME = 250
+_LOOKUP_CELLS = 10  # a larger board takes a proof
+_PROOF_COST = 60  # in lookups
+_ROOM = 500  # of one worker, in lookups: some tens of milliseconds
+_BATCH = 24  # waking a second worker for fewer lookups costs more than it saves
+
+
+class Glance(NamedTuple):
+    id: RequestId
+    cells: int
+
+
+def glance(frame: bytes) -> Glance | None:
+    """None unless it looks like a small solve. The worker checks the rest."""
+    if len(frame) > _LONGEST_FRAME:
+        return None
+    try:
+        message = msgpack.unpackb(frame)
+        params, request_id = message["params"], read_id(message["id"])
+        cells = len(params["board"]) * len(params["board"][0])
+    except (ValueError, TypeError, LookupError, msgpack.UnpackException):
+        return None
+    is_plain = message.get("method") == "solve" and not params.get("stream") and params.get("solver") in (None, "auto")
+    return Glance(request_id, cells) if is_plain and request_id is not None and cells <= SHORTCUT_CELLS else None
+
+
+class ExpressLane:
+    """A worker answers in the order in which it was asked."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+
+    def admit(self, request: Request, frame: bytes, cells: int, on_result: Callable[[ExpressResult], None]) -> bool:
+        """False if it must go the ordinary way."""
+        cost = 1 if cells <= _LOOKUP_CELLS else _PROOF_COST
+        # A proof is a search, and must not go before other clients' searches.
+        if cost > 1 and any(other.client != request.client for other in self._scheduler.requests):
+            return False
+        worker = min(self._scheduler.workers, key=_wait)
+        if not worker.is_up or worker.express_cost + cost > _ROOM:
+            return False
+        worker.express.append((cost, on_result))
+        worker.express_cost += cost
+        worker.outbox.append((frame, request.arrived))
+        return True
+
+    def take(self, worker: WorkerHandle, result: ExpressResult) -> None:
+        cost, on_result = worker.express.popleft()
+        worker.express_cost -= cost
+        on_result(result)
+
+
+def _wait(worker: WorkerHandle) -> float:
+    return worker.express_cost // _BATCH + worker.load / _BATCH if worker.is_up else _ROOM
