@@ -103,11 +103,14 @@ class _Server:
         for worker in self._pool.workers:
             worker.check_pulse()
         replies = self._statistics.counters["replies"]
-        is_idle = replies == self._replies and not self._engine.open and not self._peers.open_requests
+        is_idle = replies == self._replies and not self._is_busy()
         self._replies, self._idle_seconds = replies, self._idle_seconds + 1 if is_idle else 0
         if self._is_idle_too_long():
             self._router.close()
             self._stopping.set()
+
+    def _is_busy(self) -> bool:
+        return bool(self._peers.open_requests or self._engine.open)
 
     def _is_idle_too_long(self) -> bool:
         return self._idle_exit is not None and self._idle_seconds >= self._idle_exit
@@ -122,9 +125,7 @@ class _Server:
                 self._engine.apply(request, Cancel("shutdown"))
             self._pool.dispatch()
             await asyncio.sleep(0.005)
-            if (
-                self._router.is_flushed and not self._peers.open_requests and not self._engine.open
-            ) or time.perf_counter() > give_up:
+            if (self._router.is_flushed and not self._is_busy()) or time.perf_counter() > give_up:
                 return
 
     def _answer(self, method: str) -> dict[str, Any]:
