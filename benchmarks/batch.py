@@ -14,12 +14,12 @@ import psutil
 
 from benchmarks.boards import BoardSet, Case, WrongAnswerError
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows
-from benchmarks.daemons import Place
+from benchmarks.daemons import python, Place
 from benchmarks.estimate import tasks
 from taquin.daemon import host
 from taquin.protocol.board import Board
 
-_COMMAND = [sys.executable, "-P", "-m", "taquin.client.cli"]
+_COMMAND = ["-P", "-m", "taquin.client.cli"]
 _LOCAL = ["--cluster", "local"]
 _START_ALLOWANCE = 5
 _KILLS = 2
@@ -119,7 +119,7 @@ def _batch(place: Place, cases: Iterable[Case]) -> tuple[list[object], Path]:
 @contextmanager
 def _running(place: Place, *arguments: object) -> Iterator[subprocess.Popen[bytes]]:
     """Waits for the command, which must succeed unless it is killed."""
-    words = [*_COMMAND, *map(str, arguments)]
+    words = [python(), *_COMMAND, *map(str, arguments)]
     with subprocess.Popen(words, env=place.environment, stdout=subprocess.DEVNULL) as command:
         try:
             yield command

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from benchmarks.boards import Boards, BoardSet
-from benchmarks.daemons import Daemon, Tier, best_cache, main_cache, running
+from benchmarks.daemons import RELEASE, Daemon, Tier, best_cache, main_cache, running
 
 Figures: TypeAlias = Iterator[tuple[str, str]]  # what was measured, and the result
 
@@ -25,13 +25,13 @@ class Bench(ExitStack):
         super().__init__()
         self.args = args
         self.boards = Boards(args.boards, args.seed, args.count)
-        self._daemons: dict[str, Daemon] = {}
+        self._daemons: dict[Path, Daemon] = {}
 
     def warm(self, boards: BoardSet, tier: Tier = "standard") -> Daemon:
         """An idle daemon that is prepared for these boards."""
-        if tier not in self._daemons:
-            self._daemons[tier] = self.enter_context(running(best_cache() if tier == "best" else main_cache()))
-        daemon = self._daemons[tier]
+        if (cache := best_cache() if tier == "best" else main_cache()) not in self._daemons:
+            self._daemons[cache] = self.enter_context(running(cache))
+        daemon = self._daemons[cache]
         for goal in {case.goal for case in boards.cases}:
             daemon.prepare(goal, tier)
         daemon.wait_until_idle()
@@ -64,6 +64,8 @@ def parser_for_rows(name: str, description: str | None, rows: Sequence[Row]) -> 
     parser = make_parser(name, description, f"rows, which take about {minutes:.1f} minutes in all:\n{listing}\n")
     parser.add_argument("--only", nargs="+", default=["*"], metavar="ROW", help="names of rows, or patterns with *")
     parser.add_argument("--skip", nargs="+", default=[], metavar="ROW", help="rows to leave out, likewise")
+    parser.add_argument("--release", metavar="PYTHON", help="also measure the taquin that this Python has installed")
+    parser.add_argument("--repeat", type=int, default=1, metavar="N", help="run each row, or pair of rows, N times")
     return parser
 
 
@@ -79,18 +81,22 @@ def print_rows(parser: argparse.ArgumentParser, rows: Sequence[Row]) -> None:
                 parser.error(f"no row is called {pattern}")
         print_heading("row", "what", "measured")
         chosen = [row for row in rows if _matches(row, bench.args.only) and not _matches(row, bench.args.skip)]
-        if failures := sum(not _print_row(row, bench) for row in chosen):
-            sys.exit(f"{failures} of {len(chosen)} rows failed")
+        installs = [bench.args.release] * bool(bench.args.release) + [None]
+        runs = [(row, release) for row in chosen for release in installs * bench.args.repeat]
+        if failures := sum(not _print_row(row, release, bench) for row, release in runs):
+            sys.exit(f"{failures} of {len(runs)} rows failed")
 
 
-def _print_row(row: Row, bench: Bench) -> bool:
+def _print_row(row: Row, release: str | None, bench: Bench) -> bool:
     """A row that fails says so, and does not cost the rest of a long run."""
+    RELEASE.set(release)
+    name = f"{row.name}, release" if release else row.name
     try:
         for figure in row.measure(bench):
-            print_line(row.name, *figure)
+            print_line(name, *figure)
     except Exception as error:
         traceback.print_exc()
-        print_line(row.name, "**failed**", repr(error))
+        print_line(name, "**failed**", repr(error))
         return False
     return True
 

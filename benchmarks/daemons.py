@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -25,6 +26,7 @@ Tier: TypeAlias = Literal["standard", "best"]
 
 WORKERS = 2
 _IDLE_PATIENCE = 30
+RELEASE = ContextVar[str | None]("release", default=None)  # the Python of another install, while that is measured
 
 
 class Place(NamedTuple):
@@ -114,7 +116,7 @@ def running(cache: Path | None, workers: int = WORKERS) -> Iterator[Daemon]:
     """A new daemon. Any traceback in its log is shown when it stops."""
     with private_place(cache) as place:
         log = place.folder / "daemon.log"
-        command = [sys.executable, "-P", "-m", "taquin.daemon", "--workers", str(workers), "--log", str(log)]
+        command = [python(), "-P", "-m", "taquin.daemon", "--workers", str(workers), "--log", str(log)]
         with subprocess.Popen(command, env=place.environment, stderr=subprocess.PIPE, text=True) as process:
             try:
                 assert process.stderr is not None
@@ -132,8 +134,13 @@ def tables_of(goal: Goal, tier: Tier) -> set[TableSpec]:
     return {spec for table_set in table_sets(Shape.of(goal), tier) for spec in table_set.tables}
 
 
+def python() -> str:
+    """That of the install that is being measured."""
+    return RELEASE.get() or sys.executable
+
+
 def main_cache() -> Path:
-    return Path(cache_dir())
+    return Path(cache_dir(), "benchmarks-release" if RELEASE.get() else "")
 
 
 def best_cache() -> Path:

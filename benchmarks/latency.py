@@ -13,7 +13,7 @@ import psutil
 
 from benchmarks.boards import Case, WrongAnswerError, random_move
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows, spread
-from benchmarks.daemons import Daemon, private_place, running, scratch_cache, tables_of
+from benchmarks.daemons import Daemon, private_place, python, running, scratch_cache, tables_of
 from taquin.client import Client
 from taquin.protocol.board import Board
 from taquin.protocol.moves import after
@@ -78,7 +78,7 @@ def _cancel_seconds(daemon: Daemon, case: Case, solver: str, wait: float) -> flo
 
 def _solve_command(case: Case, *flags: str) -> list[str]:
     board = "/".join(" ".join(map(str, row)) for row in case.board.to_rows())
-    return [sys.executable, "-P", "-m", "taquin.client.cli", "solve", board, *flags]
+    return [python(), "-P", "-m", "taquin.client.cli", "solve", board, *flags]
 
 
 def _compile_bytecode() -> None:
