@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.boards import BoardSet, Case, WrongAnswerError
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows
-from benchmarks.daemons import python, Place
+from benchmarks.daemons import Place, python
 from benchmarks.estimate import tasks
 from taquin.daemon import host
 from taquin.protocol.board import Board

@@ -4,7 +4,6 @@ import compileall
 import json
 import random
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from importlib import import_module

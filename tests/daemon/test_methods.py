@@ -9,6 +9,7 @@ import psutil
 import pytest
 import zmq
 
+from support.faulty_daemon import wait_until
 from support.fuzz import cases, mutated_messages
 from support.puzzles import random_walk
 from support.requests import endless_proof, shuffled_rows
@@ -176,3 +177,9 @@ def test_a_hint_takes_known_and_any_notation(connection):
     for notation, move, moves in [("tile", "L", "LL"), ("numbers", 7, [7, 8])]:
         answer = connection.call("hint", board=EASY, notation=notation)
         assert (answer["move"], answer["tile"], answer["moves"]) == (move, 7, moves)
+
+
+def test_sizes_named_at_start_become_ready(daemon, start_daemon):
+    connection = start_daemon("--workers", 1, "--prepare", "3x2", "--prepare", "1x4").connect()
+    wait_until(lambda: connection.call("status")["ready"] == ["1x4", "2x3", "3x2", "4x1"], 150)
+    assert connection.call("solve", board=shuffled_rows(3, 2))["solver"] == "table"

@@ -1,5 +1,6 @@
 import math
 import pickle
+import tracemalloc
 
 import msgpack
 import pytest
@@ -127,3 +128,13 @@ def test_any_message_is_read_or_refused_in_few_words():
         if isinstance(message, Refusal):
             assert len(wire.encode_error(message.id, message.error)) < 1000
     assert kinds == {Request, Refusal, Cancel, type(None)}
+
+
+def test_nested_arrays_that_only_claim_to_be_long_get_no_memory():
+    frame = (b"\xdc" + (6000).to_bytes(2)) * 1000 + bytes(3000)
+    tracemalloc.start()
+    try:
+        assert read_message(frame).error.kind == "parse_error"
+        assert tracemalloc.get_traced_memory()[1] < 100_000
+    finally:
+        tracemalloc.stop()

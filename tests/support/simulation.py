@@ -15,6 +15,7 @@ from taquin.daemon.methods import Methods
 from taquin.daemon.provisioning.build_queue import BuildQueue
 from taquin.daemon.scheduling.engine import Engine
 from taquin.daemon.scheduling.worker_handle import WorkerHandle
+from taquin.daemon.workers.express import solve_express
 from taquin.daemon.workers.messages import Drop, Forget, Load, Loaded, Report, Resume, Start, Tell
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after, undo
@@ -85,7 +86,7 @@ class FakeWorker:
 
     def __init__(self, world):
         self._world, self.resources = world, Resources()
-        self.quick, self.runs, self.loads, self._current = {}, {}, [], None
+        self.quick, self.runs, self.loads, self.express, self._current = {}, {}, [], [], None
 
     def module(self, name):
         return function_task if name == function_task.__name__ else self._world.searches
@@ -100,6 +101,8 @@ class FakeWorker:
 
     def obey(self, command):
         match command:
+            case (bytes(), float()):
+                self.express.append(command)
             case Start(rate=None):
                 self.quick[command.assignment] = self._begin(command)
             case Start():
@@ -118,6 +121,8 @@ class FakeWorker:
     def work(self):
         """The messages of one step."""
         messages = [Report(number, self.quick.pop(number).finish()) for number in list(self.quick)[:3]]
+        express, self.express = self.express[:3], self.express[3:]
+        messages += [solve_express(*one, self) for one in express]
         if run := self.runs.get(self._current):
             messages.append(Report(self._current, run.advance()))
             if run.is_over:

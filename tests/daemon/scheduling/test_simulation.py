@@ -6,16 +6,19 @@ from collections import Counter
 from functools import partial
 from types import SimpleNamespace
 
+import msgpack
 import pytest
 
 from support.fuzz import cases
 from support.simulation import STEP, World, puzzle
 from taquin.daemon.scheduling.engine import Engine
+from taquin.daemon.scheduling.express import glance
+from taquin.daemon.workers import express
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.names import SOLUTION, SOLVERS
-from taquin.protocol.requests import read_params
+from taquin.protocol.wire import encode, read_message
 from taquin.solvers.methods import hint, hint_memory
-from taquin.solvers.methods.request import Request
+from taquin.solvers.methods.request import Reply, Request
 from taquin.solvers.model.events import Cancel
 from taquin.solvers.plans.plan import Phase
 from taquin.solvers.runtime import runner
@@ -58,7 +61,7 @@ def any_request(rng):
             params = {"board": board, "moves": solution}
         case _:
             params = {"rows": rows, "cols": cols, **some(tier=["best"], stream=[True])}
-    return method, read_params(method, params)
+    return method, encode({"id": 1, "method": method, "params": params})
 
 
 class History:
@@ -66,7 +69,8 @@ class History:
         self.rng = rng = random.Random(seed)
         self.is_calm = rng.random() < 0.5
         self.world = world = World(seed, 0 if self.is_calm else 0.06, rng.random() < 0.3, rng.randint(1, 3))
-        monkeypatch.setattr(runner, "time", SimpleNamespace(perf_counter=world.now))
+        for module in (runner, express):
+            monkeypatch.setattr(module, "time", SimpleNamespace(perf_counter=world.now))
         monkeypatch.setattr(runner.system, "running_time", world.now)
         self.replies, self.streams = {}, {}
 
@@ -75,8 +79,8 @@ class History:
         for _ in range(BUSY_STEPS):
             if rng.random() < 0.25:
                 self._send(*any_request(rng), copies=rng.choice([1] * 12 + [3, 12]))
-            if engine.open and rng.random() < 0.05:
-                engine.apply(rng.choice(list(engine.open)), Cancel("cancelled"))
+            if self.replies and rng.random() < 0.1:
+                engine.apply(rng.choice(list(self.replies)), Cancel("cancelled"))
                 world.dispatch()
             if not self.is_calm and rng.random() < 0.15:
                 handle = rng.choice(engine.workers)
@@ -87,21 +91,32 @@ class History:
             if not handle.is_up and handle.fault is None:
                 world.start(handle)
                 world.dispatch()
-        while engine.open and world.time < LONGEST_SECONDS:
+        while self._is_busy() and world.time < LONGEST_SECONDS:
             self._step()
-        assert not engine.open, "a reply was lost"
+        assert not self._is_busy(), "a reply was lost"
         self._check_replies()
         self._check_nothing_is_left()
 
-    def _send(self, method, params, copies):
-        client = self.rng.randrange(3)
+    def _send(self, method, frame, copies):
+        client, methods = self.rng.randrange(3), self.world.methods
+        small, params = glance(frame), read_message(frame).params
         for _ in range(copies):
             request = Request(method, self.world.engine.provisioner)
             request.client, self.replies[request], self.streams[request] = client, [], []
             if getattr(params, "stream", False):
                 request.notify = partial(self._notified, request)
-            self.world.methods.begin(request, params, lambda ended: self.replies[ended].append(ended.outcome))
+            if not (small and methods.begin_express(request, frame, small.cells, self._ended)):
+                methods.begin(request, params, self._ended)
         self.world.dispatch()
+
+    def _ended(self, request):
+        is_express = isinstance(outcome := request.outcome, bytes)
+        self.replies[request].append(
+            Reply(msgpack.unpackb(outcome)["result"] | {"express": 1}) if is_express else outcome
+        )
+
+    def _is_busy(self):
+        return self.world.engine.open or not all(self.replies.values())
 
     def _notified(self, request, notification, params, moves):
         assert not self.replies[request]
@@ -129,7 +144,9 @@ class History:
         assert not any([engine._plans, engine._deadlines, engine.provisioner.open_needs])
         assert not any([scheduler.requests, scheduler.assignments, scheduler._shares, scheduler._owing])
         assert not scheduler._root._children and not any(scheduler._quick.values())
-        assert not any(handle.held or handle.quick or handle.refusals for handle in engine.workers)
+        assert not any(
+            handle.held or handle.quick or handle.express_cost or handle.refusals for handle in engine.workers
+        )
         assert not any(worker.runs or worker.quick for worker in self.world.workers.values())
 
 
@@ -144,8 +161,9 @@ def test_every_request_gets_one_reply_in_time_and_leaves_nothing_behind(monkeypa
             raise
         for (reply,) in history.replies.values():
             endings[reply.kind if isinstance(reply, TaquinError) else reply.result.get("stop")] += 1
+            endings["express"] += isinstance(reply, Reply) and "express" in reply.result
     stops = {"optimal", "time_limit", "target_length", "finished", "cancelled", "memory_limit", "worker_lost"}
-    assert endings.keys() >= stops | {"not_found", "internal", "invalid_params"}
+    assert endings.keys() >= stops | {"not_found", "internal", "invalid_params"} and endings["express"] > 0
 
 
 def test_it_catches_a_deadline_that_is_armed_only_if_no_answer_is_owed(monkeypatch):
