@@ -4,7 +4,6 @@ import compileall
 import json
 import random
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from importlib import import_module
@@ -13,7 +12,7 @@ import psutil
 
 from benchmarks.boards import Case, WrongAnswerError, random_move
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows, spread
-from benchmarks.daemons import Daemon, private_place, running, scratch_cache, tables_of
+from benchmarks.daemons import Daemon, private_place, python, running, scratch_cache, tables_of
 from taquin.client import Client
 from taquin.protocol.board import Board
 from taquin.protocol.moves import after
@@ -78,7 +77,7 @@ def _cancel_seconds(daemon: Daemon, case: Case, solver: str, wait: float) -> flo
 
 def _solve_command(case: Case, *flags: str) -> list[str]:
     board = "/".join(" ".join(map(str, row)) for row in case.board.to_rows())
-    return [sys.executable, "-P", "-m", "taquin.client.cli", "solve", board, *flags]
+    return [python(), "-P", "-m", "taquin.client.cli", "solve", board, *flags]
 
 
 def _compile_bytecode() -> None:
