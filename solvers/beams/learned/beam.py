@@ -1,7 +1,6 @@
 """Beam search over the whole board, ranked by a network."""
 
 import math
-import time
 from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from pathlib import Path
@@ -48,8 +47,8 @@ class Solution(NamedTuple):
 
 
 def run_beam(advance: Advance, task: LearnedBeam, context: Context) -> Search[None]:
-    budget = _Budget(context, math.inf, task.width, lambda: context.best_length)
-    if solution := (yield from _solve(advance, [context.problem], task.variant, budget)):
+    search = solve_by_beam(advance, context, [context.problem], task.width, task.variant, lambda: context.best_length)
+    if solution := (yield from search):
         yield Found(solution.moves)
 
 
@@ -57,99 +56,78 @@ def solve_by_beam(
     advance: Advance,
     context: Context,
     starts: Sequence[Problem],
-    *,
-    seconds: float = math.inf,
-    width: int | None = None,
-    variant: int = 0,
-    shorter_than: int = NO_SOLUTION,
+    width: int | None,
+    variant: int,
+    limit: Callable[[], int] = lambda: NO_SOLUTION,
 ) -> Generator[None, None, Solution | None]:
-    """Solve whichever of the starts seems nearest its goal, for another search. They share a shape that has a network.
+    """Solve whichever of the starts seems nearest its goal. They share a shape that has a network.
 
-    It ends within `seconds` of its own running time, and within the context's time and memory. The context's problem
-    and best length are not read. None means that it found nothing in time, or nothing shorter than `shorter_than`.
+    It ends within the context's time and memory. The context's problem and best length are not read. None means that
+    it found nothing in time, or nothing shorter than the limit.
     """
-    return _solve(advance, starts, variant, _Budget(context, seconds, width, lambda: shorter_than))
-
-
-class _Budget:
-    """What one beam may spend."""
-
-    def __init__(self, context: Context, seconds: float, width: int | None, limit: Callable[[], int]) -> None:
-        self.context, self.width, self.limit = context, width, limit
-        self._ends = time.perf_counter() + seconds
-
-    def seconds_left(self) -> float:
-        return min(self._ends - time.perf_counter(), self.context.seconds_left())
-
-    def pause(self) -> Generator[None, None, None]:
-        began = time.perf_counter()
-        yield None
-        self._ends += time.perf_counter() - began
-
-    def capacity(self, shape: Shape, speed: float, moves: int, levels: int) -> int:
-        """The widest that the beam will get."""
-        fits = min(self.context.memory // bytes_a_member(shape, levels), MAX_WIDTH[shape.metric])
-        if fits < (self.width or _NARROWEST):
-            raise OutOfMemoryError
-        return self.width or int(min(max(_HEADROOM * speed * self.seconds_left() / moves, _NARROWEST), fits))
-
-
-def _solve(
-    advance: Advance, starts: Sequence[Problem], variant: int, budget: _Budget
-) -> Generator[None, None, Solution | None]:
     shape = starts[0].shape
     # A network is not symmetric, so a mirror image is a new search. Once those run out, the scores are disturbed.
     jitter_seed, turn = divmod(variant, len(shape.symmetries))
     symmetry = shape.symmetries[turn]
     net = _jittered((yield from _evaluator(shape)), jitter_seed)
-    boards, manhattans = yield from _boards(net, starts, symmetry, budget)
+    boards, manhattans = yield from _boards(net, starts, symmetry)
     nearest = int(manhattans.argmin())
     manhattan = int(manhattans[nearest])
-    if starts[nearest].lower_bound >= budget.limit():
+    if starts[nearest].lower_bound >= limit():
         return None
     if manhattan == 0:
         return Solution(nearest, "")
-    levels = min(budget.limit(), 2 * manhattan + 4 * shape.cells + 40)
+    levels = min(limit(), 2 * manhattan + 4 * shape.cells + 40)
     speed = guessed_speed(units_a_member(shape, net.rows.shape[1]))
     expected = LENGTH_A_DISTANCE[shape.metric] * manhattan
-    capacity = budget.capacity(shape, speed, int(0.7 * expected) + 10, levels)
+    fits = min(context.memory // bytes_a_member(shape, levels), MAX_WIDTH[shape.metric])
+    if fits < (width or _NARROWEST):
+        raise OutOfMemoryError
+    affordable = _HEADROOM * speed * context.seconds_left() / (int(0.7 * expected) + 10)
+    capacity = width or int(min(max(affordable, _NARROWEST), fits))
     beam = new_beam(shape, net, boards, max(capacity, len(starts)), levels)
     status = beam.status[0]
     status["width"], status["moves_left"] = capacity, expected
-    yield from _search(partial(advance, net, beam), beam, shape, budget)
-    if status["phase"] != SOLVED or status["length"] >= budget.limit():
+    yield from _search(partial(advance, net, beam), beam, shape, context, limit, is_timed=width is None)
+    if status["phase"] != SOLVED or status["length"] >= limit():
         return None
     moves = letters_of(beam.path[: status["length"]])
     return Solution(int(status["member"]), symmetry.moves_back(moves))
 
 
 def _search(
-    advance: Callable[[int], None], beam: LearnedBeamState, shape: Shape, budget: _Budget
+    advance: Callable[[int], None],
+    beam: LearnedBeamState,
+    shape: Shape,
+    context: Context,
+    limit: Callable[[], int],
+    *,
+    is_timed: bool,
 ) -> Generator[None, None, None]:
     """Advance the beam until it or the time ends."""
-    status, pace, left = beam.status[0], Pace(_FIRST_STEPS), budget.seconds_left()
+    status, pace, left = beam.status[0], Pace(_FIRST_STEPS), context.seconds_left()
     capacity = int(status["width"])
-    pacer = Pacer(units_a_member(shape, len(beam.sums)), left) if budget.width is None and left < math.inf else None
+    pacer = Pacer(units_a_member(shape, len(beam.sums)), left) if is_timed and left < math.inf else None
     while left > 0:
-        status["limit"] = min(budget.limit(), len(beam.path))
+        status["limit"] = min(limit(), len(beam.path))
         if pacer:
             moves_left = min(int(status["moves_left"]), int(status["limit"] - status["level"]))
             status["width"] = min(_paced_width(pacer, moves_left, _FUNNELS[shape.metric]), capacity)
         with pace as steps:
             most = _STEPS_A_MEMBER * max(pacer.longest_slice, _LEAST_SLICE) if pacer else steps
             advance(min(steps, most))
-        expanded = budget.context.collect_counts(status)
+        expanded = context.collect_counts(status)
         if status["phase"] >= SOLVED:
             return
-        yield from budget.pause()
-        left = budget.seconds_left()
+        yield None
+        left = context.seconds_left()
         if pacer and left > 0:
             pacer.record(expanded, left)
     if pacer and status["level"]:
         # An unfinished beam is worth nothing, and most that run out of time are within one narrow slice of the goal.
         status["width"] = min(_LAST_WIDTH, capacity)
         advance(_STEPS_A_MEMBER * _LAST_SLICE)
-        budget.context.collect_counts(status)
+        context.collect_counts(status)
 
 
 def _paced_width(pacer: Pacer, moves_left: int, funnel: float) -> int:
@@ -162,7 +140,7 @@ def _paced_width(pacer: Pacer, moves_left: int, funnel: float) -> int:
 
 
 def _boards(
-    net: Evaluator, starts: Sequence[Problem], symmetry: Symmetry, budget: _Budget
+    net: Evaluator, starts: Sequence[Problem], symmetry: Symmetry
 ) -> Generator[None, None, tuple[Array, Array]]:
     """The starts' tiles as the symmetry turns them, and their Manhattan distances."""
     shape = starts[0].shape
@@ -171,7 +149,7 @@ def _boards(
     batch = _TILES_A_SLICE // cells
     for first in range(0, len(starts), batch):
         if first:
-            yield from budget.pause()
+            yield None
         tiles = images[np.array([start.tiles for start in starts[first : first + batch]])]
         boards[first : first + batch, images] = tiles
         manhattans[first : first + batch] = net.distance[tiles * cells + images].sum(axis=1)

@@ -103,5 +103,5 @@ def _solve_core(
     kernels: Kernels, task: StagedBeam, context: Context, cores: list[Problem]
 ) -> Generator[None, None, tuple[int, str]]:
     """Which of the cores was solved, and how."""
-    solution = yield from solve_by_beam(kernels.core, context, cores, width=task.width, variant=task.variant)
+    solution = yield from solve_by_beam(kernels.core, context, cores, task.width, task.variant)
     return solution or (0, (yield from rescue.finish(cores[0])))

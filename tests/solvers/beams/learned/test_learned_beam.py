@@ -34,10 +34,12 @@ def length(problem, context_fields=None, **options):
     return problem.shape.metric.length(found.moves)
 
 
-def solve_by_beam(starts, context=None, **options):
+def solve_by_beam(starts, context=None, variant=0, **options):
     advance = kernels.load(LearnedBeam.module, CACHE_DIR).advance
     beam = kernels.load("taquin.solvers.beams.learned.beam", CACHE_DIR)
-    search = beam.solve_by_beam(advance, context or Context(walked(Shape(3, 3), 5, 0)), starts, **options)
+    search = beam.solve_by_beam(
+        advance, context or Context(walked(Shape(3, 3), 5, 0)), starts, variant=variant, **options
+    )
     try:
         while True:
             assert next(search) is None
@@ -180,11 +182,12 @@ def test_another_search_gets_its_nearest_start_solved(variant):
     start, moves = solve_by_beam(starts, width=100, variant=variant)
     assert start == 917
     assert starts[start].is_solved_by(moves)
-    assert solve_by_beam(starts, width=100, shorter_than=starts[start].manhattan) is None
+    assert solve_by_beam(starts, width=100, limit=lambda: starts[start].manhattan) is None
 
 
 def test_another_search_has_its_work_counted_and_its_own_best_length_ignored():
     context = Context(walked(Shape(3, 3), 5, 0), best_length=5)
     assert solve_by_beam([shuffled(FIVE, 0)], context, width=50)
     assert context.expanded > 0
-    assert solve_by_beam([shuffled(FIVE, 0)], seconds=0) is None
+    context.seconds_left = lambda: 0
+    assert solve_by_beam([shuffled(FIVE, 0)], context, width=None) is None
