@@ -102,16 +102,6 @@ def read_network(path: Path, *shapes: Shape) -> Generator[None, None, Network]:
     return Network(shape, rows, output, body[output_end:].view("<i4").astype(np.int32, copy=False), scale)
 
 
-def read_network_at_once(path: Path, *shapes: Shape) -> Network:
-    reading = read_network(path, *shapes)
-    try:
-        while True:
-            next(reading)
-    except StopIteration as end:
-        network: Network = end.value
-        return network
-
-
 def _parse_header(header: bytes, path: Path, shapes: tuple[Shape, ...]) -> tuple[Shape, int, int, int]:
     """The shape, the number of units, the scale and the checksum."""
     if len(header) < _HEADER.size or not header.startswith(_MAGIC):

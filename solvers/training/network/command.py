@@ -14,8 +14,9 @@ from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.network import MOST_CELLS, UNIT_BLOCK, WeightsError, read_network_at_once
+from taquin.solvers.beams.learned.network import MOST_CELLS, UNIT_BLOCK, WeightsError, read_network
 from taquin.solvers.beams.learned.task import WEIGHTS_VARIABLE, weights_name
+from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.problem import SYMMETRIES, Shape
 from taquin.solvers.training.network.adam import Moments, at_rest
 from taquin.solvers.training.network.devices import Device, NoDeviceError, cpu
@@ -128,7 +129,7 @@ def _start(args: argparse.Namespace, layout: ParameterLayout, path: Path) -> tup
     if args.resume:
         return read_checkpoint(checkpoint_path(path), layout)
     if args.start_from:
-        network = read_network_at_once(args.start_from, layout.shape, args.shape)
+        network = complete(read_network(args.start_from, layout.shape, args.shape))
         if network.units != layout.units:
             raise WeightsError(f"{args.start_from} needs --units {network.units}")
         return at_rest(layout, layout.restored(network)), TrainingState(solved=1.0)

@@ -11,7 +11,8 @@ import pytest
 
 from support.puzzles import distances
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.network import read_network_at_once
+from taquin.solvers.beams.learned.network import read_network
+from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.training.network import adam, descent, self_play
 from taquin.solvers.training.network.command import main
@@ -81,17 +82,17 @@ def test_examples_are_the_boards_of_a_solution_and_rivals_of_their_level():
 def test_training_teaches(tmp_path, capsys):
     train(tmp_path, "--rounds", 24, "--games", 256)
     assert capsys.readouterr().out == f"{tmp_path / NAME}\n"
-    assert count_optimal(read_network_at_once(tmp_path / NAME, SHAPE)) > max(200, 2 * count_optimal(untrained()))
+    assert count_optimal(complete(read_network(tmp_path / NAME, SHAPE))) > max(200, 2 * count_optimal(untrained()))
 
 
 def test_training_for_slides_goes_on_from_a_single_tile_network_and_resumes(tmp_path, capsys):
     flags = [*COMMAND, "--metric", "multi", "--output", str(tmp_path), "--games", "256"]
     layout, path = ParameterLayout(SLIDES, 64), tmp_path / "2x4-home1-multi.weights"
-    before = layout.quantised(layout.restored(read_network_at_once(VERSION_1 / NAME, SHAPE)))
+    before = layout.quantised(layout.restored(complete(read_network(VERSION_1 / NAME, SHAPE))))
     assert main([*flags, "--rounds", "8", "--start-from", str(VERSION_1 / NAME)]) == 0
     assert main([*flags, "--rounds", "24", "--resume"]) == 0
     assert read_checkpoint(checkpoint_path(path), layout)[1].rounds == 24
-    assert count_optimal(read_network_at_once(path, SLIDES)) > count_optimal(before) > 150
+    assert count_optimal(complete(read_network(path, SLIDES))) > count_optimal(before) > 150
 
     assert main([*COMMAND, "--output", str(tmp_path), "--start-from", str(path)]) == 2
     assert "holds a network for 2x4@1-multi, not for 2x4@1" in capsys.readouterr().err
@@ -115,7 +116,7 @@ def test_examples_for_slides_are_one_slide_apart_and_their_heads_name_the_next_a
 
 
 def test_the_weights_and_the_checkpoint_of_version_1_still_open(tmp_path):
-    assert count_optimal(read_network_at_once(VERSION_1 / NAME, SHAPE)) > 200
+    assert count_optimal(complete(read_network(VERSION_1 / NAME, SHAPE))) > 200
     shutil.copy(checkpoint_path(VERSION_1 / NAME), tmp_path)
     before, state = read_checkpoint(checkpoint_path(tmp_path / NAME), LAYOUT)
     assert (state.rounds, state.solved > 0.9) == (24, True)
@@ -157,7 +158,7 @@ def test_training_goes_on_from_a_weights_file(tmp_path):
     train(tmp_path / "first", "--rounds", 8, "--games", 64)
     path = tmp_path / "first" / NAME
     second, _ = train(tmp_path, "--rounds", 1, "--games", 64, "--rate", 1e-6, "--start-from", path)
-    assert second.weights == pytest.approx(LAYOUT.restored(read_network_at_once(path, SHAPE)), abs=1e-3)
+    assert second.weights == pytest.approx(LAYOUT.restored(complete(read_network(path, SHAPE))), abs=1e-3)
 
 
 def test_the_gpu_kernels_learn_what_the_cpus_do(tmp_path):

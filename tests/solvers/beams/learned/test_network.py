@@ -4,11 +4,12 @@ import pytest
 from support.puzzles import CACHE_DIR, shuffled
 from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
-from taquin.solvers.beams.learned.network import MOVE, ONE, WeightsError, read_network_at_once, write_network
+from taquin.solvers.beams.learned.network import MOVE, ONE, WeightsError, read_network, write_network
 from taquin.solvers.beams.learned.state import SCORE, new_beam
 from taquin.solvers.beams.learned.task import LEARNED_BEAMS, SHIPPED_WEIGHTS, weights_path
 from taquin.solvers.beams.paths import letters_of
 from taquin.solvers.compiled import kernels
+from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.training.network.parameters import OUTPUT_GAIN, ParameterLayout
 
@@ -77,14 +78,14 @@ def test_no_dot_product_can_overflow():
 @pytest.mark.parametrize("metric", Metric)
 def test_a_shipped_file_is_written_back_byte_for_byte(tmp_path, metric):
     shape = Shape(5, 5, 0, metric)
-    network = read_network_at_once(weights_path(shape), shape)
+    network = complete(read_network(weights_path(shape), shape))
     write_network(network, tmp_path / "copy")
     assert (tmp_path / "copy").read_bytes() == weights_path(shape).read_bytes()
     assert abs(score(network, Problem(shape, tuple(range(25))))) < 10 * MOVE
 
 
 def test_a_network_for_single_tiles_becomes_one_for_slides_that_scores_half_as_much():
-    single, shape = read_network_at_once(weights_path(FIVE), FIVE), Shape(5, 5, 0, Metric.MULTI)
+    single, shape = complete(read_network(weights_path(FIVE), FIVE)), Shape(5, 5, 0, Metric.MULTI)
     layout = ParameterLayout(shape, single.units)
     slides = layout.quantised(layout.restored(single))
     for seed, move in enumerate("UL" * 3):
@@ -111,7 +112,7 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, spoil, message):
     path = tmp_path / "bad.weights"
     path.write_bytes(spoil(weights_path(FIVE).read_bytes()))
     with pytest.raises(WeightsError, match=rf"bad\.weights.*{message}"):
-        read_network_at_once(path, FIVE)
+        complete(read_network(path, FIVE))
 
 
 def test_the_users_own_weights_come_first(untrained, tmp_path):
