@@ -46,14 +46,15 @@ class Line:
         self._grid, self._counts_slides, self._last_move = grid, metric is Metric.MULTI, ""
         self._origin, self._down, self._right, self._height, self._width = view
         self._steps = {"U": -view.down, "L": -view.right, "R": view.right, "D": view.down}
+        self._on_board = str.maketrans("UDLR", "DURL" if view.right == -1 else "RLDU")
         self._placed = 0  # this many cells of the row must not be touched
 
     def fill(self) -> Iterator[str]:
-        """Place the row's tiles, and yield the moves for each, as seen in the view."""
+        """Place the row's tiles, and yield the moves for each, as they are on the board."""
         for col in range(self._width - 2):
-            yield self._carry(self._home(col), 0, col)
+            yield self._carry(self._home(col), 0, col).translate(self._on_board)
             self._placed += 1
-        yield from self._place_last_two()
+        yield from (moves.translate(self._on_board) for moves in self._place_last_two())
 
     def _place_last_two(self) -> Iterator[str]:
         """Stack them in the last column but one, and turn them into the row together."""

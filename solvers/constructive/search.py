@@ -14,8 +14,6 @@ from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context, Found, Search
 
 _TILES_A_SLICE = 32
-_FROM_ROW_VIEW = str.maketrans("UDLR", "DURL")
-_FROM_COLUMN_VIEW = str.maketrans("UDLR", "RLDU")
 _UNDOES = {ord(letter): opposite(letter) for letter in "UDLR"}
 
 
@@ -39,12 +37,10 @@ def _pieces(problem: Problem, alternate: bool) -> Iterator[str]:
     view = View(shape.cells - 1, -shape.cols, -1, shape.rows, shape.cols)
     while view.height > 2 or view.width > 2:
         if view.height > 2:
-            yield from (moves.translate(_FROM_ROW_VIEW) for moves in Line(grid, view, shape.metric).fill())
+            yield from Line(grid, view, shape.metric).fill()
             view = view.below_top_row()
         if view.width > 2 and (alternate or view.height == 2):
-            yield from (
-                moves.translate(_FROM_COLUMN_VIEW) for moves in Line(grid, view.transposed(), shape.metric).fill()
-            )
+            yield from Line(grid, view.transposed(), shape.metric).fill()
             view = view.transposed().below_top_row().transposed()
     yield from _rotate_last_square(grid, shape)
 

@@ -10,9 +10,6 @@ from taquin.solvers.constructive.task import Fringe
 from taquin.solvers.model.problem import Problem
 from taquin.solvers.model.task import Context, Found
 
-_FROM_ROW_VIEW = str.maketrans("UDLR", "DURL")
-_FROM_COLUMN_VIEW = str.maketrans("UDLR", "RLDU")
-
 
 def fill_line(problem: Problem, is_column: bool, count: int) -> Generator[None, None, str]:
     """Moves that place at least the first `count` tiles of the last row or column, from the far corner on."""
@@ -24,7 +21,7 @@ def fill_line(problem: Problem, is_column: bool, count: int) -> Generator[None, 
     # The last two tiles of a line go in together.
     moves = "".join(islice(Line(Grid(problem), view, shape.metric).fill(), count if count <= view.width - 2 else None))
     yield None
-    return moves.translate(_FROM_COLUMN_VIEW if is_column else _FROM_ROW_VIEW)
+    return moves
 
 
 def finish(problem: Problem) -> Generator[None, None, str]:
