@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from taquin.solvers.model.task import SLICE_SECONDS, Context, Found, Pace, Search
-from taquin.solvers.shorten.sweep import Sweep, is_finished, new_sweep, solution_of
+from taquin.solvers.shorten.sweep import Sweep, new_sweep
 
 _REPLAY_SECONDS_A_TILE = 2e-7  # kept back for whoever checks the result
 
@@ -27,11 +28,13 @@ class Solution:
         if not self.has_time:
             return
         sweep, pace = new_sweep(self.moves, self._context.problem.shape.cells, self._blank), Pace(10_000)
-        while not is_finished(sweep) and self.has_time:
+        status = sweep.status[0]
+        while status["read"] < len(self.moves) and self.has_time:
             with pace as steps:
                 advance(sweep, steps)
             yield None
-        self.moves = solution_of(sweep)
+        # It is whole even if the sweep has not finished.
+        self.moves = np.concatenate((self.moves[: status["kept"]], self.moves[status["read"] :]))
 
     def report(self) -> Search[None]:
         """Yield it, if it is the shortest so far."""

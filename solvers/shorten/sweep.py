@@ -30,14 +30,4 @@ def new_sweep(moves: NDArray[Any], cells: int, blank: int) -> Sweep:
     return Sweep(status, moves, np.arange(cells, dtype=np.int16))
 
 
-def is_finished(sweep: Sweep) -> bool:
-    return bool(sweep.status["read"][0] == len(sweep.moves))
-
-
-def solution_of(sweep: Sweep) -> NDArray[Any]:
-    """It is whole even if the sweep has not finished."""
-    status = sweep.status[0]
-    return np.concatenate((sweep.moves[: status["kept"]], sweep.moves[status["read"] :]))
-
-
 SWEEP = numba.typeof(new_sweep(np.zeros(1, np.uint8), 1, 0))

@@ -10,8 +10,8 @@ from taquin.solvers.model.problem import SYMMETRIES, Problem, Shape, Symmetry
 
 
 class Cornered(NamedTuple):
-    problem: Problem
     symmetry: Symmetry
+    problem: Problem
     walk_home: str
 
     def solution(self, moves: str) -> str:
@@ -27,10 +27,9 @@ def best_corner(problem: Problem, symmetry: Symmetry) -> Cornered:
     problem = problem if symmetry == Symmetry() else problem.turned(symmetry)
     shape, cell, walk = problem.shape, problem.shape.home, ""
     if cell == 0:
-        return Cornered(problem, symmetry, "")
+        return Cornered(symmetry, problem, "")
     if shape.metric is Metric.MULTI:  # every turn costs a slide
-        cornered, walk_home = problem.cornered()
-        return Cornered(cornered, symmetry, walk_home)
+        return Cornered(symmetry, *problem.cornered())
 
     def change(home: int) -> int:
         place = problem.tiles.index(home)
@@ -39,8 +38,7 @@ def best_corner(problem: Problem, symmetry: Symmetry) -> Cornered:
     while cell:
         up = cell >= shape.cols and (cell % shape.cols == 0 or change(cell - shape.cols) <= change(cell - 1))
         cell, walk = (cell - shape.cols, walk + "U") if up else (cell - 1, walk + "L")
-    cornered, walk_home = problem.cornered(walk)
-    return Cornered(cornered, symmetry, walk_home)
+    return Cornered(symmetry, *problem.cornered(walk))
 
 
 def every_corner(problem: Problem) -> Iterator[Cornered]:
@@ -50,8 +48,7 @@ def every_corner(problem: Problem) -> Iterator[Cornered]:
     turns = [(flip, problem.turned(flip)) for flip in flips if lengths[flip] == min(lengths.values())]
     for walks in zip(*(_walks(turned.shape) for _, turned in turns), strict=True):
         for walk, (symmetry, turned) in zip(walks, turns, strict=True):
-            cornered, walk_home = turned.cornered(walk)
-            yield Cornered(cornered, symmetry, walk_home)
+            yield Cornered(symmetry, *turned.cornered(walk))
 
 
 def _walks(shape: Shape) -> Iterator[str]:

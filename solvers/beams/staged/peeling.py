@@ -59,10 +59,6 @@ class Peeling:
                 yield from self._rescue()
 
     @property
-    def level(self) -> int:
-        return int(self._status["level"])
-
-    @property
     def fixed_length(self) -> int:
         return len(self._path)
 
@@ -118,7 +114,7 @@ class Peeling:
             )
             held = self.board.take(cells).astype(np.intp)
             self.beam.potential[cells] = fit_potential(down.take(held), right.take(held))
-            status["stop"] = self.level + round_levels
+            status["stop"] = status["level"] + round_levels
             yield from self._search()
             status["job"] = RESCORE
             before, manhattan = manhattan, self.manhattan
