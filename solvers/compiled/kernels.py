@@ -1,22 +1,12 @@
 """Imports kernel modules, from a cache or by compiling them into it. Importing this does not load Numba."""
 
 import importlib
-import re
-from functools import cache
 from pathlib import Path
 from types import ModuleType
 
 from taquin.solvers.compiled.cache import KernelCache, NotCompiledError
 
-__all__ = ["NotCompiledError", "is_compiled", "is_kernel", "load", "load_compiled"]
-
-_ROOT = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^from (taquin\.solvers[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-
-
-def is_kernel(module: str) -> bool:
-    """Whether importing the module loads Numba."""
-    return _ROOT / "compiled" / "jit.py" in _sources(module)
+__all__ = ["NotCompiledError", "is_compiled", "load", "load_compiled"]
 
 
 def is_compiled(module: str, cache_dir: Path) -> bool:
@@ -28,7 +18,7 @@ def load(module: str, cache_dir: Path) -> ModuleType:
     """Import a module, compiling its kernels if nobody has yet. Raises OSError if they cannot be stored."""
     with KernelCache(cache_dir, may_compile=True).in_use():
         loaded = importlib.import_module(module)
-    if is_kernel(module) and not is_compiled(module, cache_dir):
+    if not is_compiled(module, cache_dir):
         _mark(module, cache_dir).parent.mkdir(parents=True, exist_ok=True)
         _mark(module, cache_dir).touch()
     return loaded
@@ -44,17 +34,3 @@ def load_compiled(module: str, cache_dir: Path) -> ModuleType:
 
 def _mark(module: str, cache_dir: Path) -> Path:
     return cache_dir / "kernels" / f"{module.removeprefix('taquin.solvers.')}.compiled"
-
-
-@cache
-def _sources(module: str) -> frozenset[Path]:
-    """The module's file, and those of this package that it imports at the top level, directly or not."""
-    found: set[Path] = set()
-    names = [module]
-    while names:
-        path = _ROOT.joinpath(*names.pop().split(".")[2:]).with_suffix(".py")
-        if path not in found and path.is_file():
-            found.add(path)
-            for parent, imported in _IMPORT.findall(path.read_text(encoding="utf-8")):
-                names += [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", imported))]
-    return frozenset(found)
