@@ -3,7 +3,7 @@
 import argparse
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from taquin.client import Client
@@ -84,7 +84,7 @@ class Searcher:
                         output.note(advice)
 
         stream = self._open(params, on_progress)
-        with LiveLine("solving") as line, stream, self._cancelling(stream.cancel):
+        with LiveLine("solving") as line, closing(stream), self._cancelling(stream.cancel):
             while "stop" not in (solution := next(stream)):
                 line.show_solution(solution)
                 if self._args.stream and (shown is None or solution["length"] < shown):

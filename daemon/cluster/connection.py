@@ -7,10 +7,10 @@ import pickle
 import signal
 import time
 import uuid
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster, as_completed
@@ -31,31 +31,24 @@ _CENSUS_SECONDS = 0.5
 _POLL_SECONDS = 0.004
 _WAIT_SECONDS = 0.1
 TASKS_A_SECOND = 100  # each costs the command and the scheduler a few milliseconds
-_SETTINGS = {
-    "distributed.admin.low-level-log-length": 0
-}  # each link would keep its last 1,000 messages, boards and all
+# Each link would keep its last 1,000 messages, boards and all.
+_SETTINGS = {"distributed.admin.low-level-log-length": 0}
 _LOCAL_SETTINGS = {
     "distributed.worker.profile.enabled": False,  # the profiler takes the GIL a hundred times a second
     "distributed.admin.tick.limit": "1h",  # compiling holds the GIL, which is no cause for a warning
 }
 
 
-class Cluster:
+class Cluster(ExitStack):
     """A scheduler's address, or LOCAL for one of its own. It connects, or starts, on first use."""
 
     def __init__(self, address: str, tier: str = "standard", on_no_workers: Callable[[], object] = bool) -> None:
+        super().__init__()
         self.address, self.tier, self._on_no_workers = address, tier, on_no_workers
         self._command = uuid.uuid4().hex
-        self._out: dict[Hashable, tuple[Any, OnResponse]] = {}
+        self._out: dict[str, tuple[Any, OnResponse]] = {}
         self._slots, self._counted_at = 0, -math.inf
         self._busy: Progress | None = None
-        self._closing = ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._closing.close()
 
     @property
     def slots(self) -> int:
@@ -85,17 +78,16 @@ class Cluster:
         """More workers get longer tasks, so that the scheduler keeps up."""
         return max(least, self.slots / TASKS_A_SECOND)
 
-    def send(self, call: RemoteCall, on_response: OnResponse) -> Hashable:
+    def send(self, call: RemoteCall, on_response: OnResponse) -> str:
         """Dask itself sends it again if its worker dies. Returns its key."""
         if self._client.status != "running":
             raise self._lost()
         future = self._client.submit(perform, VERSION, self._command, pickle.dumps(call), pure=False)
         self._out[future.key] = future, on_response
         self._finished.add(future)
-        key: Hashable = future.key
-        return key
+        return str(future.key)
 
-    def recall(self, keys: set[Hashable]) -> None:
+    def recall(self, keys: set[str]) -> None:
         """Stop calls. They will not respond."""
         for key in keys & self._out.keys():
             future, _ = self._out.pop(key)
@@ -137,20 +129,20 @@ class Cluster:
     @cached_property
     def _client(self) -> Any:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure comes as an exception too
-        self._closing.enter_context(dask.config.set(_SETTINGS))
+        self.enter_context(dask.config.set(_SETTINGS))
         try:
             scheduler = self._start_local() if self.address == LOCAL else self.address
             client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
         except Exception as error:
             reason = str(error)
         else:
-            self._closing.callback(client.close)
+            self.callback(client.close)
             return client
         gc.collect()  # a half-made client that is collected only at exit waits there for a thread that is gone
         raise DaemonError(f"cannot reach a Dask scheduler at {self.address}: {reason}")
 
     def _start_local(self) -> Any:
-        self._closing.enter_context(dask.config.set(_LOCAL_SETTINGS))
+        self.enter_context(dask.config.set(_LOCAL_SETTINGS))
         # Ctrl-C reaches the whole group and is this command's to handle, so the workers inherit ignoring it.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
@@ -165,5 +157,5 @@ class Cluster:
             )
         finally:
             signal.signal(signal.SIGINT, on_interrupt)
-        self._closing.callback(cluster.close)
+        self.callback(cluster.close)
         return cluster

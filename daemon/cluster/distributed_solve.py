@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Hashable
 from functools import partial
 
 from taquin.daemon.cluster import checkpoint
@@ -33,7 +32,7 @@ class DistributedSolve:
         self._resources = Resources(set(needs.kernels))  # what any worker has before it takes a task
         self._resources.tables = {one.shape: one for one in self._resources.missing(needs) if isinstance(one, TableSet)}
         self._is_ready = False  # whether some worker has all that
-        self._out: dict[object, Hashable] = {}
+        self._out: dict[object, str] = {}
         if saved:
             checkpoint.resume(plan, saved)
         self.request = start_solve(plan, saved.elapsed if saved else 0)
@@ -61,9 +60,6 @@ class DistributedSolve:
             done = fraction * self.plan.expanded / (self.plan.expanded - self._expanded_earlier)
             news["fraction"] = done / (done + 1 - fraction)
         return self._cluster.hindrance or Progress.from_wire(news)
-
-    def save(self) -> checkpoint.Saved:
-        return checkpoint.save(self.plan, self.request.elapsed)
 
     def reply(self) -> Map:
         return to_map(*self.request.result())

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,21 +25,15 @@ def accessing(path: Path, verb: str) -> Iterator[None]:
         raise InvalidParamsError(f"cannot {verb} {path}: {error.strerror}") from None
 
 
-@contextmanager
-def exclusive(path: Path) -> Iterator[None]:
+def exclusive(path: Path) -> AbstractContextManager[object]:
     """The lock ends with the process, however that ends."""
     if path.is_dir() or not path.parent.is_dir():
         raise InvalidParamsError(f"{path} must be a file in a folder that exists")
-    lock = FileLock(beside(path.resolve(), ".lock"), blocking=False)
     with accessing(path, "write"):
         try:
-            lock.acquire()
+            return FileLock(beside(path.resolve(), ".lock"), blocking=False).acquire()
         except Timeout:
             raise InvalidParamsError(f"another command is writing {path}") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def replace_text(path: Path, text: str) -> None:

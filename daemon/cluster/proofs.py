@@ -1,10 +1,9 @@
 """One proof across the cluster, streamed as the daemon would stream it, and kept in a checkpoint."""
 
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, nullcontext
 from pathlib import Path
-from typing import Self
 
 from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
@@ -20,7 +19,7 @@ _SAVE_SECONDS = 0.5
 _PROGRESS_SECONDS = 0.1
 
 
-class ProofStream:
+class ProofStream(Iterator[Map]):
     """Gives each shorter solution as the wire's map, and last the reply."""
 
     def __init__(
@@ -34,16 +33,10 @@ class ProofStream:
         self._saved_at = self._shown_at = 0.0
         self._solutions = self._run()
 
-    def __iter__(self) -> Self:
-        return self
-
     def __next__(self) -> Map:
         return next(self._solutions)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self._solutions.close()
 
     def cancel(self) -> None:
@@ -77,7 +70,7 @@ class ProofStream:
 
     def _save(self, distributed: DistributedSolve) -> None:
         if self._path:
-            checkpoint.write(self._path, distributed.save())
+            checkpoint.write(self._path, checkpoint.save(distributed.plan, distributed.request.elapsed))
         self._saved_at = time.perf_counter()
 
     def _show_progress(self, distributed: DistributedSolve) -> None:
