@@ -10,7 +10,7 @@ from taquin.client import _methods
 from taquin.client._address import Address, BaseClient
 from taquin.client._call import Call
 from taquin.client._link import Link
-from taquin.client._methods import Batch, Request
+from taquin.client._methods import Batch, Request, method_of
 from taquin.client._readers import watch
 from taquin.client._window import Window
 from taquin.protocol.errors import DaemonError, TaquinError
@@ -154,23 +154,7 @@ def _replying(template: Callable[P, Request[T]]) -> Callable[Concatenate["AsyncC
             link.abandon(call)
         return request.read(call.result())
 
-    return _methods.dressed(method, template)
-
-
-def _streaming(template: Callable[P, Request[T]], name: str) -> Callable[Concatenate["AsyncClient", P], AsyncStream[T]]:
-    def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncStream[T]:
-        return AsyncStream(self, template(*args, **kwargs))
-
-    return _methods.dressed(method, template, name, _methods.STREAM_DOC)
-
-
-def _batching(
-    template: Callable[P, Batch[T]],
-) -> Callable[Concatenate["AsyncClient", P], AsyncIterator[T | TaquinError]]:
-    def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> AsyncIterator[T | TaquinError]:
-        return self._solve_many(template(*args, **kwargs))
-
-    return _methods.dressed(method, template)
+    return _methods.with_signature(method, template)
 
 
 class AsyncClient(BaseClient):
@@ -180,19 +164,6 @@ class AsyncClient(BaseClient):
         self._address = address
         self._links: dict[asyncio.AbstractEventLoop, _LoopLink] = {}
         self._is_closed = False
-
-    solve = _replying(_methods.solve)
-    stream = _streaming(_methods.solve, "stream")
-    solve_many = _batching(_methods.solve_many)
-    hint = _replying(_methods.hint)
-    scramble = _replying(_methods.scramble)
-    verify = _replying(_methods.verify)
-    prepare = _replying(_methods.prepare)
-    status = _replying(_methods.status)
-    ping = _replying(_methods.ping)
-    request = _replying(_methods.request)
-    request_stream = _streaming(_methods.request, "request_stream")
-    request_solves = _batching(_methods.request_solves)
 
     async def close(self) -> None:
         """Cancel this client's open requests. The daemon goes on."""
@@ -257,6 +228,19 @@ class AsyncClient(BaseClient):
         finally:
             for call in window.calls:
                 link.abandon(call)
+
+    solve = _replying(_methods.solve)
+    stream = method_of(_methods.solve, AsyncStream, "stream")
+    solve_many = method_of(_methods.solve_many, _solve_many)
+    hint = _replying(_methods.hint)
+    scramble = _replying(_methods.scramble)
+    verify = _replying(_methods.verify)
+    prepare = _replying(_methods.prepare)
+    status = _replying(_methods.status)
+    ping = _replying(_methods.ping)
+    request = _replying(_methods.request)
+    request_stream = method_of(_methods.request, AsyncStream, "request_stream")
+    request_solves = method_of(_methods.request_solves, _solve_many)
 
 
 async def _news_of(call: Call) -> None:

@@ -1,25 +1,24 @@
 """The blocking client."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Concatenate, Generic, ParamSpec, Self, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Generic, Self, TypeVar
 
 from taquin.client import _methods
 from taquin.client._address import Address, BaseClient
 from taquin.client._call import Outcome
 from taquin.client._channel import Channel, Pool
-from taquin.client._methods import Batch, Request
+from taquin.client._methods import Batch, Request, method_of
 from taquin.client._window import Window
 from taquin.protocol.errors import TaquinError
 
 T = TypeVar("T")
-P = ParamSpec("P")
 
 
 class Stream(Generic[T]):
     """The solutions of one search, which starts when the first is asked for. The last is the reply."""
 
-    def __init__(self, pool: Pool, request: Request[T]) -> None:
-        self._pool, self._request, self._call = pool, request, request.call
+    def __init__(self, client: "Client", request: Request[T]) -> None:
+        self._pool, self._request, self._call = client._pool, request, request.call
         self._call.params["stream"] = True
         self._channel: Channel | None = None
         self._wants_cancel = False
@@ -82,48 +81,11 @@ class Stream(Generic[T]):
             channel.flush()
 
 
-def _replying(template: Callable[P, Request[T]]) -> Callable[Concatenate["Client", P], T]:
-    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return self._run(template(*args, **kwargs))
-
-    return _methods.dressed(method, template)
-
-
-def _streaming(template: Callable[P, Request[T]], name: str) -> Callable[Concatenate["Client", P], Stream[T]]:
-    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Stream[T]:
-        return Stream(self._pool, template(*args, **kwargs))
-
-    return _methods.dressed(method, template, name, _methods.STREAM_DOC)
-
-
-def _batching(template: Callable[P, Batch[T]]) -> Callable[Concatenate["Client", P], Iterator[T | TaquinError]]:
-    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T | TaquinError]:
-        batch = template(*args, **kwargs)
-        if not isinstance(batch.items, Iterable):
-            raise TypeError("boards must be iterable: only AsyncClient reads them asynchronously")
-        return (batch.read(outcome) for outcome in self._solve_many(map(batch.params_for, batch.items)))
-
-    return _methods.dressed(method, template)
-
-
 class Client(BaseClient):
     """A connection to a daemon, safe across threads and after a fork."""
 
     def _set_up(self, address: Address) -> None:
         self._pool = Pool(address)
-
-    solve = _replying(_methods.solve)
-    stream = _streaming(_methods.solve, "stream")
-    solve_many = _batching(_methods.solve_many)
-    hint = _replying(_methods.hint)
-    scramble = _replying(_methods.scramble)
-    verify = _replying(_methods.verify)
-    prepare = _replying(_methods.prepare)
-    status = _replying(_methods.status)
-    ping = _replying(_methods.ping)
-    request = _replying(_methods.request)
-    request_stream = _streaming(_methods.request, "request_stream")
-    request_solves = _batching(_methods.request_solves)
 
     def close(self) -> None:
         """Cancel this client's open requests, in every thread. The daemon goes on."""
@@ -134,6 +96,11 @@ class Client(BaseClient):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _run_batch(self, batch: Batch[T]) -> Iterator[T | TaquinError]:
+        if not isinstance(batch.items, Iterable):
+            raise TypeError("boards must be iterable: only AsyncClient reads them asynchronously")
+        return (batch.read(outcome) for outcome in self._solve_many(map(batch.params_for, batch.items)))
 
     def _solve_many(self, items: Iterable[Outcome]) -> Iterator[Outcome]:
         channel, items = self._pool.take(), iter(items)
@@ -170,3 +137,16 @@ class Client(BaseClient):
         finally:
             self._pool.give_back(channel)
         return request.read(call.result())
+
+    solve = method_of(_methods.solve, _run)
+    stream = method_of(_methods.solve, Stream, "stream")
+    solve_many = method_of(_methods.solve_many, _run_batch)
+    hint = method_of(_methods.hint, _run)
+    scramble = method_of(_methods.scramble, _run)
+    verify = method_of(_methods.verify, _run)
+    prepare = method_of(_methods.prepare, _run)
+    status = method_of(_methods.status, _run)
+    ping = method_of(_methods.ping, _run)
+    request = method_of(_methods.request, _run)
+    request_stream = method_of(_methods.request, Stream, "request_stream")
+    request_solves = method_of(_methods.request_solves, _run_batch)

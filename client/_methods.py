@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
 from taquin.client._call import Call, Map, Outcome
 from taquin.protocol import names
@@ -10,6 +10,9 @@ from taquin.protocol.errors import TaquinError
 from taquin.protocol.results import Hint, Progress, Scramble, Solution, Verdict
 
 T = TypeVar("T")
+P = ParamSpec("P")
+Owner = TypeVar("Owner")
+Work = TypeVar("Work")
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
@@ -179,14 +182,25 @@ def request_solves(requests: Iterable[Outcome] | AsyncIterable[Outcome]) -> Batc
     return Batch(requests, lambda params: params, dict)
 
 
-def dressed(method: Method, template: Callable[..., Any], name: str | None = None, doc: str | None = None) -> Method:
+def method_of(
+    template: Callable[P, Work], run: Callable[[Owner, Work], T], name: str | None = None
+) -> Callable[Concatenate[Owner, P], T]:
+    """A client's method that takes the template's parameters, and runs what it gives. A stream has its own `name`."""
+
+    def method(self: Owner, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return run(self, template(*args, **kwargs))
+
+    return with_signature(method, template, name)
+
+
+def with_signature(method: Method, template: Callable[..., Any], name: str | None = None) -> Method:
     """Show `help` and `inspect` the template's parameters on a method that passes its own on."""
     this = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
     parameters = inspect.signature(template).parameters.values()
     method.__signature__ = inspect.Signature([this, *parameters])  # type: ignore[attr-defined]
     method.__name__ = method.__qualname__ = name or template.__name__
-    method.__doc__ = doc or template.__doc__
+    method.__doc__ = _STREAM_DOC if name else template.__doc__
     return method
 
 
-STREAM_DOC = "Each shorter solution as it is found, and last the reply. Leaving the loop cancels the search."
+_STREAM_DOC = "Each shorter solution as it is found, and last the reply. Leaving the loop cancels the search."
