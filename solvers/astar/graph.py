@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.solvers.astar.packing import Packed, Packing, packing_of
-from taquin.solvers.heuristics.estimator import MOST_VIEWS
+from taquin.solvers.heuristics.estimator import EXAMPLE, MOST_VIEWS, Estimator
+from taquin.solvers.heuristics.slide_bound import new_crossings
 
 EDGE_TO_ROOT = 1  # edge 0 means none
 BATCH = 16  # edges that are taken together, so that their reads from memory overlap
@@ -39,7 +40,7 @@ STATUS = np.dtype(
         ("best_length", np.int64),
         ("root_h", np.int64),
         ("lowest_key", np.int64),  # no bucket before it has an edge
-        # An edge's key is g + W * h in another unit, rounded down. h is the views' sum if `by_mean`, else their max.
+        # An edge's key is g + W * h in another unit, rounded down. h is the totals' sum if `by_mean`, else f - g.
         ("per_move", np.float64),
         ("per_estimate", np.float64),
         ("by_mean", np.int64),
@@ -71,11 +72,13 @@ class Workspace(NamedTuple):
     tiles: NDArray[np.uint16]  # the board in hand, when it has to be unpacked
     recent_words: NDArray[np.int64]  # by node, modulo RECENT
     batch: NDArray[Any]
+    crossings: NDArray[np.int32]  # of the board in hand, for the bound on slides
 
 
-def workspace_for(cells: int, words: int) -> Workspace:
-    recent_words = np.empty((RECENT, words), np.int64)
-    return Workspace(packing_of(cells), np.empty(cells, np.uint16), recent_words, np.empty(BATCH, _TAKEN))
+def workspace_for(estimator: Estimator) -> Workspace:
+    cells, recent_words = len(estimator.geometry.row_of), np.empty((RECENT, estimator.words), np.int64)
+    tiles, batch = np.empty(cells, np.uint16), np.empty(BATCH, _TAKEN)
+    return Workspace(packing_of(cells), tiles, recent_words, batch, new_crossings(estimator.geometry))
 
 
 def parent_of_root(totals: NDArray[np.int32], blank: int) -> NDArray[Any]:
@@ -94,5 +97,5 @@ def empty_graph(nodes: NDArray[Any], boards: Packed, slots: int, keys: int) -> G
     return graph
 
 
-WORKSPACE = numba.typeof(workspace_for(1, 1))
+WORKSPACE = numba.typeof(workspace_for(EXAMPLE))
 GRAPH = numba.typeof(empty_graph(np.empty(1, NODE), np.empty((1, 1), np.uint32), 1, 1))

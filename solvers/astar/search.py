@@ -5,7 +5,7 @@ Each rung starts afresh and runs until it finds a solution shorter than the best
 
 import numpy as np
 
-from taquin.solvers.astar.expand import expand, trace
+from taquin.solvers.astar.expand import Expand, trace
 from taquin.solvers.astar.graph import F_LEVELS, Graph, parent_of_root, workspace_for
 from taquin.solvers.astar.packing import packed
 from taquin.solvers.astar.storage import Storage
@@ -19,10 +19,10 @@ _KEYS_A_MOVE = 24  # buckets for one unit of h
 _WORKSPACE_BYTES = 2**16
 
 
-def run(task: AStar | Ladder, context: Context) -> Search[tuple[float, ...]]:
+def run_rungs(expand: Expand, task: AStar | Ladder, context: Context) -> Search[tuple[float, ...]]:
     """Returns the weights whose rungs the time was too short for."""
     weights = task.weights if isinstance(task, Ladder) else (1.0,)
-    climber = _Climber(task, context)
+    climber = _Climber(expand, task, context)
     for rung, weight in enumerate(weights):
         try:
             if not (yield from climber.climb(weight)):
@@ -39,14 +39,15 @@ def run(task: AStar | Ladder, context: Context) -> Search[tuple[float, ...]]:
 class _Climber:
     """What the rungs of one task share."""
 
-    def __init__(self, task: AStar | Ladder, context: Context) -> None:
+    def __init__(self, expand: Expand, task: AStar | Ladder, context: Context) -> None:
         self.bound = -1  # the highest that has been reported
-        self._context, self._names_weights = context, isinstance(task, Ladder)
+        self._expand, self._context, self._names_weights = expand, context, isinstance(task, Ladder)
         self._estimator = estimator_for(task.heuristic, context)
         problem, tiles = context.problem, np.array(context.problem.tiles, np.uint16)
-        self._work = workspace_for(len(tiles), self._estimator.words)
+        self._work = workspace_for(self._estimator)
         totals = estimate_root(self._estimator, tiles, self._work.recent_words[0])
-        self._root_h = max(totals.tolist())
+        self._reach = problem.shape.reach
+        self._root_h = max(-(-max(totals.tolist()) // self._reach), problem.lower_bound)
         # The buckets of a big board are coarser, so that they take little of the memory.
         span = self._root_h + F_LEVELS
         self._keys_a_move = max(min(_KEYS_A_MOVE, context.memory // (64 * span)), 1)
@@ -77,14 +78,14 @@ class _Climber:
         # The views' mean is admissible too, and leads to a solution sooner. Their maximum makes a proof shorter.
         status["by_mean"], status["root_h"] = weight > 1, self._root_h
         status["per_move"] = self._keys_a_move / weight
-        status["per_estimate"] = self._keys_a_move / (self._estimator.views if weight > 1 else 1)
+        status["per_estimate"] = self._keys_a_move / (self._estimator.views * self._reach if weight > 1 else 1)
         return graph
 
     def _advance(self, graph: Graph, room: int) -> None:
         status = graph.status[0]
         nodes_before, status["generated"], status["best_length"] = int(status["nodes"]), 0, self._context.best_length
         with self._pace as edges:
-            expand(self._estimator, self._work, graph, min(edges, room))
+            self._expand(self._estimator, self._work, graph, min(edges, room))
         self._context.expanded += int(status["nodes"]) - nodes_before
         self._context.generated += int(status["generated"])
 
@@ -97,6 +98,6 @@ class _Climber:
     def _solution(self, graph: Graph, weight: float) -> Found | None:
         if not (goal := int(graph.status["goal"][0])):
             return None
-        directions = np.empty(graph.nodes["g"][goal], np.uint8)
-        trace(graph.nodes, goal, directions)
+        directions = np.empty(goal, np.uint8)  # a node comes after its ancestors
+        directions = directions[: trace(graph.nodes, goal, directions)][::-1]
         return Found(to_letters(directions), weight if self._names_weights else None)

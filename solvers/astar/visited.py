@@ -26,6 +26,12 @@ def hash_of(board: Packed) -> int:
 
 
 @step
+def salted(code: int, salt: int) -> int:
+    """Another hash for each salt, under which equal boards are different entries."""
+    return code + salt * _MIXER & _NODE_MASK
+
+
+@step
 def first_slot(slots: Slots, code: int) -> int:
     return code * len(slots) >> 32
 

@@ -46,7 +46,8 @@ def estimator_for(heuristic: str, context: Context) -> Estimator:
     return Estimator(geometry, patterns, True, False, min(len(patterns.group_of), MOST_VIEWS), len(patterns.groups))
 
 
-ESTIMATOR = numba.typeof(estimator_for("manhattan", Context(Problem(Shape(1, 1), (0,)))))
+EXAMPLE = estimator_for("manhattan", Context(Problem(Shape(1, 1), (0,))))
+ESTIMATOR = numba.typeof(EXAMPLE)
 
 
 @step
@@ -58,9 +59,16 @@ def begin_move(estimator: Estimator, view: int, tiles: NDArray[Any], words: NDAr
         word, address = locate(estimator.patterns, group, words[np.uint64(group)], source, target)
         prefetch(address >> 3)
         return word, address
+    return change_without_tables(estimator, tiles, move) + 1 >> 1, 0
+
+
+@step
+def change_without_tables(estimator: Estimator, tiles: NDArray[Any], move: Move) -> int:
+    """1 or -1. Of `tiles` it reads only lines across the move, so earlier moves of the same slide need not be made."""
+    tile, source, target = move
     if estimator.uses_conflicts:
-        return linear_conflict_change(estimator.geometry, tiles, tile, source, target) + 1 >> 1, 0
-    return manhattan_change(estimator.geometry, tile, source, target) + 1 >> 1, 0
+        return linear_conflict_change(estimator.geometry, tiles, tile, source, target)
+    return manhattan_change(estimator.geometry, tile, source, target)
 
 
 @step

@@ -30,6 +30,11 @@ def new_crossings(geometry: Geometry) -> NDArray[np.int32]:
 
 
 @step
+def axis_of(direction: int) -> int:
+    return (direction ^ direction >> 1) & 1
+
+
+@step
 def line_of(geometry: Geometry, axis: int, cell: int) -> int:
     """Where the cell is on the axis: its row, or its column."""
     return int(int64(geometry.col_of[uint64(cell)] if axis == HORIZONTAL else geometry.row_of[uint64(cell)]))

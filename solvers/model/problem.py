@@ -84,6 +84,11 @@ class Shape:
     def cells(self) -> int:
         return self.rows * self.cols
 
+    @property
+    def reach(self) -> int:
+        """The most tiles that one move can push."""
+        return 1 if self.metric is Metric.SINGLE else max(self.rows, self.cols, 2) - 1
+
     def turned(self, symmetry: Symmetry) -> "Shape":
         return Shape(*symmetry.size(self.rows, self.cols), symmetry.cell(self.home, self.rows, self.cols), self.metric)
 

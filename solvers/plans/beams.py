@@ -2,7 +2,7 @@
 
 import math
 
-from taquin.solvers.beams.heuristic.task import HeuristicBeam
+from taquin.solvers.beams.heuristic.task import HEURISTIC_BEAMS
 from taquin.solvers.beams.learned.task import LEARNED_BEAMS, has_network
 from taquin.solvers.beams.staged.task import STAGED_BEAMS, least_seconds
 from taquin.solvers.model.events import Ended
@@ -34,8 +34,8 @@ class Beams(Strategy):
         self._usable_fraction = 1 - _SPARE_FRACTION - kept_back
         shape, options = state.shape, state.params.options
         self._is_learned = options.heuristic in (None, "learned")
-        self.kernels = learned_kernels(shape) if self._is_learned else (HeuristicBeam.module,)
-        self.uses_tables = options.heuristic == "pattern-db"
+        self.kernels = learned_kernels(shape) if self._is_learned else (HEURISTIC_BEAMS[shape.metric].module,)
+        self.uses_tables = self._heuristic_name() == "pattern-db"
         cells = min(shape.cells, _LARGEST_NETWORK)
         self._least = max(_FIRST_SECONDS_A_CELL * shape.cells, _FIRST_SECONDS_A_SQUARE_CELL * cells**2)
         if self._is_learned and not has_network(shape):
@@ -94,7 +94,8 @@ class Beams(Strategy):
             kind = (LEARNED_BEAMS if has_network(shape) else STAGED_BEAMS)[shape.metric]
             task = kind(width=width, variant=variant, seconds=seconds)
         elif choice := self._heuristic(offer.resources):
-            task = HeuristicBeam(heuristic=choice[0], tables=choice[1], width=width, variant=variant, seconds=seconds)
+            guided = HEURISTIC_BEAMS[self.state.shape.metric]
+            task = guided(heuristic=choice[0], tables=choice[1], width=width, variant=variant, seconds=seconds)
         else:
             return None
         self._handed_out += 1

@@ -2,7 +2,7 @@
 
 import math
 
-from taquin.solvers.astar.task import DEFAULT_WEIGHTS, AStar, Ladder
+from taquin.solvers.astar.task import ASTARS, LADDERS
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import Offer
@@ -13,19 +13,19 @@ _RESTART_SECONDS = 0.5
 
 
 class WeightLadder(Strategy):
-    kernels = (Ladder.module,)
-
     def __init__(self, state: SolveState) -> None:
         super().__init__(state)
-        self.uses_tables = state.params.options.heuristic in (None, "pattern-db")
+        self._astar, self._ladder = ASTARS[state.shape.metric], LADDERS[state.shape.metric]
+        self.kernels = (self._ladder.module,)
+        self.uses_tables = self._heuristic_name() in (None, "pattern-db")
         self._is_exact = state.params.solver == "astar"
-        self._weights = (1.0,) if self._is_exact else state.params.options.weights or DEFAULT_WEIGHTS
+        self._weights = (1.0,) if self._is_exact else state.params.options.weights or self._ladder.weights
         self._is_out = False
         self._too_short: tuple[object, float] = None, 0.0  # with these tables, a task this long finished no rung
 
     def next_task(self, offer: Offer, seconds: float = math.inf) -> Task | None:
         choice = self._heuristic(offer.resources)
-        if self._is_out or self.ended or choice is None or Ladder.module not in offer.resources.kernels:
+        if self._is_out or self.ended or choice is None or self._ladder.module not in offer.resources.kernels:
             return None
         heuristic, tables = choice
         if self.uses_tables and self.state.shape in offer.resources.coming and offer.seconds > 4 * _RESTART_SECONDS:
@@ -35,8 +35,8 @@ class WeightLadder(Strategy):
             return None
         self._is_out = True
         if self._is_exact:
-            return AStar(heuristic=heuristic, tables=tables, seconds=seconds)
-        return Ladder(heuristic=heuristic, weights=self._weights, tables=tables, seconds=seconds)
+            return self._astar(heuristic=heuristic, tables=tables, seconds=seconds)
+        return self._ladder(heuristic=heuristic, weights=self._weights, tables=tables, seconds=seconds)
 
     def finish(self, task: Task, ended: Ended) -> None:
         self._is_out = False

@@ -1,8 +1,8 @@
 """The plan of a `prepare` request. It has no tasks: it only has needs, and ends when every worker has them met."""
 
 from taquin.protocol.errors import NotFoundError
-from taquin.solvers.astar.task import Ladder
-from taquin.solvers.beams.heuristic.task import HeuristicBeam
+from taquin.solvers.astar.task import LADDERS
+from taquin.solvers.beams.heuristic.task import HEURISTIC_BEAMS
 from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES
 from taquin.solvers.model.events import Event, Provisioned
 from taquin.solvers.model.problem import Shape
@@ -22,7 +22,8 @@ def everything_for(shape: Shape, tier: str) -> Needs:
         return Needs(shape=shape)
     has_tables = bool(table_sets(shape, tier))
     kernels = [DESCENTS[shape.metric].module] * is_enumerated(shape)
-    kernels += [*learned_kernels(shape), Ladder.module, WITHOUT_TABLES[shape.metric].module, HeuristicBeam.module]
+    kernels += learned_kernels(shape)
+    kernels += [tasks[shape.metric].module for tasks in (LADDERS, WITHOUT_TABLES, HEURISTIC_BEAMS)]
     kernels += shortening_kernels(shape)
     kernels += [WITH_TABLES[shape.metric].module] * has_tables
     return Needs(tuple(kernels), shape, tier)

@@ -1,6 +1,7 @@
 """A solver's part of a plan, and what it may know of the request's state."""
 
 from taquin.protocol.errors import InternalError
+from taquin.protocol.metric import Metric
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.puzzle import Puzzle, Solved
@@ -74,9 +75,14 @@ class Strategy:
         lacks_tables = self.state.shape in resources.failures and self.state.shape not in resources.tables
         return (needs_tables and lacks_tables) or any(kernel in resources.failures for kernel in self.kernels)
 
+    def _heuristic_name(self) -> str | None:
+        """As asked for. The tables of slides serve only IDA*, so for slides the next best stands in for them."""
+        asked = self.state.params.options.heuristic
+        return "linear-conflict" if self.state.shape.metric is Metric.MULTI and asked in (None, "pattern-db") else asked
+
     def _heuristic(self, resources: Resources) -> tuple[str, TableSet | None] | None:
         """The heuristic that was asked for, or else the best that is ready. None while its tables are not."""
-        asked, tables = self.state.params.options.heuristic, resources.tables.get(self.state.shape)
+        asked, tables = self._heuristic_name(), resources.tables.get(self.state.shape)
         if asked not in (None, "pattern-db"):
             return asked, None
         if tables is not None:

@@ -6,14 +6,17 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.solvers.beams.paths import ONE_MORE_TILE, most_children
 from taquin.solvers.heuristics.estimator import MOST_VIEWS
+from taquin.solvers.model.problem import Shape
 
 SCORE, BREED, SOLVED, FAILED = range(4)  # the two phases of a level, and the two ends
 BATCH = 16  # members that are scored together, so that their reads from memory overlap
 TIES = 64  # bins of scores for one unit of the views' sum
 BINS = 48 * TIES
+NO_WAY_BACK = -1  # from the root
 
-_SEEN_A_MEMBER, _LEAST_SEEN = 8, 2**14
+_SEEN_A_CHILD, _LEAST_SEEN = 2, 2**14
 
 _MEMBER = np.dtype(
     [
@@ -26,7 +29,7 @@ _MEMBER = np.dtype(
 )
 _CHILD = np.dtype(
     [
-        ("edge", np.uint32),  # 4 * member + direction
+        ("edge", np.uint32),  # fan * member + the move, as a path writes it
         ("bin", np.uint16),
         ("rises", np.uint16),  # a bit for each view whose total is higher than the member's
     ]
@@ -36,6 +39,7 @@ _STATUS = np.dtype(
     [
         ("width", np.int64),  # the caller may change this and the next at any time
         ("limit", np.int64),  # only shorter solutions are looked for
+        ("fan", np.int64),  # how many numbers a move can have
         ("phase", np.int64),
         ("level", np.int64),
         ("cursor", np.int64),  # into the members or the children
@@ -69,21 +73,25 @@ class HeuristicBeamState(NamedTuple):
     children: NDArray[Any]
     batch: NDArray[Any]
     seen: NDArray[np.int32]  # parts of keys; overwritten and never cleared, so it also breaks cycles
-    history: NDArray[np.uint32]  # for each member there has been: 4 * its parent's place here + the direction
+    history: NDArray[np.uint32]  # for each member there has been: fan * its parent's place here + the move
 
 
-def bytes_a_member(cells: int, words: int) -> int:
+def bytes_a_member(shape: Shape, words: int) -> int:
     """But for its history."""
-    return 2 * (_MEMBER.itemsize + 2 * cells + 8 * words) + 4 * _CHILD.itemsize + 2 * 4 * _SEEN_A_MEMBER
+    boards = 2 * (_MEMBER.itemsize + 2 * shape.cells + 8 * words)
+    return boards + most_children(shape) * (_CHILD.itemsize + 2 * 4 * _SEEN_A_CHILD)
 
 
-def new_beam(cells: int, words: int, capacity: int, history: int) -> HeuristicBeamState:
+def new_beam(shape: Shape, words: int, capacity: int, history: int) -> HeuristicBeamState:
     """Memory that a narrower or shorter search does not reach is never touched."""
-    sides = 2, capacity
-    levels = Levels(np.empty(sides, _MEMBER), np.empty((*sides, cells), np.uint16), np.empty((*sides, words), np.int64))
-    seen = np.zeros(max(1 << (_SEEN_A_MEMBER * capacity).bit_length(), _LEAST_SEEN), np.int32)
-    children, batch = np.empty(4 * capacity, _CHILD), np.empty(4 * BATCH, _TRIED)
-    return HeuristicBeamState(np.zeros(1, _STATUS), levels, children, batch, seen, np.empty(history, np.uint32))
+    sides, most = (2, capacity), most_children(shape) * capacity
+    boards = np.empty((*sides, shape.cells), np.uint16)
+    levels = Levels(np.empty(sides, _MEMBER), boards, np.empty((*sides, words), np.int64))
+    seen = np.zeros(max(1 << (_SEEN_A_CHILD * most).bit_length(), _LEAST_SEEN), np.int32)
+    children, batch = np.empty(max(most, 2 * most_children(shape)), _CHILD), np.empty(4 * BATCH, _TRIED)
+    beam = HeuristicBeamState(np.zeros(1, _STATUS), levels, children, batch, seen, np.empty(history, np.uint32))
+    beam.status["fan"] = ONE_MORE_TILE * shape.reach
+    return beam
 
 
-BEAM = numba.typeof(new_beam(1, 1, 1, 1))
+BEAM = numba.typeof(new_beam(Shape(1, 1), 1, 1, 1))
