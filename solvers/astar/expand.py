@@ -51,9 +51,9 @@ def _take_edges(graph: Graph, batch: NDArray[Any]) -> int:
 @step
 def _make_board(geometry: Geometry, packing: Packing, graph: Graph, taken: Any, row: int) -> None:
     """Put an edge's board in a row that no node has yet."""
-    parent, board = taken.edge >> 2, graph.boards[row]
+    parent, board = taken.edge >> 2, graph.boards[np.uint64(row)]
     copy_row(graph.boards, parent, row)
-    target = numba.int64(graph.nodes[parent].blank)
+    target = numba.int64(graph.nodes[np.uint64(parent)].blank)
     source = numba.int64(geometry.neighbours[target, taken.edge & 3]) if parent else target
     tile = tile_at(packing, board, source)
     toggle(packing, board, source, tile ^ geometry.home)
@@ -62,14 +62,19 @@ def _make_board(geometry: Geometry, packing: Packing, graph: Graph, taken: Any, 
 
 
 @step
+def _f_level(status: Any, f: int) -> Any:
+    return np.uint64(min(f - status.root_h, F_LEVELS - 1))
+
+
+@step
 def _admit(graph: Graph, taken: Any, row: int, f: int, is_goal: bool) -> int:
     """Keep the next node, unless it is stale or pruned. Returns it if it is to be expanded, or else 0."""
     status = graph.status[0]
-    node, g = status.nodes, graph.nodes[status.nodes].g
+    node, g = status.nodes, graph.nodes[np.uint64(status.nodes)].g
     if is_goal and g < status.best_length:
         status.goal, status.best_length, status.nodes = node, g, node + 1
         return 0
-    status.open_by_f[min(f - status.root_h, F_LEVELS - 1)] -= 1
+    status.open_by_f[_f_level(status, f)] -= 1
     slot, earlier = visited.look_up(graph.slots, graph.boards, row, taken.code)
     if f >= status.best_length or (earlier and graph.nodes[earlier].g <= g):
         return 0
@@ -80,16 +85,16 @@ def _admit(graph: Graph, taken: Any, row: int, f: int, is_goal: bool) -> int:
 
 
 @step
-def open_edge(graph: Graph, edge: int, g: int, f: int, estimate: int) -> None:
-    """Put the edge on the open list, if it could lead to a shorter solution."""
+def open_edge(graph: Graph, node: Any, edge: int, g: int, f: int, estimate: int) -> None:
+    """Put an edge of the node on the open list, if it could lead to a shorter solution."""
     status = graph.status[0]
     status.generated += 1
     if f < status.best_length:
         key = min(int(g * status.per_move + estimate * status.per_estimate), len(graph.buckets) - 1)
-        graph.nodes[np.uint64(edge >> 2)].next_edge[edge & 3], graph.buckets[key] = graph.buckets[key], edge
+        node.next_edge[edge & 3], graph.buckets[np.uint64(key)] = graph.buckets[np.uint64(key)], edge
         status.lowest_key = min(status.lowest_key, key)
         status.open += 1
-        status.open_by_f[min(f - status.root_h, F_LEVELS - 1)] += 1
+        status.open_by_f[_f_level(status, f)] += 1
 
 
 def build_expand(code_of: Any, arrive: Any, look_up_children: Any, open_children: Any) -> Expand:
@@ -109,10 +114,10 @@ def build_expand(code_of: Any, arrive: Any, look_up_children: Any, open_children
             for index in range(count):
                 taken = work.batch[index]
                 _make_board(estimator.geometry, work.packing, graph, taken, first_row + index)
-                taken.code = code_of(graph.boards[first_row + index], taken.edge)
+                taken.code = code_of(graph.boards[np.uint64(first_row + index)], taken.edge)
                 prefetch(graph.slots.ctypes.data + 8 * visited.first_slot(graph.slots, taken.code))
             for index in range(count):
-                taken, child = work.batch[index], graph.nodes[status.nodes]
+                taken, child = work.batch[index], graph.nodes[np.uint64(status.nodes)]
                 child.edge, child.blank = taken.edge, taken.move[1]
                 f, is_goal = arrive(graph, estimator.views, child)
                 taken.node = _admit(graph, taken, first_row + index, f, is_goal)

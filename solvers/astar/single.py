@@ -37,7 +37,7 @@ def _arrive(graph: Graph, views: int, child: Any) -> tuple[int, bool]:
 def _look_up_children(estimator: Estimator, work: Workspace, graph: Graph, taken: Any) -> None:
     """Bring the new node's words up to date, and begin the moves to its children."""
     node, parent, arrival = taken.node, taken.edge >> 2, taken.edge & 3
-    board, rises = graph.boards[node], numba.int64(graph.nodes[parent].rises)
+    board, rises = graph.boards[np.uint64(node)], numba.int64(graph.nodes[np.uint64(parent)].rises)
     words, is_recent = work.recent_words[node & RECENT - 1], parent > 0 and node - parent < RECENT
     if estimator.uses_conflicts or (estimator.uses_patterns and not is_recent):
         for cell in range(len(work.tiles)):
@@ -62,7 +62,7 @@ def _look_up_children(estimator: Estimator, work: Workspace, graph: Graph, taken
 
 @step
 def _open_children(graph: Graph, views: int, taken: Any) -> None:
-    node, by_mean = graph.nodes[taken.node], graph.status[0].by_mean
+    node, by_mean = graph.nodes[np.uint64(taken.node)], graph.status[0].by_mean
     g, rises = node.g + 1, 0
     for direction in range(4):
         if not taken.directions >> direction & 1:
@@ -73,7 +73,7 @@ def _open_children(graph: Graph, views: int, taken: Any) -> None:
             rises |= rise << direction * MOST_VIEWS + view
             h = node.totals[view] + 2 * rise - 1
             highest, total = max(highest, h), total + h
-        open_edge(graph, 4 * taken.node + direction, g, g + highest, total if by_mean else highest)
+        open_edge(graph, node, 4 * taken.node + direction, g, g + highest, total if by_mean else highest)
     node.rises = rises
 
 

@@ -78,7 +78,8 @@ def _open_children(graph: Graph, views: int, taken: Any) -> None:
     for direction in range(4):
         if taken.directions >> direction & 1:
             g, f = _g_after(node, direction), _f_after(graph, node, direction)
-            open_edge(graph, 4 * taken.node + direction, g, f, _total_after(node, direction) if by_mean else f - g)
+            estimate = _total_after(node, direction) if by_mean else f - g
+            open_edge(graph, node, 4 * taken.node + direction, g, f, estimate)
 
 
 run = partial(run_rungs, build_expand(_code_of, _arrive, _look_up_children, _open_children))

@@ -7,7 +7,7 @@ from taquin.solvers.model.task import Task
 
 DEFAULT_WEIGHTS = (5.0, 3.0, 2.0, 1.7, 1.5, 1.4, 1.35, 1.3, 1.25, 1.2, 1.15, 1.1, 1.0)
 # An estimate that is admissible for slides is about a third of the truth, so it takes more weight.
-DEFAULT_SLIDE_WEIGHTS = (20.0, 12.0, 8.0, 6.0, 5.0, 4.5, 4.0, 3.5, 3.0, 2.5, 2.0, 1.0)
+DEFAULT_SLIDE_WEIGHTS = (40.0, 20.0, 12.0, 8.0, 6.0, 5.0, 4.5, 4.0, 3.5, 3.0, 2.5, 2.0, 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)
