@@ -28,7 +28,8 @@ from taquin.solvers.tables.slides.lookups import Lookups
 # the clique that its next slide is made in, and above it the slack: how many more slides may raise the view's entry.
 _BEFORE, _WORDS = 1, 2
 
-_ROOM = 512  # for the children of one batch
+_K = 32
+_ROOM = 488  # for the children of one batch. With a power of 2, its arrays would compete for a few lines of the cache.
 
 # The children of the nodes that are expanded together. As one record, it takes up one register.
 _BATCH = np.dtype(
@@ -40,6 +41,7 @@ _BATCH = np.dtype(
         ("grandparents", np.uint32, _ROOM),
         ("blanks", np.uint8, _ROOM),  # the parent's
         ("alive", np.uint32, _ROOM),  # the children that no view has pruned yet
+        ("survives", np.uint8, _ROOM),
         ("views", np.int64, (2, MOST_VIEWS)),  # by the last slide's axis: in the order to try them
         ("view_counts", np.int64, 2),
         ("roots", np.int64, 2),  # by the first slide's axis: the row of the root's words, or 0 if a view rules it out
@@ -67,7 +69,7 @@ class _BatchWalker(SlideWalker):
         self._roots = []  # by the last slide's axis: the codes and the least lengths, by the first one's and by view
         for last, (first_view, end) in enumerate([(0, lookups.vertical_views), (lookups.vertical_views, len(codes))]):
             # The view that rates the root highest tends to prune most, which spares the others their lookups.
-            views = first_view + np.argsort(-entries[first_view:end].sum(axis=1), kind="stable")
+            views = first_view + np.argsort(-entries[first_view:end].sum(axis=1), kind="stable")[:_K]
             batch["views"][last, : len(views)], batch["view_counts"][last] = views, len(views)
             self._roots.append((codes[views].T, entries[views].T + 1))
         self._estimates = [lengths.max(axis=1).tolist() for _, lengths in self._roots]
@@ -137,14 +139,16 @@ def _prune_by(tree: Tree, lookups: Lookups, batch: Any, view: int, turn: int, le
         words[child] = code = code_after(tree.nodes[batch.grandparents[child], column] & CODE_MASK, slide)
         batch.bit_addresses[place] = bit_address = slide.entries + rank_of(index, chunk_bits, code)
         prefetch(bit_address >> 3)
-    kept = 0
     for place in range(uint64(count)):
         child = batch.alive[place]
         slack = tree.nodes[batch.parents[child], column] >> CODE_BITS
         slack -= rises(left - 1 - 2 * slack, read_bit(batch.bit_addresses[place]))
         words[child] |= slack << CODE_BITS
-        batch.alive[uint64(kept)] = child
-        kept += slack >= 0
+        batch.survives[place] = slack >= 0
+    kept = 0
+    for place in range(uint64(count)):  # apart, so that no read of an entry waits for the one before
+        batch.alive[uint64(kept)] = batch.alive[place]
+        kept += batch.survives[place]
     return kept
 
 
