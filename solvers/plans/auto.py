@@ -22,7 +22,7 @@ from taquin.solvers.tables.exact import DESCENTS, Descend
 
 _OPENING_SECONDS = 0.001  # for the first rungs, and for a first look at the proof
 _SPARE_SECONDS = 0.05  # with less, the opening's few milliseconds show in a deep board's length
-_SHALLOW_BOUND = 45
+_SHALLOW_BOUND = 45  # this and _DEEPEST_LADDER count single tiles
 _LADDER_GROWTH = 4
 _DEEPEST_LADDER = 400  # a bound past which neither the ladder nor a proof gets anywhere
 _PROOF_SHARE = 0.04  # of the beams' time, while the proof's end is not in sight
@@ -132,7 +132,7 @@ class Auto(Strategy):
     def _lead_with_beams(self, offer: Offer) -> Task | None:
         state = self.state
         # A big board's first answer is slow, and the beams need not wait for it.
-        if state.best is not None and state.lower_bound <= _DEEPEST_LADDER and self._has_time_to_spare(offer):
+        if state.best is not None and self._is_within(_DEEPEST_LADDER) and self._has_time_to_spare(offer):
             if task := self._rungs(offer):
                 return task
             if not self.proving.out and self.proving.seconds <= _PROOF_SHARE * self._beam_seconds:
@@ -141,9 +141,13 @@ class Auto(Strategy):
                     return task
         return self._beam(offer) or (self._shortening.next_task(offer) if self._beams.has_finished_one else None)
 
+    def _is_within(self, moves: int) -> bool:
+        """Whether so many single-tile moves might solve the board. A bound in slides says less of how deep it is."""
+        return self.state.lower_bound <= moves and self.state.puzzle.problem.manhattan <= moves
+
     def _has_time_to_spare(self, offer: Offer) -> bool:
         """With a short limit, or on a crowded daemon, all of a deep board's time goes to the beams."""
-        is_shallow = self.state.lower_bound <= _SHALLOW_BOUND
+        is_shallow = self._is_within(_SHALLOW_BOUND)
         return (
             is_shallow or offer.seconds > _SPARE_SECONDS or not offer.resources.kernels.issuperset(self._beams.kernels)
         )

@@ -6,7 +6,9 @@ import random
 
 from support.puzzles import CACHE_DIR, run_task
 from support.tables import mapped
+from taquin.protocol.metric import Metric
 from taquin.solvers.compiled import kernels
+from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES
 from taquin.solvers.model.task import NO_SOLUTION
 
 
@@ -14,10 +16,10 @@ def run_with_tables(task, problem, **context_fields):
     return run_task(task, problem, tables=task.tables and mapped(task.tables), **context_fields)
 
 
-def shrink_slices(monkeypatch, nodes):
+def shrink_slices(monkeypatch, nodes, metric=Metric.SINGLE):
     """With no time to spare, a task then hands back its work after about so many nodes: a quarter of a slice."""
-    for module, walker in ("batched", "_BatchWalker"), ("plain", "_PlainWalker"):
-        kind = getattr(kernels.load(f"taquin.solvers.idastar.{module}", CACHE_DIR), walker)
+    for module, walker in (WITH_TABLES[metric].module, "_BatchWalker"), (WITHOUT_TABLES[metric].module, "_PlainWalker"):
+        kind = getattr(kernels.load(module, CACHE_DIR), walker)
         monkeypatch.setattr(
             kind, "slice_nodes", property(lambda self: 4 * nodes, lambda self, value: None), raising=False
         )

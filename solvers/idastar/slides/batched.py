@@ -28,7 +28,6 @@ from taquin.solvers.tables.slides.lookups import Lookups
 # the clique that its next slide is made in, and above it the slack: how many more slides may raise the view's entry.
 _BEFORE, _WORDS = 1, 2
 
-_K = 32
 _ROOM = 488  # for the children of one batch. With a power of 2, its arrays would compete for a few lines of the cache.
 
 # The children of the nodes that are expanded together. As one record, it takes up one register.
@@ -69,7 +68,7 @@ class _BatchWalker(SlideWalker):
         self._roots = []  # by the last slide's axis: the codes and the least lengths, by the first one's and by view
         for last, (first_view, end) in enumerate([(0, lookups.vertical_views), (lookups.vertical_views, len(codes))]):
             # The view that rates the root highest tends to prune most, which spares the others their lookups.
-            views = first_view + np.argsort(-entries[first_view:end].sum(axis=1), kind="stable")[:_K]
+            views = first_view + np.argsort(-entries[first_view:end].sum(axis=1), kind="stable")
             batch["views"][last, : len(views)], batch["view_counts"][last] = views, len(views)
             self._roots.append((codes[views].T, entries[views].T + 1))
         self._estimates = [lengths.max(axis=1).tolist() for _, lengths in self._roots]

@@ -5,21 +5,33 @@ a dot for the blank. Only the blank's row matters, so the dot stands at its star
 """
 
 import math
-from collections.abc import Iterator
-from functools import reduce
-from operator import and_
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import permutations
+from operator import itemgetter
 from string import ascii_lowercase
 from typing import NamedTuple, TypeAlias
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.tables.slides.layout import CHUNKS, MOST_CHUNK_BITS, arrangements
+from taquin.solvers.tables.slides.layout import CHUNKS, MOST_CHUNK_BITS, arrangements, table_bytes
 
 Labellings: TypeAlias = tuple[str, ...]
 
 _EXACT_CELLS = {"standard": 10, "best": 12}
+# Up to here a shuffled board can be proven. Its tiles are far from home, which compact classes see best. A larger board
+# is proven only if they are near, and then it is neighbours that must look different.
+_COMPACT_CELLS = 18
 _MOST_CLASSES = 6  # more would make too many blocks for the index
-# By tier and set: how many tables, and the most bytes of each. The first set is about a second's work.
-_SIZES = {"standard": [(8, 0.5e6), (6, 15.8e6)], "best": [(16, 40e6)]}
+_STARTS = 12  # on each walk, at most
+
+# By tier and set: the tables for each form, and the most bytes of all. The first set is about a second's work.
+_COMPACT_SETS = {"standard": [(6, 3.5e6), (6, 96e6)], "best": [(4, 700e6)]}
+_SCATTERED_SETS = {"standard": [(8, 4e6), (8, 32e6)], "best": [(8, 520e6)]}
+
+_CHOSEN: dict[Shape, dict[str, list[Labellings]]] = {}
 
 
 class _Form(NamedTuple):
@@ -29,8 +41,8 @@ class _Form(NamedTuple):
     cols: int
     blank_row: int
 
-    def picture(self, letters: str) -> str:
-        marks = f"{letters[: self.blank_row * self.cols]}.{letters[self.blank_row * self.cols :]}"
+    def picture(self, letters: Sequence[str]) -> str:
+        marks = "".join((*letters[: self.blank_row * self.cols], ".", *letters[self.blank_row * self.cols :]))
         return " ".join(marks[start : start + self.cols] for start in range(0, len(marks), self.cols))
 
     @property
@@ -38,12 +50,17 @@ class _Form(NamedTuple):
         """The row and column of each tile."""
         return [divmod(cell, self.cols) for cell in range(self.rows * self.cols) if cell != self.blank_row * self.cols]
 
-
-_CHOSEN: dict[tuple[_Form, str], list[Labellings]] = {}
+    @property
+    def mirror(self) -> list[int]:
+        """The tile that takes each one's place when the rows are read backwards."""
+        places = [(row, -col) for row, col in self.places]
+        return sorted(range(len(places)), key=places.__getitem__)
 
 
 def labellings_for(shape: Shape, tier: str) -> list[Labellings]:
     """Those of each set that the tier adds, weakest first."""
+    if shape in _CHOSEN:
+        return _CHOSEN[shape][tier]
     row, col = divmod(shape.home, shape.cols)
     upright = _Form(shape.rows, shape.cols, min(row, shape.rows - 1 - row))
     forms = list(dict.fromkeys([upright, _Form(shape.cols, shape.rows, min(col, shape.cols - 1 - col))]))
@@ -51,41 +68,52 @@ def labellings_for(shape: Shape, tier: str) -> list[Labellings]:
         return []
     if shape.cells <= _EXACT_CELLS[tier]:
         return [tuple(form.picture(ascii_lowercase[: shape.cells - 1]) for form in forms)]
-    sets = []
-    for number, (count, most_bytes) in enumerate(_SIZES[tier][: 1 if shape.cells <= _EXACT_CELLS["best"] else None]):
-        each = [
-            _CHOSEN[form, tier][number] if (form, tier) in _CHOSEN else _generated(form, count, most_bytes)
-            for form in forms
-        ]
-        # A shape that needs two forms gets the better half of each.
-        sets.append(
-            tuple(labelling for labellings in each for labelling in labellings[: len(labellings) // len(forms)])
-        )
-    return sets
+    choose, sets = (_compact, _COMPACT_SETS) if shape.cells <= _COMPACT_CELLS else (_scattered, _SCATTERED_SETS)
+    return [
+        tuple(each for form in forms for each in choose(form, _class_sizes(form, total / count / len(forms)), count))
+        for count, total in sets[tier][: 1 if shape.cells <= _EXACT_CELLS["best"] else None]
+    ]
 
 
-def _generated(form: _Form, count: int, most_bytes: float) -> Labellings:
+@lru_cache(maxsize=64)
+def _compact(form: _Form, sizes: tuple[int, ...], count: int) -> Labellings:
     """Each tells apart the most tiles that those before it do not, and is otherwise the least like them."""
-    sizes, places = _class_sizes(form, most_bytes), form.places
-    letters = "".join(letter * size for letter, size in zip(ascii_lowercase, sizes, strict=False))
-    mirror = sorted(range(len(places)), key=lambda tile: (places[tile][0], -places[tile][1]))
-    candidates = {}
-    for walk in _walks(form):
-        for start in range(len(letters)):
-            marks = "".join(letter for _, letter in sorted(zip(walk[start:] + walk[:start], letters, strict=True)))
-            candidates[marks] = _pairs_alike(marks), _pairs_alike("".join(marks[tile] for tile in mirror))
+    in_mirror = itemgetter(*form.mirror)
+    pairs = {marks: (_pairs_alike(marks), _pairs_alike(in_mirror(marks))) for marks in _cut_walks(form, sizes)}
+    likeness = {marks: (plain & mirrored).bit_count() ** 2 for marks, (plain, mirrored) in pairs.items()}
+    never_apart = -1
     chosen: list[str] = []
-    views: list[int] = []
-
-    def likeness(marks: str) -> tuple[int, int]:
-        plain, mirrored = candidates[marks]
-        shared = sum((plain & other).bit_count() ** 2 for other in (*views, mirrored))
-        return reduce(and_, views, plain & mirrored).bit_count(), shared
-
     while len(chosen) < count:
-        chosen.append(min(candidates, key=likeness))
-        views += candidates.pop(chosen[-1])
+        left = {marks: (never_apart & plain & mirrored).bit_count() for marks, (plain, mirrored) in pairs.items()}
+        chosen.append(min(zip(left.values(), likeness.values(), pairs, strict=True))[-1])
+        for view in pairs.pop(chosen[-1]):
+            never_apart &= view
+            likeness = {marks: likeness[marks] + (plain & view).bit_count() ** 2 for marks, (plain, _) in pairs.items()}
     return tuple(map(form.picture, chosen))
+
+
+@lru_cache(maxsize=64)
+def _scattered(form: _Form, sizes: tuple[int, ...], count: int) -> Labellings:
+    """The small classes take the tiles that they have had least, and those that have least often shared a class."""
+    mirror, lots = form.mirror, random.Random(0)  # the same in every process
+    taken: Counter[int] = Counter()
+    together: Counter[tuple[int, int]] = Counter()
+    labellings = []
+    for _ in range(count):
+        marks = ["a"] * len(mirror)
+        for letter, size in zip(ascii_lowercase[1:], sizes[1:], strict=False):
+            members: list[int] = []
+            costs = {tile: lots.random() for tile, mark in enumerate(marks) if mark == "a"}
+            while len(members) < size:
+                members.append(newest := min(costs, key=lambda tile: costs[tile] + 2 * taken[tile]))
+                del costs[newest]
+                marks[newest] = letter
+                taken.update((newest, mirror[newest]))
+                costs.update({tile: cost + together[tile, newest] for tile, cost in costs.items()})
+            for view in members, [mirror[tile] for tile in members]:
+                together.update(permutations(view, 2))
+        labellings.append(form.picture(marks))
+    return tuple(labellings)
 
 
 def _class_sizes(form: _Form, most_bytes: float) -> tuple[int, ...]:
@@ -97,19 +125,21 @@ def _class_sizes(form: _Form, most_bytes: float) -> tuple[int, ...]:
         for others in range(1, most_classes)
         for told in range(others, tiles - tiles // (others + 1) + 1)
     ]
-    most = 8 * most_bytes / (form.rows + form.cols)
-    return max((sizes for sizes in options if arrangements(sizes) <= most), key=arrangements)
+    return max((each for each in options if table_bytes(form.rows + form.cols, each) <= most_bytes), key=arrangements)
 
 
-def _walks(form: _Form) -> Iterator[list[int]]:
-    """Ways through all tiles, along bands of rows or columns, so that a run of them lies close together."""
+def _cut_walks(form: _Form, sizes: tuple[int, ...]) -> Iterator[str]:
+    """Each tile's letter, where the classes are runs of a walk along bands of rows or of columns."""
+    letters = "".join(letter * size for letter, size in zip(ascii_lowercase, sizes, strict=False))
     for places in form.places, [(col, row) for row, col in form.places]:
         for height in 1, 2:
             snake = [(row // height, col * (-1) ** (row // height), row) for row, col in places]
-            yield sorted(range(len(places)), key=snake.__getitem__)
+            by_tile = itemgetter(*map(sorted(snake).index, snake))
+            for start in range(0, len(letters), math.ceil(len(letters) / _STARTS)):
+                yield "".join(by_tile(letters[start:] + letters[:start]))
 
 
-def _pairs_alike(marks: str) -> int:
+def _pairs_alike(marks: Sequence[str]) -> int:
     """A bit for each two tiles of one class."""
     masks = dict.fromkeys(marks, 0)
     for tile, letter in enumerate(marks):

@@ -78,7 +78,14 @@ class SlideTableSpec:
     @property
     def size(self) -> int:
         """In bytes, roughly."""
-        return (4 * CHUNKS << self.chunk_bits) + 8 * self.line_words * (self.rows + self.cols)
+        return table_bytes(self.rows + self.cols, self.class_sizes)
+
+
+def table_bytes(lines: int, class_sizes: tuple[int, ...]) -> int:
+    classes, chunk_tiles = len(class_sizes), math.ceil(sum(class_sizes) / CHUNKS)
+    censuses = math.comb(classes + (chunk_tiles - 1 if class_sizes[0] > 1 else 0), chunk_tiles)  # at most
+    index = (4 * CHUNKS << (classes - 1).bit_length() * chunk_tiles) + 8 * censuses**2
+    return index + lines * arrangements(class_sizes) // 8
 
 
 def arrangements(class_sizes: tuple[int, ...]) -> int:

@@ -9,6 +9,7 @@ from support.puzzles import CACHE_DIR
 from taquin.client import InvalidParamsError
 from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.plans import proving_of, start_solve
+from taquin.protocol.metric import Metric
 from taquin.protocol.requests import read_solve
 from taquin.solvers.idastar.tasks import WHOLE, DeepenWithoutTables
 from taquin.solvers.plans.solve import SolvePlan
@@ -59,6 +60,19 @@ def test_finished_subtrees_are_not_searched_again_unless_the_rules_have_changed(
     assert (other.state.lower_bound, other.state.best.moves) == (saved.lower_bound, saved.moves)
     assert proving_of(other).proof.snapshot()["spans"] == [[WHOLE.start, WHOLE.stop, 0]]
     assert 0 < nodes_to_finish(resumed(saved), loader) < 0.8 * nodes_to_finish(other, loader)
+
+
+def test_a_bound_in_one_metric_never_passes_for_one_in_the_other(tmp_path):
+    in_slides = replace(PARAMS, metric=Metric.MULTI)
+    plan = SolvePlan(in_slides)
+    plan.state.raise_bound(20)
+    checkpoint.write(path := tmp_path / "slides", checkpoint.save(plan, 1.0))
+    assert checkpoint.read(path, in_slides).lower_bound == 20
+    assert json.loads(path.read_text())["version"] == 2  # which a reader that knows of no metric refuses
+    with pytest.raises(InvalidParamsError, match="in the metric multi"):
+        checkpoint.read(path, PARAMS)
+    with pytest.raises(InvalidParamsError, match="in the metric single"):
+        checkpoint.read(SAMPLE, in_slides)
 
 
 def test_another_board_or_goal_is_refused():

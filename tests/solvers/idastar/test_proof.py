@@ -1,19 +1,20 @@
-import itertools
 import math
 import random
 import subprocess
 import sys
 from functools import cache
+from operator import methodcaller
 
 import pytest
 
 from support.proofs import Crowd, run_with_tables, shrink_slices, through_json
-from support.puzzles import distances, neighbours, shuffled, walked
+from support.puzzles import distances, lines_from, shuffled, walked
+from taquin.protocol.metric import Metric
 from taquin.solvers.idastar.proof import AllSolutions, Proof
 from taquin.solvers.idastar.tasks import WHOLE
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import NO_SOLUTION
-from taquin.solvers.tables.catalog import TableSet, table_sets
+from taquin.solvers.tables.catalog import SlideTableSet, TableSet, table_sets
 
 FOUR = Shape(4, 4)
 QUICK = table_sets(FOUR, "standard")[0]
@@ -21,6 +22,13 @@ WEAK = {
     Shape(2, 4): TableSet(Shape(2, 4), "standard", (".abcaabc",)),
     Shape(2, 4, 1): TableSet(Shape(2, 4, 1), "standard", ("a.bbaacc",)),
     Shape(3, 3): TableSet(Shape(3, 3), "standard", (".aabbbccd",)),
+}
+WEAK |= {
+    shape: SlideTableSet(shape, "standard", labellings)
+    for shape, labellings in [
+        (Shape(2, 4, 1, Metric.MULTI), (".aab cdbc", "ab .a cd dc")),
+        (Shape(3, 3, 0, Metric.MULTI), (".ab abc dcd",)),
+    ]
 }
 
 
@@ -37,7 +45,9 @@ def shortest_solutions(problem):
     def from_here(here):
         if not truth[here.tiles]:
             return [""]
-        nearer = [(move, here.after(move)) for move in neighbours(here.shape, here.blank)]
+        lines = lines_from(here.shape, here.blank).items()
+        moves = [letter * tiles for letter, line in lines for tiles in range(1, len(line) + 1)]
+        nearer = [(move, here.after(move)) for move in moves]
         return [
             move + rest for move, there in nearer if truth[there.tiles] < truth[here.tiles] for rest in from_here(there)
         ]
@@ -48,7 +58,7 @@ def shortest_solutions(problem):
 @pytest.mark.parametrize("shape", WEAK, ids=str)
 @pytest.mark.parametrize("workers", [1, 7])
 def test_split_proofs_reach_the_true_length_whatever_is_lost_or_changed(shape, workers, monkeypatch):
-    shrink_slices(monkeypatch, 40)
+    shrink_slices(monkeypatch, 40 if shape.metric is Metric.SINGLE else 400, shape.metric)
     for seed, problem in enumerate(sample(shape, 8)):
         proof = Proof(problem)
         crowd = Crowd(problem, [WEAK[shape], None], workers, seed, loss=0.2).drive(proof)
@@ -161,15 +171,16 @@ def test_a_hopeless_proof_says_so(shape):
 
 @pytest.mark.parametrize("shape", WEAK, ids=str)
 def test_all_solutions_are_those_of_brute_force(shape, monkeypatch):
-    shrink_slices(monkeypatch, 40)
+    shrink_slices(monkeypatch, 40 if shape.metric is Metric.SINGLE else 400, shape.metric)
     for seed, problem in enumerate([*sample(shape, 8), walked(shape, 0, 0), walked(shape, 1, 0)]):
         letters = "".join(random.Random(seed).sample("UDLR", 4))
-        truth = sorted(shortest_solutions(problem), key=lambda moves: [*map(letters.index, moves)])
-        every = AllSolutions(problem, len(truth[0]), 3, letters)
+        in_order = methodcaller("translate", str.maketrans(letters, "0123"))
+        truth = sorted(shortest_solutions(problem), key=in_order)
+        every = AllSolutions(problem, shape.metric.length(truth[0]), 3, letters)
         Crowd(problem, [WEAK[shape], None], workers=4, seed=seed, loss=0.2).drive(every)
         assert every.done
         assert (every.count, every.solutions) == (len(truth), truth[:3])
-        assert every.first_moves == [first for first, _ in itertools.groupby(moves[:1] for moves in truth) if first]
+        assert every.first_moves == sorted({*map(shape.metric.first, truth)} - {""}, key=in_order)
 
 
 def test_an_outcome_that_comes_twice_counts_once():
