@@ -15,7 +15,9 @@ from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, p
 from benchmarks.daemons import WORKERS, Tier, Timed, main_cache, running, scratch_cache, tables_of
 from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal
+from taquin.protocol.metric import Metric
 from taquin.solvers.compiled import kernels
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.runtime.builder import TABLE_KERNEL
 from taquin.solvers.tables.catalog import AnyTableSpec
 from taquin.solvers.tables.store import TableStore
@@ -96,9 +98,21 @@ def _shallow(bench: Bench) -> Figures:
     yield f"{boards}, proven", _times(_prove(bench, boards, "standard"))
 
 
-def _prepared_goal(bench: Bench, side: int) -> Goal:
+def _slides(tier: Tier, bench: Bench) -> Figures:
+    boards = bench.boards.named("korf100-slides", 100).in_slides()
+    yield f"{boards}, proven, {tier} tables", _times(_prove(bench, boards, tier))
+
+
+def _shallow_slides(side: int, moves: int, bench: Bench) -> Figures:
+    boards = bench.boards.walked(side, moves, 100).in_slides()
+    results = _prove(bench, boards, "standard")
+    slides = statistics.mean(result.solution.length for result in results)
+    yield f"{boards}, proven", f"{_times(results)}; {slides:.1f} slides"
+
+
+def _prepared_goal(bench: Bench, side: int, metric: Metric = Metric.SINGLE) -> Goal:
     boards = bench.boards.shuffled(side, side, 1)
-    bench.warm(boards)
+    bench.warm(boards.in_slides() if metric is Metric.MULTI else boards)
     return boards.cases[0].goal
 
 
@@ -122,11 +136,12 @@ def _build(spec: AnyTableSpec, threads: int) -> str:
         return f"{duration(time.perf_counter() - began)} ({duration(time.process_time() - used)} of CPU)"
 
 
-def _build_best_tier(bench: Bench) -> Figures:
-    goal = _prepared_goal(bench, 4)
+def _build_best_tier(metric: Metric, bench: Bench) -> Figures:
+    goal = _prepared_goal(bench, 4, metric)
     with scratch_cache(()) as cache, running(cache) as daemon:
-        standard, best = daemon.prepare(goal), daemon.prepare(goal, "best")
-    yield "`prepare` for the 4x4's best tier", f"{duration(best)}, after {duration(standard)} for the standard one"
+        standard, best = daemon.prepare(goal, "standard", metric), daemon.prepare(goal, "best", metric)
+    what = f"`prepare` for the best tier of the {Shape.of(goal, metric)}"
+    yield what, f"{duration(best)}, after {duration(standard)} for the standard one"
 
 
 ROWS = [
@@ -138,7 +153,12 @@ ROWS = [
     Row("stubborn", 5, _stubborn),
     Row("korf50", 90, _ten_5x5),
     Row("build-table", 12, _build_one_table),
-    Row("build-best", 15, _build_best_tier),
+    Row("build-best", 15, partial(_build_best_tier, Metric.SINGLE)),
+    Row("slides-standard", 3, partial(_slides, "standard")),
+    Row("slides-best", 3, partial(_slides, "best")),
+    Row("slides-5x5", 10, partial(_shallow_slides, 5, 40)),
+    Row("slides-10x10", 10, partial(_shallow_slides, 10, 15)),
+    Row("slides-build", 120, partial(_build_best_tier, Metric.MULTI)),
 ]
 
 

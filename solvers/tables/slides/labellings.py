@@ -14,7 +14,6 @@ from operator import itemgetter
 from string import ascii_lowercase
 from typing import NamedTuple, TypeAlias
 
-from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.slides.layout import CHUNKS, MOST_CHUNK_BITS, arrangements, table_bytes
 

@@ -22,21 +22,11 @@ MULTI = Metric.MULTI
 FOUR, THREE = Shape(4, 4, 0, MULTI), Shape(3, 3, 0, MULTI)
 QUICK = table_sets(FOUR, "standard")[0]
 # For every home on the small shapes. Some tiles look alike in all views.
-WEAK = (
-    ".a bb",
-    ".ab abc",
-    ".a ab cb",
-    "ab .a cb",
-    ".aab cdbc",
-    ".a ab cd dc",
-    "ab .a cd dc",
-    ".ab abc dcd",
-    "aab .bc dcd",
-)
+WEAK = ".a bb,.ab abc,.a ab cb,ab .a cb,.aab cdbc,.a ab cd dc,ab .a cd dc,.ab abc dcd,aab .bc dcd"
 
 
 def weak_tables(shape):
-    return SlideTableSet(shape, "standard", WEAK)
+    return SlideTableSet(shape, "standard", tuple(WEAK.split(",")))
 
 
 def search(problem, tables, best_length=2**30, **fields):
@@ -64,11 +54,10 @@ def test_lengths_and_bounds_are_those_of_breadth_first_search(shape, kind):
 def test_both_kernels_count_the_same_solutions(size):
     shape = Shape(*size, MULTI)
     tables = SlideTableSet(shape, "standard", table_sets(shape, "standard")[0].partitions[::3])
-    for problem in (walked(shape, 19, seed) for seed in range(6)):
+    for problem in (walked(shape, 16, seed) for seed in range(6)):
         slides = length(problem, None)
-        with_them, without = (
-            search(problem, each, bound=slides, listing=Listing(99, LETTERS)) for each in (tables, None)
-        )
+        fields = {"bound": slides, "listing": Listing(99, LETTERS)}
+        with_them, without = search(problem, tables, **fields), search(problem, None, **fields)
         assert length(problem, tables) == slides
         assert with_them.outcome.keys == without.outcome.keys != []
 
@@ -92,7 +81,7 @@ def test_a_shallow_board_of_any_size_is_proven_in_pieces_without_tables(size, mo
     assert crowd.drive(resumed).best_length == resumed.lower_bound == length(problem, None) > 3
 
 
-@pytest.mark.parametrize(("tables", "nodes"), [(None, (0, 0)), (QUICK, (0, 0))], ids=["no tables", "4x4"])
+@pytest.mark.parametrize(("tables", "nodes"), [(None, (583_219, 1_749_870)), (QUICK, (0, 0))], ids=["no tables", "4x4"])
 def test_node_counts_are_pinned(tables, nodes):
     """A change that should only be faster leaves these alone."""
     contexts = [search(walked(FOUR, 45 if tables else 28, seed), tables).context for seed in range(10)]

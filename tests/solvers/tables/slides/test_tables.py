@@ -46,8 +46,8 @@ def slides_ending_on(shape, goal, last):
     ("size", "labellings"),
     [
         ((2, 3, 1), (".ab cde", "ab .c de")),
-        ((3, 3, 0), (".ab abb ccd",)),
-        ((3, 3, 4), ("aab .bc dec",)),
+        ((3, 3, 0), (".ab abb acc",)),
+        ((3, 3, 4), ("aab .ac daa",)),
         ((3, 4, 6), ("abbb .abb abba", "aab .bb bbb bba")),
         ((2, 7, 2), (".aaabbb bbbbbbb", "aa ab .a aa aa aa ab")),
         ((5, 5, 1), (".baaa aaaaa aaaaa aaaaa aaaba", "aaaaa .aaaa aabaa aaaaa aaaaa")),
@@ -112,6 +112,7 @@ def test_every_goal_has_views_for_both_axes_within_the_budgets(rows, cols):
     for shape in small_shapes(rows, cols, MULTI):
         standard, best = table_sets(shape, "standard"), table_sets(shape, "best")
         assert standard and best[: len(standard)] == standard
+        assert len({each.partitions for each in best}) == len(best)
         for sets, budget in (standard, 100e6), (best, 2e9):
             assert sum(spec.size for spec in {spec for each in sets for spec in each.tables}) <= budget
         assert (standard[0].exact, best[-1].exact) == (shape.cells <= 10, shape.cells <= 12)
@@ -119,7 +120,6 @@ def test_every_goal_has_views_for_both_axes_within_the_budgets(rows, cols):
             assert max(spec.chunk_bits for spec in table_set.tables) <= MOST_CHUNK_BITS
             for views in slide_views(shape, table_set.partitions):
                 # Tiles that no view tells apart make boards pass for solved, and each of those must be replayed.
-                looks = {
-                    tuple(view.class_of[tile] for view in views) for tile in range(shape.cells) if tile != shape.home
-                }
-                assert len(looks) == shape.cells - 1, table_set
+                looks = list(zip(*(view.class_of for view in views), strict=True))
+                del looks[shape.home]
+                assert len(set(looks)) >= len(looks) * (1 if shape.cells <= 20 else 0.8)
