@@ -14,6 +14,7 @@ from operator import itemgetter
 from string import ascii_lowercase
 from typing import NamedTuple, TypeAlias
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.slides.layout import CHUNKS, MOST_CHUNK_BITS, arrangements, table_bytes
 
@@ -30,7 +31,22 @@ _STARTS = 12  # on each walk, at most
 _COMPACT_SETS = {"standard": [(6, 3.5e6), (6, 96e6)], "best": [(4, 700e6)]}
 _SCATTERED_SETS = {"standard": [(8, 4e6), (8, 32e6)], "best": [(8, 520e6)]}
 
-_CHOSEN: dict[Shape, dict[str, list[Labellings]]] = {}
+# In place of a tier's last set. The standard ones were picked from about forty, by their entries on random boards.
+_CHOSEN: dict[tuple[Shape, str], Labellings] = {
+    (Shape(4, 4, 0, Metric.MULTI), "standard"): (
+        ".aab caab ccbb cddd",
+        ".aab aabb ccbd ccdd",
+        ".aee aeeb ceeb cedd",
+        ".aab ccbd eeed eeee",
+        ".aab cddb ddde cdde",
+    ),
+    (Shape(4, 4, 0, Metric.MULTI), "best"): (
+        ".aab cabb cdde cdee",
+        ".aab cabb ccde ddee",
+        ".aaa bbcc bdce ddee",
+        ".abb aacb dcce ddee",
+    ),
+}
 
 
 class _Form(NamedTuple):
@@ -58,8 +74,6 @@ class _Form(NamedTuple):
 
 def labellings_for(shape: Shape, tier: str) -> list[Labellings]:
     """Those of each set that the tier adds, weakest first."""
-    if shape in _CHOSEN:
-        return _CHOSEN[shape][tier]
     row, col = divmod(shape.home, shape.cols)
     upright = _Form(shape.rows, shape.cols, min(row, shape.rows - 1 - row))
     forms = list(dict.fromkeys([upright, _Form(shape.cols, shape.rows, min(col, shape.cols - 1 - col))]))
@@ -68,10 +82,11 @@ def labellings_for(shape: Shape, tier: str) -> list[Labellings]:
     if shape.cells <= _EXACT_CELLS[tier]:
         return [tuple(form.picture(ascii_lowercase[: shape.cells - 1]) for form in forms)]
     choose, sets = (_compact, _COMPACT_SETS) if shape.cells <= _COMPACT_CELLS else (_scattered, _SCATTERED_SETS)
-    return [
+    generated = [
         tuple(each for form in forms for each in choose(form, _class_sizes(form, total / count / len(forms)), count))
         for count, total in sets[tier][: 1 if shape.cells <= _EXACT_CELLS["best"] else None]
     ]
+    return [*generated[:-1], _CHOSEN.get((shape, tier), generated[-1])]
 
 
 @lru_cache(maxsize=64)
