@@ -81,7 +81,9 @@ def test_a_shallow_board_of_any_size_is_proven_in_pieces_without_tables(size, mo
     assert crowd.drive(resumed).best_length == resumed.lower_bound == length(problem, None) > 3
 
 
-@pytest.mark.parametrize(("tables", "nodes"), [(None, (583_219, 1_749_870)), (QUICK, (0, 0))], ids=["no tables", "4x4"])
+@pytest.mark.parametrize(
+    ("tables", "nodes"), [(None, (583_219, 1_749_870)), (QUICK, (17_574, 52_857))], ids=["no tables", "4x4"]
+)
 def test_node_counts_are_pinned(tables, nodes):
     """A change that should only be faster leaves these alone."""
     contexts = [search(walked(FOUR, 45 if tables else 28, seed), tables).context for seed in range(10)]
