@@ -154,7 +154,8 @@ def test_a_hint_takes_known_in_clicks(connection):
 
 # Games store these seeds. If this test fails, mend the code: never the boards.
 @pytest.mark.parametrize(
-    ("size", "distance", "checksum"), [((3, 3), 24, 0), ((2, 5), 18, 0), ((6, 7), 14, 0), ((12, 12), 20, 0)]
+    ("size", "distance", "checksum"),
+    [((3, 3), 24, 353557200), ((2, 5), 18, 3820358669), ((6, 7), 14, 2738405526), ((12, 12), 20, 598374670)],
 )
 def test_a_scramble_has_its_distance_in_slides_and_its_board_for_ever(connection, size, distance, checksum):
     params = {"rows": size[0], "cols": size[1], "metric": "multi", "seed": 1, "time_limit": 120}

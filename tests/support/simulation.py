@@ -71,7 +71,9 @@ class FakeSearches:
 
     def _deepen(self, task, shortest, metric):
         if task.listing:
-            return Deepened(task.bound, count=1, first_moves={metric.first(shortest)}, keys=[task.listing.key(shortest)])
+            return Deepened(
+                task.bound, count=1, first_moves={metric.first(shortest)}, keys=[task.listing.key(shortest)]
+            )
         if task.bound == metric.length(shortest):
             yield Found(shortest)
             return Deepened(task.bound, (task.span,))
