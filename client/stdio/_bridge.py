@@ -63,31 +63,29 @@ class Bridge:
             self._write_error(None, message)
         elif "method" not in message and ("result" in message or "error" in message):
             pass  # a response, though nothing was asked
-        elif message.get("id") is None:
-            self._take_notification(message.get("method"), message.get("params"))
-        elif not _is_id(request_id := message["id"]):
+        elif (request_id := message.get("id")) is not None and not _is_id(request_id):
             self._write_error(
                 None, InvalidRequestError(f"id must be an integer or a string, not {describe(request_id)}")
             )
         elif request_id in self._open:
             self._write_error(None, InvalidRequestError(f"the id {describe(request_id)} is that of an open request"))
+        elif not isinstance(method := message.get("method"), str):
+            self._write_error(request_id, InvalidRequestError(f"method must be a string, not {describe(method)}"))
+        elif request_id is None:
+            self._take_notification(method, message.get("params"))
         else:
-            self._take_request(request_id, message.get("method"), message.get("params"))
+            self._take_request(request_id, method, message.get("params"))
 
-    def _take_notification(self, method: Any, params: Any) -> None:
-        if not isinstance(method, str):
-            self._write_error(None, InvalidRequestError(f"method must be a string, not {describe(method)}"))
-        elif method == "exit":
+    def _take_notification(self, method: str, params: Any) -> None:
+        if method == "exit":
             self._exit_status = 0 if self._is_shut_down else 1
         elif method == names.CANCEL and isinstance(params, dict):
             target = params.get("id")
             if _is_id(target) and target in self._open:
                 self._session.cancel(self._open[target])
 
-    def _take_request(self, request_id: wire.RequestId, method: Any, params: Any) -> None:
-        if not isinstance(method, str):
-            self._write_error(request_id, InvalidRequestError(f"method must be a string, not {describe(method)}"))
-        elif self._is_shut_down:
+    def _take_request(self, request_id: wire.RequestId, method: str, params: Any) -> None:
+        if self._is_shut_down:
             self._write_error(request_id, InvalidRequestError("after shutdown, only exit is accepted"))
         elif method == "shutdown":
             self._is_shut_down, self._shutdown_id = True, request_id
