@@ -132,16 +132,16 @@ class TextLayout:
         """The board under these rows, if they can be its headers."""
         if (below := self._ahead.row(len(headers))) is None:
             return None
-        header = readings.read_header(headers)
-        settings = replace(self._settings, likely_size=header.size or self._settings.likely_size)
+        size = readings.stated_size(headers)
+        settings = replace(self._settings, likely_size=size or self._settings.likely_size)
         reading = self._read_from(len(headers), below, settings)
         reading.used += len(headers)
-        reading.size = header.size
+        reading.size = size
         if not isinstance(written := reading.result, WrittenBoard):
             return reading
         if not readings.may_stand_above(headers, written):
             return None
-        unexplained = header.unexplained(written.board, self._results + 1)
+        unexplained = readings.unexplained_numbers(headers, written.board, self._results + 1)
         if len(unexplained) == 1 and not self._results and self._ahead.item(reading.used):
             reading.announced = unexplained[0]
         elif unexplained:

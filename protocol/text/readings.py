@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidBoardError
@@ -13,35 +13,26 @@ _TOKEN = re.compile(r"[^\s,;/|\"']+")
 _MAX_SPELLED = 80
 
 
-@dataclass(slots=True)
-class Header:
-    """The numbers above a board."""
-
-    numbers: list[int]
-    size: Size | None  # only if written as RxC: two bare numbers may be either way round
-    ends_in_pair: bool
-
-    def unexplained(self, board: Board, ordinal: int) -> list[int]:
-        """Those that are not the board's size, its number of tiles, or its place in the file."""
-        numbers = self.numbers
-        if sorted(numbers[-2:]) == sorted((board.rows, board.cols)):
-            numbers = numbers[:-2]
-        elif self.ends_in_pair:
-            return numbers
-        elif numbers and (numbers[-1] == board.rows == board.cols or len(board.tiles) - numbers[-1] in (0, 1)):
-            numbers = numbers[:-1]
-        return [] if numbers == [ordinal] else numbers
-
-
 def may_be_header(row: Row) -> bool:
     return not row.is_whole and (bool(_numbers(row)) or is_title(row))
 
 
-def read_header(rows: list[Row]) -> Header:
-    sizes = [match for row in rows if (match := SIZE.search(row.text))]
-    numbers = [number for row in rows for number in _numbers(row)]
-    size = (int(sizes[-1][1]), int(sizes[-1][2])) if sizes else None
-    return Header(numbers, size, len(_numbers(rows[-1])) == 2)
+def stated_size(headers: list[Row]) -> Size | None:
+    """Only if written as RxC: two bare numbers may be either way round."""
+    sizes = [match for row in headers if (match := SIZE.search(row.text))]
+    return (int(sizes[-1][1]), int(sizes[-1][2])) if sizes else None
+
+
+def unexplained_numbers(headers: list[Row], board: Board, ordinal: int) -> list[int]:
+    """Those above a board that are not its size, its number of tiles, or its place in the file."""
+    numbers = [number for row in headers for number in _numbers(row)]
+    if sorted(numbers[-2:]) == sorted((board.rows, board.cols)):
+        numbers = numbers[:-2]
+    elif len(_numbers(headers[-1])) == 2:
+        return numbers
+    elif numbers and (numbers[-1] == board.rows == board.cols or len(board.tiles) - numbers[-1] in (0, 1)):
+        numbers = numbers[:-1]
+    return [] if numbers == [ordinal] else numbers
 
 
 def may_stand_above(headers: list[Row], written: WrittenBoard) -> bool:
