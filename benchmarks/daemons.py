@@ -62,7 +62,7 @@ class Daemon:
         if beyond and all(map(store.has, beyond)):
             sys.exit(f"{self.place.cache} has the best {goal.rows}x{goal.cols} tables: set TAQUIN_CACHE_DIR elsewhere")
         began = time.perf_counter()
-        named = None if metric is Metric.SINGLE else metric.value  # an older release knows no such param
+        named: Any = None if metric is Metric.SINGLE else metric.value  # an older release knows no such param
         self.client.prepare(goal.rows, goal.cols, goal=goal.to_rows(), tier=tier, metric=named)
         return time.perf_counter() - began
 

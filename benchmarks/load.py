@@ -18,11 +18,20 @@ from benchmarks.connection import PATIENCE_SECONDS, Connection, Message, arrival
 from benchmarks.daemons import Daemon, running, scratch_cache, tables_of
 from taquin.client import AsyncClient, Solution
 from taquin.protocol import wire
+from taquin.protocol.moves import after
 
 _CLIENTS, _IN_FLIGHT = 8, 32
 _PROOFS = 4
 _CROWD_SECONDS = 1
 _SAMPLE_SECONDS, _QUIET_SECONDS = 0.02, 0.3
+_HINTS_A_BOARD = 5
+_MALFORMED = [
+    b"\xdc\x17\x70" * 2000,  # arrays in arrays, each of which claims 6,000 entries
+    b"\x91" * 6000,
+    wire.encode({"id": 1, "method": "solve", "params": {"board": [[[]] * 100] * 55}}),
+    wire.encode({"id": 1, "method": "solve", "params": {"board": [[1] * 100] * 55}}),
+    b"\xc1",
+]
 _FUZZ_BATCH, _FUZZ_CANCEL_SECONDS = 200, 0.05
 
 
@@ -100,8 +109,8 @@ def _long_proofs(bench: Bench, daemon: Daemon, count: int) -> Iterator[None]:
             raise RuntimeError("a proof ended during the measurement: try another --seed")
 
 
-def _ping_seconds(daemon: Daemon) -> float:
-    time.sleep(0.002)
+def _ping_seconds(daemon: Daemon, pause: float = 0.002) -> float:
+    time.sleep(pause)
     began = time.perf_counter()
     daemon.client.ping()
     return time.perf_counter() - began
@@ -138,6 +147,24 @@ def _ping_while_solving(daemon: Daemon, case: Case) -> list[float]:
                     return times
 
 
+def _beside_hints_and_bad_messages(bench: Bench) -> Figures:
+    boards = bench.boards.shuffled(100, 100, 4)
+    # Hinted lines go on improving in the background, which would disturb the next rows.
+    with running(bench.warm(boards).place.cache) as daemon, connected(daemon.place.endpoint, 2) as (player, sender):
+        daemon.prepare(boards.cases[0].goal)
+        times: list[float] = []
+        for case in boards.cases:
+            for _ in range(_HINTS_A_BOARD):
+                player.send("hint", case.params)
+                while not (hints := [message["result"] for _, message in arrivals([player], 0) if "id" in message]):
+                    sender.socket.send(_MALFORMED[len(times) % len(_MALFORMED)])
+                    times.append(_ping_seconds(daemon, pause=0))
+                    sender.receive()
+                    time.sleep(0.002)
+                case = Case(after(case.board, hints[0]["move"]))
+    yield "`ping` beside 100x100 hints, each sent just after a malformed message", spread(times)
+
+
 def _crowd(bench: Bench) -> Figures:
     boards = bench.boards.shuffled(5, 5, 200)
     count = len(boards.cases)
@@ -150,6 +177,22 @@ def _crowd(bench: Bench) -> Figures:
             f"{what}, each a shuffled 5x5 with `time_limit` {_CROWD_SECONDS}",
             f"all solved within {duration(seconds)}; mean length {sum(lengths) / count:.1f}, longest {max(lengths)}",
         )
+
+
+def _beside_own_flood(bench: Bench) -> Figures:
+    large = bench.boards.shuffled(100, 100, 1)
+    smaller = cycle([bench.boards.shuffled(side, side, 1).cases[0] for side in (4, 5, 8, 10, 15, 20)])
+    for beside in (0, 15):
+        with connected(bench.warm(large).place.endpoint, 1) as (connection,):
+            began, request = time.perf_counter(), connection.send("solve", large.cases[0].params | {"time_limit": 0.1})
+            for case in islice(smaller, beside):
+                connection.send("solve", case.params | {"time_limit": 0.02})
+            for _, reply in replies([connection]):
+                if reply["id"] == request or time.perf_counter() - began > PATIENCE_SECONDS:
+                    break
+                connection.send("solve", next(smaller).params | {"time_limit": 0.02})
+        seconds = duration(time.perf_counter() - began) if reply["id"] == request else "no reply"
+        yield f"a 100x100 with `time_limit` 0.1, while its client keeps {beside} smaller solves open", seconds
 
 
 def _vanished(bench: Bench) -> Figures:
@@ -214,6 +257,8 @@ ROWS = [
     Row("throughput", 18, _throughput),
     Row("proofs", 14, _beside_proofs),
     Row("100x100", 14, _beside_a_huge_board),
+    Row("hints", 15, _beside_hints_and_bad_messages),
+    Row("own-flood", 8, _beside_own_flood),
     Row("crowd", 4, _crowd),
     Row("vanished", 12, _vanished),
     Row("fuzz", 35, _bad_messages),

@@ -8,8 +8,10 @@ of the second round.
 import random
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import psutil
@@ -18,6 +20,8 @@ from benchmarks.boards import BoardSet, Case
 from benchmarks.command import make_parser, open_bench, print_heading, print_line
 from benchmarks.connection import PATIENCE_SECONDS, Connection, Message, arrivals
 from benchmarks.daemons import Daemon
+from taquin.protocol.metric import Metric
+from taquin.protocol.names import SOLVERS
 
 _ROUNDS, _WARMING_ROUNDS = 10, 2
 _CALM_PART = 0.15
@@ -25,20 +29,41 @@ _CLIENTS, _IN_FLIGHT = 8, 3
 _KILL_SECONDS, _DROP_SECONDS = 4.0, 0.5  # on average
 _CANCELLED_PART = 0.1
 _BOARDS_A_SIZE = 2000
-_SIDES = (3, 4, 5, 10)
-_MIX: list[tuple[int, str, Message]] = [
-    (3, "solve", {}),
-    (3, "solve", {"all_solutions": 5, "time_limit": 1}),
-    (4, "solve", {"optimal": True, "time_limit": 1}),
-    (4, "hint", {}),
-    (5, "solve", {"time_limit": 0.05}),
-    (5, "solve", {"time_limit": 0.5, "stream": True}),
-    (5, "solve", {"time_limit": 0.3, "stream": True, "solver": "weighted-astar"}),
-    (5, "solve", {"time_limit": 1, "stream": True, "optimal": True}),
-    (5, "solve", {"time_limit": 0.01, "priority": "background"}),
-    (5, "hint", {}),
-    (10, "solve", {"time_limit": 0.3, "stream": True}),
-]
+_SIDES = (3, 4, 4, 5, 10, 20)
+_CROWD_PART, _CROWD = 0.01, 64  # how often a client sends many requests of one kind at once
+_LATE_SECONDS = 10  # past its time limit, a request counts as starved
+
+
+def _any_request(rng: random.Random, case: Case) -> tuple[str, Message]:
+    """Any method, with any mix of params, as in the simulation."""
+
+    def some(**choices: Sequence[object]) -> Message:
+        return {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.3}
+
+    size = {"rows": case.board.rows, "cols": case.board.cols}
+    limit = {"time_limit": rng.choice([0, 0.01, 0.02, 0.05, 0.3])}
+    match method := rng.choice(["solve"] * 12 + ["hint", "hint", "scramble", "verify", "prepare"]):
+        case "solve":
+            params = some(solver=SOLVERS, stream=[True], max_workers=[1, 3], target_length=[20, 120])
+            if params.get("solver") not in ("rows", "fringe", "beam"):
+                params |= some(optimal=[True], all_solutions=[2, 500])
+            if rng.random() < 0.05:  # its limit counts only its own twentieth of the time
+                limit = {"priority": "background", "time_limit": 0.002}
+            params |= case.params | limit | ({"known": "D" * 30} if rng.random() < 0.02 else {})
+        case "hint":
+            params = case.params | limit
+        case "scramble":
+            params = size | limit | some(distance=[2, 30], stream=[True])
+        case "verify":
+            params = case.params | {"moves": "UD" * rng.choice([1, 1000])}
+        case _:
+            params = size | some(stream=[True])
+    return method, params | some(metric=["multi"])
+
+
+class _Open(NamedTuple):
+    case: Case
+    due: float
 
 
 class _Traffic:
@@ -48,15 +73,18 @@ class _Traffic:
         self.counts = Counter[str]()
         self.endings = Counter[str]()
         self._endpoint, self._boards, self._rng = endpoint, boards, rng
-        self._open: dict[Connection, dict[int, Case]] = {Connection(endpoint): {} for _ in range(_CLIENTS)}
+        self._open: dict[Connection, dict[int, _Open]] = {Connection(endpoint): {} for _ in range(_CLIENTS)}
 
     def step(self) -> None:
         for connection, requests in self._open.items():
             while len(requests) < _IN_FLIGHT:
-                side, method, params = self._rng.choice(_MIX)
-                case = self._rng.choice(self._boards[side].cases)
-                requests[connection.send(method, case.params | params)] = case
-                self.counts["requests"] += 1
+                cases = self._boards[self._rng.choice(_SIDES)].cases
+                method, params = _any_request(self._rng, case := self._rng.choice(cases))
+                case = replace(case, metric=Metric(params.get("metric", "single")))
+                due = time.monotonic() + params.get("time_limit", 0) + _LATE_SECONDS
+                for _ in range(_CROWD if self._rng.random() < _CROWD_PART else 1):
+                    requests[connection.send(method, params)] = _Open(case, due)
+                    self.counts["requests"] += 1
                 if self._rng.random() < _CANCELLED_PART:
                     connection.cancel(self._rng.choice(list(requests)))
         self._read(0.01)
@@ -89,22 +117,25 @@ class _Traffic:
                 self._take_update(self._open[connection], message["params"])
         return bool(messages)
 
-    def _take_reply(self, requests: dict[int, Case], reply: Message) -> None:
-        if (case := requests.pop(reply["id"], None)) is None:
+    def _take_reply(self, requests: dict[int, _Open], reply: Message) -> None:
+        if (sent := requests.pop(reply["id"], None)) is None:
             self.counts["doubled"] += 1
             return
         self.counts["replies"] += 1
+        self.counts["starved"] += time.monotonic() > sent.due
         if result := reply.get("result"):
-            case.check(result["moves"], result["lower_bound"])
-            self.endings[result.get("stop", "hint")] += 1
+            if "moves" in result:
+                sent.case.check(result["moves"], result["lower_bound"])
+            self.endings[result.get("stop", "other results")] += 1
         else:
-            self.endings[f"error {reply['error']['data']['kind']}"] += 1
+            data = reply["error"]["data"]
+            self.endings[f"error {data['kind']}" + " (worker_lost)" * (data.get("stop") == "worker_lost")] += 1
 
-    def _take_update(self, requests: dict[int, Case], update: Message) -> None:
+    def _take_update(self, requests: dict[int, _Open], update: Message) -> None:
         if update["id"] not in requests:
             self.counts["after the reply"] += 1
         elif "moves" in update:
-            requests[update["id"]].check(update["moves"], update["lower_bound"])
+            requests[update["id"]].case.check(update["moves"], update["lower_bound"])
 
 
 class _Memory(NamedTuple):
@@ -152,8 +183,8 @@ class _Soak:
                 self.traffic.counts["killed"] += 1
 
     def _memory_at_rest(self) -> _Memory:
-        for boards in self._boards.values():
-            self._daemon.prepare(boards.cases[0].goal)
+        for boards, metric in product(self._boards.values(), Metric):
+            self._daemon.prepare(boards.cases[0].goal, metric=metric)
         self._daemon.wait_until_idle()
         time.sleep(0.5)  # for the workers to free their last searches
         sizes = [process.memory_info() for process in (self._daemon.process, self._spared, *self._others())]
@@ -185,6 +216,7 @@ def _print_summary(traffic: _Traffic, warm: _Memory, last: _Memory) -> None:
     print_line("faults", f"{counts['killed']:,} workers killed, {counts['dropped']:,} clients dropped")
     print_line("requests lost", counts["lost"])
     print_line("requests answered twice", counts["doubled"])
+    print_line(f"requests answered over {_LATE_SECONDS} s late", counts["starved"])
     print_line("notifications after the reply", counts["after the reply"])
     print_line("growth of resident memory, once warm", _growth(warm.resident, last.resident))
     print_line("growth of its private part", _growth(warm.private, last.private))
@@ -195,10 +227,12 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=10, help="(default: 10)")
     with open_bench(parser) as bench:
         boards = {side: bench.boards.shuffled(side, side, _BOARDS_A_SIZE) for side in _SIDES}
-        daemon = bench.warm(BoardSet("", [one.cases[0] for one in boards.values()]))
+        samples = BoardSet("", [one.cases[0] for one in boards.values()])
+        bench.warm(samples.in_slides())
+        daemon = bench.warm(samples)
         soak, memories = _Soak(daemon, boards, bench.args.seed), []
         traffic = bench.enter_context(closing(soak.traffic))
-        columns = ("replies", "killed", "dropped", "lost", "doubled")
+        columns = ("replies", "killed", "dropped", "lost", "doubled", "starved")
         print_heading("round", *columns, "resident MiB: daemon + spared + replaced", "private MiB")
         for done in range(_ROUNDS):
             memories.append(soak.run_round(60 * bench.args.minutes / _ROUNDS))

@@ -19,6 +19,8 @@ class Metric(StrEnum):
     SINGLE = "single"  # each tile that moves counts one
     MULTI = "multi"  # pushing any number of tiles along one row or column counts one
 
+    __hash__ = str.__hash__  # an enum's own is written in Python
+
     def length(self, moves: str) -> int:
         return len(moves) if self is Metric.SINGLE else count_slides(moves)
 

@@ -3,10 +3,11 @@
 Inside taquin, moves are always a string of the letters U, D, L and R for the way the blank goes, a letter a tile.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from typing import TypeAlias
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 from taquin.protocol.board import Board
 from taquin.protocol.metric import Metric, count_slides
@@ -54,22 +55,15 @@ class Replay:
     def __init__(self, board: Board, metric: Metric = Metric.SINGLE) -> None:
         self.tiles_moved = self.slides = 0
         self._rows, self._cols, self._metric = board.rows, board.cols, metric
-        # A *place* is an index in this grid. Walls make the test for an edge a single comparison, and with rows of
-        # twice the width, the difference of two places tells whether they are in line.
-        stride, walls = 2 * board.cols, [_WALL] * board.cols
-        self._grid = walls * 2
-        for start in range(0, len(board.tiles), board.cols):
-            self._grid += board.tiles[start : start + board.cols]
-            self._grid += walls
-        self._grid += walls
+        self._layout = _layout(board.rows, board.cols)
+        self._grid = list(self._layout.to_grid((*board.tiles, _WALL)))
         self._blank = self._grid.index(0)
-        self._steps = {"U": -stride, "D": stride, "L": -1, "R": 1}
         self._last_letter = ""
         self._places: dict[int, int] = {}  # of the tiles, kept only while clicks are read
 
     @property
     def board(self) -> Board:
-        return Board(self._rows, self._cols, tuple([tile for tile in self._grid if tile != _WALL]))
+        return Board(self._rows, self._cols, self._layout.to_tiles(self._grid)[:-1])
 
     @property
     def counts(self) -> dict[str, int]:
@@ -84,7 +78,7 @@ class Replay:
         """Move the blank, and return the tiles that slid. An illegal move raises, after those before it are made."""
         grid, blank = self._grid, self._blank
         slid: list[int] = []
-        for step in map(self._steps.__getitem__, moves):
+        for step in map(self._layout.steps.__getitem__, moves):
             tile = grid[blank + step]
             if tile < 0:
                 break
@@ -153,7 +147,7 @@ class Replay:
 
     def _tiles_at(self, cells: Sequence[int]) -> Iterator[int]:
         """The tile that each pair of cells clicks, once the clicks before it are made; 0 for a pair that is wrong."""
-        grid, places = self._grid, _places_of_cells(self._rows, self._cols)
+        grid, places = self._grid, self._layout.places
         for clicked, blank in zip(cells[::2], cells[1::2], strict=True):
             yield grid[places.get(clicked, 0)] if grid[places.get(blank, 0)] == 0 else 0
 
@@ -177,9 +171,26 @@ def _clicks(rows: int, cols: int, metric: Metric) -> dict[int, tuple[str, int]]:
     }
 
 
+class _Layout(NamedTuple):
+    """A board within walls, which make the test for an edge a single comparison. A *place* is an index in that grid.
+
+    With rows of twice the width, the difference of two places tells whether they are in line.
+    """
+
+    places: dict[int, int]  # by cell
+    steps: dict[str, int]
+    to_grid: Callable[[Sequence[int]], tuple[int, ...]]  # from the tiles, followed by a wall
+    to_tiles: Callable[[Sequence[int]], tuple[int, ...]]  # and back
+
+
 @lru_cache(maxsize=16)
-def _places_of_cells(rows: int, cols: int) -> dict[int, int]:
-    return {cell: (cell // cols + 1) * 2 * cols + cell % cols for cell in range(rows * cols)}
+def _layout(rows: int, cols: int) -> _Layout:
+    places = {cell: (cell // cols + 1) * 2 * cols + cell % cols for cell in range(rows * cols)}
+    cells = [-1] * (2 * cols * (rows + 2))
+    for cell, place in places.items():
+        cells[place] = cell
+    steps = {"U": -2 * cols, "D": 2 * cols, "L": -1, "R": 1}
+    return _Layout(places, steps, itemgetter(*cells), itemgetter(*places.values(), 0))
 
 
 def after(board: Board, moves: str) -> Board:

@@ -187,16 +187,15 @@ def encode_error(request_id: RequestId | None, error: TaquinError) -> bytes:
 
 def encode_result(request_id: RequestId, result: dict[str, Any], moves: bytes | None = None) -> bytes:
     """A reply. `moves`, already encoded, becomes the result's field of that name."""
-    return b"\x82\xa2id" + encode(request_id) + b"\xa6result" + _encode_map(result, moves)
+    return _encode_with_moves({"id": request_id}, "result", result, moves)
 
 
 def encode_notification(method: str, params: dict[str, Any], moves: bytes | None = None) -> bytes:
     """A notification. `moves`, already encoded, becomes the parameter of that name."""
-    return b"\x82\xa6method" + encode(method) + b"\xa6params" + _encode_map(params, moves)
+    return _encode_with_moves({"method": method}, "params", params, moves)
 
 
-def _encode_map(fields: dict[str, Any], moves: bytes | None) -> bytes:
-    """Millions of moves are encoded once, by a worker, and only copied here."""
-    if moves is None:
-        return encode(fields)
-    return encode({**fields, "moves": None})[:-1] + moves
+def _encode_with_moves(message: dict[str, Any], name: str, fields: dict[str, Any], moves: bytes | None) -> bytes:
+    """Millions of moves are encoded once, by a worker, and only copied here, in place of a closing nil."""
+    message[name] = fields if moves is None else {**fields, "moves": None}
+    return encode(message) if moves is None else encode(message)[:-1] + moves

@@ -65,7 +65,7 @@ class ProofStream:
                 self._save(distributed)
             if plan.state.best and plan.best_length < shortest:
                 shortest = plan.best_length
-                yield to_map(plan.solution() | {"elapsed": request.elapsed}, plan.state.best.encoded)
+                yield to_map(plan.state.solution() | {"elapsed": request.elapsed}, plan.state.best.encoded)
             if request.is_over:
                 return
             distributed.hand_out()

@@ -41,6 +41,12 @@ def kernel(signature: Any, **options: Any) -> Callable[[Function], Function]:
     return decorate
 
 
+def unchecked(compiled: Function) -> Function:
+    """A kernel that takes its arguments' types on trust. Checking nested tuples takes longer than a lookup does."""
+    dispatcher: Any = compiled
+    return cast(Function, dispatcher.get_overload(dispatcher.signatures[0]))
+
+
 def step(function: Function) -> Function:
     """A part of a kernel. LLVM inlines it, which compiles much faster than Numba's own inlining."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False, **_OPTIONS}

@@ -8,7 +8,7 @@ import numpy as np
 from numba import uint64
 from numpy.typing import NDArray
 
-from taquin.solvers.compiled.jit import kernel, step
+from taquin.solvers.compiled.jit import kernel, step, unchecked
 from taquin.solvers.heuristics.geometry import geometry_of
 from taquin.solvers.heuristics.pattern_db import NO_PATTERNS, PATTERNS, Patterns, Probe, aim, evaluate, follow
 from taquin.solvers.idastar.automaton import automaton_for
@@ -164,6 +164,7 @@ def _write_children(tree: Tree, patterns: Patterns, batch: Any, first: int, coun
             tree.nodes[node, uint64(_GROUPS + patterns.group_of[view, tile])] = batch.words[view, child]
 
 
+@unchecked
 @kernel((PATTERNS, numba.uint8[::1], numba.int64[::1], numba.int64[::1]))
 def _evaluate_root(
     patterns: Patterns, tiles: NDArray[np.uint8], words: NDArray[np.int64], totals: NDArray[np.int64]
@@ -172,6 +173,7 @@ def _evaluate_root(
     return link_to(0, 0, evaluate(patterns, tiles, words, totals), 0)
 
 
+@unchecked
 @kernel((TREE, PATTERNS, numba.from_dtype(_BATCH)[::1], numba.int64, numba.int64, numba.int64))
 def _walk(
     tree: Tree, patterns: Patterns, batches: NDArray[Any], depth: int, bound: int, budget: int

@@ -119,7 +119,7 @@ class Request:
 
     def _send_solution(self, plan: Plan) -> None:
         if self.notify and isinstance(plan, SolvePlan) and plan.state.best:
-            self.notify(SOLUTION, {**plan.solution(), "elapsed": self.elapsed}, plan.state.best.encoded)
+            self.notify(SOLUTION, {**plan.state.solution(), "elapsed": self.elapsed}, plan.state.best.encoded)
 
     def send_progress(self, *, is_running: bool) -> None:
         if self.notify:

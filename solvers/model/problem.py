@@ -8,7 +8,7 @@ goals of one shape and home share their tables and networks.
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import product
-from operator import sub
+from typing import NamedTuple
 
 from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal
@@ -18,8 +18,7 @@ from taquin.protocol.moves import after, undo
 LETTERS = "ULRD"  # kernels number the directions in this order, so that 3 - d undoes d
 
 
-@dataclass(frozen=True)
-class Symmetry:
+class Symmetry(NamedTuple):
     """A way to turn or mirror a board: first the flips, then the transposition."""
 
     transpose: bool = False
@@ -66,8 +65,7 @@ def _images(symmetry: Symmetry, rows: int, cols: int) -> tuple[int, ...]:
     return tuple(symmetry.cell(cell, rows, cols) for cell in range(rows * cols))
 
 
-@dataclass(frozen=True, order=True)
-class Shape:
+class Shape(NamedTuple):
     """A board's size, the blank's home cell and the metric: all that a table or a network is made for."""
 
     rows: int
@@ -87,10 +85,10 @@ class Shape:
     def turned(self, symmetry: Symmetry) -> "Shape":
         return Shape(*symmetry.size(self.rows, self.cols), symmetry.cell(self.home, self.rows, self.cols), self.metric)
 
-    @cached_property
+    @property
     def symmetries(self) -> tuple[Symmetry, ...]:
         """Those that keep the size and the blank's home, the identity first."""
-        return tuple(symmetry for symmetry in SYMMETRIES if self.turned(symmetry) == self)
+        return _symmetries(self)
 
     def distance(self, cell: int, other: int) -> int:
         return abs(cell // self.cols - other // self.cols) + abs(cell % self.cols - other % self.cols)
@@ -98,6 +96,11 @@ class Shape:
     def __str__(self) -> str:
         home, metric = f"@{self.home}" * bool(self.home), f"-{self.metric}" * (self.metric is not Metric.SINGLE)
         return f"{self.rows}x{self.cols}{home}{metric}"
+
+
+@lru_cache(maxsize=1024)
+def _symmetries(shape: Shape) -> tuple[Symmetry, ...]:
+    return tuple(symmetry for symmetry in SYMMETRIES if shape.turned(symmetry) == shape)
 
 
 @lru_cache(maxsize=1024)
@@ -118,10 +121,9 @@ class Problem:
     @staticmethod
     def of(board: Board, goal: Goal, metric: Metric = Metric.SINGLE) -> tuple["Problem", Symmetry]:
         """The canonical problem, and the symmetry that led to it."""
-        homes = goal.cells_by_tile()
-        shape, symmetry = canonical(board.rows, board.cols, homes[0], metric)
-        tiles = _turn([homes[tile] for tile in board.tiles], symmetry.cells(board.rows, board.cols))
-        return Problem(shape, tiles), symmetry
+        shape, symmetry = canonical(board.rows, board.cols, goal.blank, metric)
+        names, sources = _renaming(goal.tiles, symmetry.cells(board.rows, board.cols))
+        return Problem(shape, tuple([names[board.tiles[cell]] for cell in sources])), symmetry
 
     @property
     def blank(self) -> int:
@@ -131,11 +133,13 @@ class Problem:
     @cached_property
     def distances(self) -> list[int]:
         """The tiles' total distance from home: vertically, and horizontally."""
-        blank, home = self.blank, self.shape.home
-        return [
-            sum(map(abs, map(sub, map(places.__getitem__, self.tiles), places))) - abs(places[blank] - places[home])
-            for places in _coordinates(self.shape.rows, self.shape.cols)
-        ]
+        rows, cols = _coordinates(self.shape.rows, self.shape.cols)
+        vertical, horizontal, blank = 0, 0, self.shape.home
+        for tile, row, col in zip(self.tiles, rows, cols, strict=True):
+            if tile != blank:
+                vertical += abs(rows[tile] - row)
+                horizontal += abs(cols[tile] - col)
+        return [vertical, horizontal]
 
     @property
     def manhattan(self) -> int:
@@ -183,7 +187,13 @@ def _coordinates(rows: int, cols: int) -> tuple[list[int], list[int]]:
     return [cell // cols for cell in range(rows * cols)], list(range(cols)) * rows
 
 
-def _turn(tiles: list[int] | tuple[int, ...], images: tuple[int, ...]) -> tuple[int, ...]:
+@lru_cache(maxsize=16)
+def _renaming(goal: tuple[int, ...], images: tuple[int, ...]) -> tuple[dict[int, int], list[int]]:
+    """Each tile's canonical name, and the cell that each canonical cell comes from."""
+    return dict(zip(goal, images, strict=True)), sorted(range(len(images)), key=images.__getitem__)
+
+
+def _turn(tiles: tuple[int, ...], images: tuple[int, ...]) -> tuple[int, ...]:
     turned = [0] * len(images)
     for image, tile in zip(images, tiles, strict=True):
         turned[image] = images[tile]

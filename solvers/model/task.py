@@ -9,7 +9,7 @@ import math
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 from taquin.solvers.model.problem import Problem
 
@@ -32,16 +32,14 @@ class Task:
     tables: "TableSet | None" = None
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     """A solution of the context's problem, as the blank's moves."""
 
     moves: str
     weight: float | None = None
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     """A proof that no solution of the context's problem is shorter than `length`."""
 
     length: int

@@ -44,9 +44,15 @@ def is_enumerated(shape: Shape) -> bool:
     return any(table_set.exact for table_set in table_sets(shape, "standard"))
 
 
+def descent(shape: Shape, resources: Resources) -> Descend | None:
+    """The task that looks a board's solution up, if a worker with these resources can."""
+    tables = resources.tables.get(shape)
+    task = _descent(tables) if tables is not None and tables.exact else None
+    return task if task and task.module in resources.kernels else None
+
+
 @lru_cache(maxsize=64)
 def _descent(tables: TableSet) -> Descend:
-    """One object for all requests, so that a batch of commands pickles it once."""
     return DESCENTS[tables.shape.metric](tables=tables, seconds=_OPENING_SECONDS)
 
 
@@ -65,12 +71,9 @@ class Lookup(Strategy):
         return Proving(self.state)
 
     def shortcut(self, offer: Offer) -> Task | None:
-        resources = offer.resources
-        tables = resources.tables.get(self.state.shape)
-        if self._is_out or tables is None or not tables.exact or self.kernels[0] not in resources.kernels:
-            return None
-        self._is_out = True
-        return _descent(tables)
+        task = None if self._is_out else descent(self.state.shape, offer.resources)
+        self._is_out |= task is not None
+        return task
 
     def next_task(self, offer: Offer) -> Task | None:
         return self.shortcut(offer) or (None if self._is_out else self._meanwhile.next_task(offer))

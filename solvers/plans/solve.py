@@ -69,26 +69,9 @@ class SolvePlan(Plan):
                 news.update(fraction=proving.seconds / (proving.seconds + left), eta=left / max(proving.out, 1))
         return news
 
-    def solution(self) -> dict[str, Any]:
-        """The fields of the best solution, but for its moves."""
-        state = self.state
-        if state.best is None:
-            raise self.missing("a solution")
-        fields = {
-            "notation": self._params.notation,
-            "metric": self._params.metric.value,
-            "length": state.best_length,
-            "counts": state.best.counts,
-            "lower_bound": state.lower_bound,
-            "optimal": state.is_optimal,
-            "solver": state.best.solver,
-        }
-        return fields if state.best.weight is None else {**fields, "weight": state.best.weight}
-
     def result(self) -> dict[str, Any]:
         """The reply's fields, but for the moves and the listing."""
-        stats = {"expanded": self.expanded, "generated": self.generated}
-        result = {**self.solution(), "stop": self.stop, "goal": self._params.goal.to_rows(), "stats": stats}
+        result = self.state.result(self.stop, self.expanded, self.generated)
         return {**result, "warnings": self._warnings} if self._warnings else result
 
     def listing(self) -> tuple[list[str], int | None, list[str]]:

@@ -1,5 +1,7 @@
 """A solver's part of a plan, and what it may know of the request's state."""
 
+from typing import Any
+
 from taquin.protocol.errors import InternalError
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.model.events import Ended
@@ -39,6 +41,25 @@ class SolveState:
         if solved.length < self.best_length:
             self.best = solved
         self.raise_bound(solved.lower_bound)
+
+    def solution(self) -> dict[str, Any]:
+        """The wire's fields for the best solution, but for its moves."""
+        best = self.best
+        assert best is not None
+        fields = {
+            "notation": self.params.notation,
+            "metric": str(self.params.metric),
+            "length": best.length,
+            "counts": best.counts,
+            "lower_bound": self.lower_bound,
+            "optimal": self.lower_bound == best.length,
+            "solver": best.solver,
+        }
+        return fields if best.weight is None else {**fields, "weight": best.weight}
+
+    def result(self, stop: str | None, expanded: int, generated: int) -> dict[str, Any]:
+        stats = {"expanded": expanded, "generated": generated}
+        return {**self.solution(), "stop": stop, "goal": self.params.goal.to_rows(), "stats": stats}
 
 
 class Strategy:

@@ -11,6 +11,9 @@ from taquin.solvers.model.resources import Loadable, Resources
 from taquin.solvers.tables.catalog import TableSet, table_sets
 from taquin.solvers.tables.store import DamagedTableError, MappedTables, TableStore
 
+# A task begins on tables that were found unchanged this recently. What it proves is always checked afterwards.
+_TRUSTED_SECONDS = 0.005
+
 
 class StaleTablesError(Exception):
     """A task's tables were changed or dropped. Nothing that it proved since its last report may be believed."""
@@ -39,7 +42,7 @@ class Loader:
 
     def tables(self, table_set: TableSet) -> MappedTables:
         mapped = self._mapped.get(table_set)
-        if mapped is None or not mapped.is_current():
+        if mapped is None or not mapped.is_current(trusting_seconds=_TRUSTED_SECONDS):
             raise StaleTablesError
         return mapped
 

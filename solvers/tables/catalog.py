@@ -76,7 +76,7 @@ class TableSet:
         copies = f" x{len(self.partitions)}" if len(self.partitions) > 1 else ""
         return "exact" if self.exact else "-".join(map(str, sizes)) + copies
 
-    @property
+    @cached_property
     def exact(self) -> bool:
         """Whether one table holds every board's true distance."""
         return len(self.views[0]) == 1
@@ -103,7 +103,7 @@ class SlideTableSet(TableSet):
         sizes = "-".join(map(str, self.tables[-1].class_sizes))
         return "exact" if self.exact else f"{sizes} alike x{len(self.partitions)}"
 
-    @property
+    @cached_property
     def exact(self) -> bool:
         return self.tables[0].class_sizes[0] == 1
 

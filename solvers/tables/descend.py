@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.compiled.jit import kernel
+from taquin.solvers.compiled.jit import kernel, unchecked
 from taquin.solvers.heuristics.pattern_db import PATTERNS, Patterns, encode, slide
 from taquin.solvers.model.task import Bound, Context, Found, Search
 from taquin.solvers.tables.entry import beside
@@ -26,6 +26,7 @@ def run(task: Descend, context: Context) -> Search[None]:
     yield Found(letters[:length].tobytes().decode())
 
 
+@unchecked
 @kernel((PATTERNS, numba.uint8[::1], numba.int64[::1], numba.uint8[::1]))
 def _descend(
     patterns: Patterns, tiles: NDArray[np.uint8], words: NDArray[np.int64], letters: NDArray[np.uint8]

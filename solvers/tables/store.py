@@ -1,6 +1,7 @@
 """The tables in the cache directory: adding, listing, dropping and mapping them."""
 
 import hashlib
+import math
 import mmap
 import os
 import time
@@ -45,6 +46,7 @@ class MappedTables:
 
         self.table_set = table_set
         self._stamps: dict[str, tuple[int, ...]] = {}
+        self._checked_at = -math.inf
         self._files = {spec: self._map(folder / spec.filename) for spec in table_set.tables}
         # More views pay only in a long proof.
         self.patterns = patterns_of(table_set.shape, table_set.views[:_LEADING_VIEWS], self._files)
@@ -55,12 +57,15 @@ class MappedTables:
         if isinstance(table_set, SlideTableSet):
             self.lookups = lookups_of(slide_views(table_set.shape, table_set.partitions), self._files)
 
-    def is_current(self) -> bool:
+    def is_current(self, trusting_seconds: float = 0) -> bool:
         """False once a file has been deleted, replaced or written to."""
-        try:
-            return all(_stamp(os.stat(path)) == stamp for path, stamp in self._stamps.items())
-        except OSError:
-            return False
+        if (now := time.perf_counter()) >= self._checked_at + trusting_seconds:
+            try:
+                is_unchanged = [_stamp(os.stat(path)) for path in self._stamps] == list(self._stamps.values())
+            except OSError:
+                is_unchanged = False
+            self._checked_at = now if is_unchanged else -math.inf
+        return self._checked_at > -math.inf
 
     def _map(self, path: Path) -> mmap.mmap:
         try:

@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"--width must be at most {_WIDEST}")
     if args.seed < 0:
         parser.error("--seed must not be negative")
-    shape = replace(args.shape, metric=Metric(args.metric))
+    shape = args.shape._replace(metric=Metric(args.metric))
     layout, console = ParameterLayout(shape, args.units), Console(stderr=True, highlight=False, markup=False)
     path = args.output / weights_name(shape)
     try:

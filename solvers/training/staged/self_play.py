@@ -1,7 +1,5 @@
 """One step of RMSprop for each game that the beam plays on a shuffled board."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -63,7 +61,7 @@ class Trainer:
         shape, core = _CURRICULUM[self._played % len(_CURRICULUM)]
         goal = Goal(shape.rows, shape.cols, tuple(range(shape.cells)))
         tiles = uniform(goal, int(self._rng.integers(2**31))).tiles
-        gradient, ratio = self._gradient(Problem(replace(shape, metric=self._metric), tiles), core)
+        gradient, ratio = self._gradient(Problem(shape._replace(metric=self._metric), tiles), core)
         rate = _RATE * (1 - self._played / self._games)
         self._played += 1
         share = max(_FORGETTING, 1 / self._played)

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import chain, repeat
 
 import pytest
@@ -53,7 +52,7 @@ def test_tiny_boards_are_solved_nearly_optimally(shape):
 @pytest.mark.parametrize("width", [1, 2, 40])
 @both_metrics
 def test_every_shape_is_solved_at_any_width(shape, width, metric):
-    problem = shuffled(replace(shape, metric=metric), width)
+    problem = shuffled(shape._replace(metric=metric), width)
     assert len(solve(problem, width=width)) >= problem.lower_bound
 
 
