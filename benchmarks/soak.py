@@ -41,7 +41,7 @@ def _any_request(rng: random.Random, case: Case) -> tuple[str, Message]:
         return {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.3}
 
     size = {"rows": case.board.rows, "cols": case.board.cols}
-    limit = {"time_limit": rng.choice([0, 0.01, 0.02, 0.05, 0.3])}
+    limit: Message = {"time_limit": rng.choice([0, 0.01, 0.02, 0.05, 0.3])}
     match method := rng.choice(["solve"] * 12 + ["hint", "hint", "scramble", "verify", "prepare"]):
         case "solve":
             params = some(solver=SOLVERS, stream=[True], max_workers=[1, 3], target_length=[20, 120])

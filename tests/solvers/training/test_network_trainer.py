@@ -2,7 +2,6 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +23,7 @@ LAYOUT = ParameterLayout(SHAPE, 64)
 WIDTH = 4
 COMMAND = ["4x2@4", "--units", "64", "--width", str(WIDTH), "--batch", "256", "--rate", "0.004"]
 NAME = "2x4-home1.weights"
-SLIDES = replace(SHAPE, metric=Metric.MULTI)
+SLIDES = SHAPE._replace(metric=Metric.MULTI)
 VERSION_1 = Path(__file__).parent / "version-1"  # release a33ebd3 wrote these, with --rounds 24 --games 256
 
 
