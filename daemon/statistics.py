@@ -9,7 +9,6 @@ import psutil
 
 from taquin.daemon.workers.pool import Pool, WorkerProcess
 from taquin.solvers.methods.request import Request
-from taquin.solvers.model.problem import Shape
 from taquin.solvers.plans.prepare import everything_for
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.tables.catalog import TableSet
@@ -60,14 +59,14 @@ class Statistics:
         return {"count": self._timed[method], **{f"p{p}": samples[len(samples) * p // 100] for p in (50, 90, 99)}}
 
     def _ready_sizes(self) -> list[str]:
-        """Those that every worker has prepared, for the default goal and metric. A size serves its transpose too."""
+        """Those that every worker has prepared, for the default goal. A size serves its transpose too."""
         provisioner, sizes = self._engine.provisioner, set()
         for shape in provisioner.shapes:
             needs, workers = everything_for(shape, "standard"), provisioner.usable_workers
             is_ready = workers and all(worker.is_up and worker.resources.meets(needs) for worker in workers)
-            if is_ready and shape == Shape(shape.rows, shape.cols):
-                sizes |= {(shape.rows, shape.cols), (shape.cols, shape.rows)}
-        return [f"{rows}x{cols}" for rows, cols in sorted(sizes)]
+            if is_ready and not shape.home:
+                sizes |= {shape, shape._replace(rows=shape.cols, cols=shape.rows)}
+        return list(map(str, sorted(sizes)))
 
     def _tables(self) -> list[dict[str, Any]]:
         builds = self._engine.provisioner.builds
