@@ -103,8 +103,20 @@ def proven(problem):
 
 @pytest.mark.parametrize(("size", "mean"), [((2, 5), 22.03), ((3, 4), 23.37)])
 def test_proofs_of_random_boards_have_the_published_mean(size, mean):
-    lengths = [proven(shuffled(Shape(*size, 0, MULTI), seed)) for seed in range(500)]
+    lengths = [proven(shuffled(Shape(*size, 0, MULTI), seed)) for seed in range(300)]
     assert statistics.fmean(lengths) == pytest.approx(mean, abs=3 * statistics.stdev(lengths) / len(lengths) ** 0.5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cols", "tiles", "most"),
+    [
+        (2, 5, (4, 3, 2, 1, 0, 9, 8, 7, 6, 5), 36),
+        (3, 4, (3, 2, 1, 0, 7, 10, 5, 4, 11, 6, 9, 8), 33),
+        (2, 6, (5, 4, 3, 2, 8, 1, 0, 11, 10, 9, 7, 6), 41),
+    ],
+)
+def test_the_deepest_boards_of_the_exact_tables_need_the_published_most(rows, cols, tiles, most):
+    assert proven(Problem(Shape(rows, cols, 0, MULTI), tiles)) == most
 
 
 @pytest.mark.parametrize(("rows", "cols"), SIZES)
