@@ -66,8 +66,9 @@ class _Server:
         builders = BuilderPool(Path(locations.cache_dir()), spare, options.cache_cap or CACHE_CAP, cores)
         self._pool = Pool(workers, host.search_memory(budget, workers), builders)
         self._engine = self._pool.engine
-        for size in options.prepare:  # never released, so that no other size displaces it
-            self._engine.provisioner.want(everything_for(Shape.of(standard_goal("blank-last", *size)), "standard"))
+        for rows, cols, metric in options.prepare:  # never released, so that no other size displaces it
+            shape = Shape.of(standard_goal("blank-last", rows, cols), metric)
+            self._engine.provisioner.want(everything_for(shape, "standard"))
         self._statistics = Statistics(self._pool, budget)
         self._router = Router(endpoint.socket, self._client_timeout)
         self._peers = Peers(self._router, self._pool, self._statistics, self._answer)

@@ -180,6 +180,6 @@ def test_a_hint_takes_known_and_any_notation(connection):
 
 
 def test_sizes_named_at_start_become_ready(daemon, start_daemon):
-    connection = start_daemon("--workers", 1, "--prepare", "3x2", "--prepare", "1x4").connect()
-    wait_until(lambda: connection.call("status")["ready"] == ["1x4", "2x3", "3x2", "4x1"], 150)
+    connection = start_daemon("--workers", 1, "--prepare", "3x2", "--prepare", "1x4-multi").connect()
+    wait_until(lambda: connection.call("status")["ready"] == ["1x4-multi", "2x3", "3x2", "4x1-multi"], 150)
     assert connection.call("solve", board=shuffled_rows(3, 2))["solver"] == "table"
