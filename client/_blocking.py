@@ -17,8 +17,8 @@ T = TypeVar("T")
 class Stream(Generic[T]):
     """The solutions of one search, which starts when the first is asked for. The last is the reply."""
 
-    def __init__(self, client: "Client", request: Request[T]) -> None:
-        self._pool, self._request, self._call = client._pool, request, request.call
+    def __init__(self, pool: Pool, request: Request[T]) -> None:
+        self._pool, self._request, self._call = pool, request, request.call
         self._call.params["stream"] = True
         self._channel: Channel | None = None
         self._wants_cancel = False
@@ -97,6 +97,9 @@ class Client(BaseClient):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _stream(self, request: Request[T]) -> Stream[T]:
+        return Stream(self._pool, request)
+
     def _run_batch(self, batch: Batch[T]) -> Iterator[T | TaquinError]:
         if not isinstance(batch.items, Iterable):
             raise TypeError("boards must be iterable: only AsyncClient reads them asynchronously")
@@ -139,7 +142,7 @@ class Client(BaseClient):
         return request.read(call.result())
 
     solve = method_of(_methods.solve, _run)
-    stream = method_of(_methods.solve, Stream, "stream")
+    stream = method_of(_methods.solve, _stream, "stream")
     solve_many = method_of(_methods.solve_many, _run_batch)
     hint = method_of(_methods.hint, _run)
     scramble = method_of(_methods.scramble, _run)
@@ -148,5 +151,5 @@ class Client(BaseClient):
     status = method_of(_methods.status, _run)
     ping = method_of(_methods.ping, _run)
     request = method_of(_methods.request, _run)
-    request_stream = method_of(_methods.request, Stream, "request_stream")
+    request_stream = method_of(_methods.request, _stream, "request_stream")
     request_solves = method_of(_methods.request_solves, _run_batch)
