@@ -31,7 +31,6 @@ class Ladder(Task):
     weights: tuple[float, ...] = DEFAULT_WEIGHTS
 
 
-@dataclass(frozen=True, kw_only=True)
 class SlideAStar(AStar):
     module = "taquin.solvers.astar.slides"
 

@@ -1,11 +1,8 @@
 """The constructive tasks. Each yields one solution, whatever time is left."""
 
-from dataclasses import dataclass
-
 from taquin.solvers.model.task import Task
 
 
-@dataclass(frozen=True, kw_only=True)
 class Rows(Task):
     """Row by row, then the last two rows column by column."""
 
@@ -13,7 +10,6 @@ class Rows(Task):
     solver = "rows"
 
 
-@dataclass(frozen=True, kw_only=True)
 class Fringe(Task):
     """A row, then a column, then the same on the board that is left."""
 

@@ -60,7 +60,6 @@ class Deepen(Task):
     listing: Listing | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
 class DeepenWithTables(Deepen):
     module = "taquin.solvers.idastar.batched"
 
@@ -72,22 +71,17 @@ class DeepenWithoutTables(Deepen):
     linear_conflict: bool = True
 
 
-@dataclass(frozen=True, kw_only=True)
 class DeepenSlidesWithTables(Deepen):
     module = "taquin.solvers.idastar.slides.batched"
 
 
-@dataclass(frozen=True, kw_only=True)
 class DeepenSlidesWithoutTables(Deepen):
     module = "taquin.solvers.idastar.slides.plain"
 
 
 _ByMetric: TypeAlias = dict[Metric, type[Deepen]]
 WITH_TABLES: _ByMetric = {Metric.SINGLE: DeepenWithTables, Metric.MULTI: DeepenSlidesWithTables}
-WITHOUT_TABLES: _ByMetric = {
-    Metric.SINGLE: DeepenWithoutTables,
-    Metric.MULTI: DeepenSlidesWithoutTables,
-}
+WITHOUT_TABLES: _ByMetric = {Metric.SINGLE: DeepenWithoutTables, Metric.MULTI: DeepenSlidesWithoutTables}
 
 
 @dataclass

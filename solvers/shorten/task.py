@@ -16,7 +16,6 @@ class Shorten(Task):
     moves: str
 
 
-@dataclass(frozen=True, kw_only=True)
 class ShortenSlides(Shorten):
     module = "taquin.solvers.shorten.slides"
 

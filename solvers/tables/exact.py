@@ -1,12 +1,9 @@
 """The tasks for a shape that has an exact table."""
 
-from dataclasses import dataclass
-
 from taquin.protocol.metric import Metric
 from taquin.solvers.model.task import Task
 
 
-@dataclass(frozen=True, kw_only=True)
 class Descend(Task):
     """Find a shortest solution by always stepping to a lower entry. `tables` must be an exact set."""
 
@@ -14,7 +11,6 @@ class Descend(Task):
     solver = "table"
 
 
-@dataclass(frozen=True, kw_only=True)
 class DescendSlides(Descend):
     module = "taquin.solvers.tables.slides.descend"
 

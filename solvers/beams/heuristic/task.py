@@ -18,7 +18,6 @@ class HeuristicBeam(Task):
     variant: int = 0  # beams of different variants break ties differently
 
 
-@dataclass(frozen=True, kw_only=True)
 class HeuristicSlideBeam(HeuristicBeam):
     module = "taquin.solvers.beams.heuristic.slides"
 

@@ -24,7 +24,6 @@ class LearnedBeam(Task):
     variant: int = 0  # searches of different variants take different ways
 
 
-@dataclass(frozen=True, kw_only=True)
 class LearnedSlideBeam(LearnedBeam):
     module = "taquin.solvers.beams.learned.slides"
 

@@ -25,7 +25,6 @@ class StagedBeam(Task):
     variant: int = 0  # searches of different variants take different ways
 
 
-@dataclass(frozen=True, kw_only=True)
 class StagedSlideBeam(StagedBeam):
     module = "taquin.solvers.beams.staged.slides"
 
