@@ -5,7 +5,6 @@ won before a random board of the same level.
 """
 
 import argparse
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -45,7 +44,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     write_weights(trainer.weights, args.output, metric)
     console.print(f"wrote {args.output}; the last games took {trainer.ratio:.3f} times their Manhattan distance")
     return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
