@@ -10,9 +10,9 @@ from taquin.solvers.astar.graph import F_LEVELS, Graph, parent_of_root, workspac
 from taquin.solvers.astar.packing import packed
 from taquin.solvers.astar.storage import Storage
 from taquin.solvers.astar.task import AStar, Ladder
-from taquin.solvers.heuristics.directions import to_letters
 from taquin.solvers.heuristics.estimator import estimator_for
 from taquin.solvers.heuristics.root import estimate_root
+from taquin.solvers.model.paths import to_letters
 from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Pace, Search
 
 _KEYS_A_MOVE = 24  # buckets for one unit of h

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from taquin.solvers.heuristics.directions import to_directions, to_letters
 from taquin.solvers.heuristics.geometry import geometry_of
+from taquin.solvers.model.paths import to_directions, to_letters
 from taquin.solvers.model.task import Context, OutOfMemoryError, Search
 from taquin.solvers.shorten.loops import cut_loops, new_visits
 from taquin.solvers.shorten.solution import Solution

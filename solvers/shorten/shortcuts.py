@@ -13,9 +13,9 @@ from numba import int64
 from numpy.typing import NDArray
 
 from taquin.solvers.beams.heuristic.zobrist import key_change
-from taquin.solvers.beams.paths import ONE_MORE_TILE
 from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.heuristics.geometry import GEOMETRY, WALL, Geometry
+from taquin.solvers.model.paths import ONE_MORE_TILE
 from taquin.solvers.shorten.sweep import Sweep, new_sweep
 
 # `check` mixes the board's key with that of the solution's board, so it fails once the solution has changed there.

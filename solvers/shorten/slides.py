@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from taquin.solvers.beams.paths import letters_of, path_of
 from taquin.solvers.heuristics.geometry import geometry_of
+from taquin.solvers.model.paths import letters_of, path_of
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.task import Context, OutOfMemoryError, Search
 from taquin.solvers.shorten.shortcuts import SURROUNDING_BYTES, longest_way, new_surroundings, take_shortcuts

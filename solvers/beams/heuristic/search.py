@@ -16,9 +16,9 @@ from taquin.solvers.beams.heuristic.state import (
 )
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
 from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed, units_a_member
-from taquin.solvers.beams.paths import ONE_MORE_TILE, letters_of
 from taquin.solvers.heuristics.estimator import Estimator, estimator_for
 from taquin.solvers.heuristics.root import estimate_root
+from taquin.solvers.model.paths import ONE_MORE_TILE, letters_of
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context, Found, OutOfMemoryError, Pace, Search
 

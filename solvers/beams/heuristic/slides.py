@@ -13,11 +13,11 @@ from taquin.solvers.beams.heuristic.levels import build_advance, copy, list_chil
 from taquin.solvers.beams.heuristic.search import run_beam
 from taquin.solvers.beams.heuristic.state import NO_WAY_BACK, SOLVED, HeuristicBeamState, Levels
 from taquin.solvers.beams.heuristic.zobrist import key_change
-from taquin.solvers.beams.paths import ONE_MORE_TILE
 from taquin.solvers.compiled.jit import step
 from taquin.solvers.heuristics.estimator import Estimator, change_without_tables
 from taquin.solvers.heuristics.geometry import WALL
 from taquin.solvers.heuristics.slide_bound import axis_of
+from taquin.solvers.model.paths import ONE_MORE_TILE
 
 _MOST_GAIN = 24  # on the level's best, that the bins tell apart
 

@@ -6,8 +6,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.beams.paths import ONE_MORE_TILE, most_children
 from taquin.solvers.heuristics.estimator import MOST_VIEWS
+from taquin.solvers.model.paths import ONE_MORE_TILE, most_children
 from taquin.solvers.model.problem import Shape
 
 SCORE, BREED, SOLVED, FAILED = range(4)  # the two phases of a level, and the two ends

@@ -22,7 +22,7 @@ from taquin.solvers.beams.learned.state import (
     new_beam,
 )
 from taquin.solvers.beams.learned.task import LearnedBeam, weights_path
-from taquin.solvers.beams.paths import letters_of
+from taquin.solvers.model.paths import letters_of
 from taquin.solvers.model.problem import Problem, Shape, Symmetry
 from taquin.solvers.model.task import NO_SOLUTION, Context, Found, OutOfMemoryError, Pace, Search
 

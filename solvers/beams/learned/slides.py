@@ -15,8 +15,8 @@ from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.levels import build_advance, carry, change_of, feature, is_first_visit
 from taquin.solvers.beams.learned.state import CELL_KEYS, TRACE, LearnedBeamState
 from taquin.solvers.beams.learned.vectors import copy_board, output_keeping
-from taquin.solvers.beams.paths import ONE_MORE_TILE
 from taquin.solvers.compiled.jit import step
+from taquin.solvers.model.paths import ONE_MORE_TILE
 from taquin.solvers.tables.intrinsics import lowest_one
 
 _SLIDE_BITS = 9

@@ -7,7 +7,7 @@ import numpy as np
 from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.network import UNIT_BLOCK, Array, aligned_bytes
-from taquin.solvers.beams.paths import most_children
+from taquin.solvers.model.paths import most_children
 from taquin.solvers.model.problem import Shape
 
 # The phases of a level in their order, then those that end the search

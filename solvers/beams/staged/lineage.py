@@ -4,9 +4,9 @@ import numpy as np
 from numba import int64, uint32
 from numpy.typing import NDArray
 
-from taquin.solvers.beams.paths import ONE_MORE_TILE
 from taquin.solvers.beams.staged.state import CELL_BITS, EPOCH, UNRELATED, StagedBeamState
 from taquin.solvers.compiled.jit import step
+from taquin.solvers.model.paths import ONE_MORE_TILE
 
 _CELL_MASK = (1 << CELL_BITS) - 1
 _SMALL_BOARD = 600  # up to this many cells, copying them all is quicker than finding those that differ

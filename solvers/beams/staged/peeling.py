@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.paths import letters_of, most_children, path_of
 from taquin.solvers.beams.staged import levels, rescue
 from taquin.solvers.beams.staged.drift import drift_tables, fit_potential
 from taquin.solvers.beams.staged.layout import SETTLED, decode, distances_of, encode, layout_of
 from taquin.solvers.beams.staged.state import MOVE, PAUSED, RESCORE, STUCK, allocate, restart
 from taquin.solvers.beams.staged.task import DRIFT_FROM
+from taquin.solvers.model.paths import letters_of, most_children, path_of
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context, Pace
 

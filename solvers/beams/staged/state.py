@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.paths import most_children
 from taquin.solvers.beams.staged.layout import BLANK, BLOCK_CELLS, StagedLayout
+from taquin.solvers.model.paths import most_children
 from taquin.solvers.model.problem import Shape
 
 # What the kernel does next. Each of these goes through the beam in pieces, so that a call can be short.

@@ -4,10 +4,10 @@ from abc import ABC
 
 import numpy as np
 
-from taquin.solvers.heuristics.directions import slides_to_letters
 from taquin.solvers.idastar.driver import Walker
 from taquin.solvers.idastar.tasks import Deepen
 from taquin.solvers.idastar.tree import LINK, new_tree, root_link
+from taquin.solvers.model.paths import slides_to_letters
 from taquin.solvers.model.task import Context
 
 # Alternating between the axes leaves next to nothing for an automaton to prune.

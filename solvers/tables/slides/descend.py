@@ -8,8 +8,8 @@ from numba import int64
 from numpy.typing import NDArray
 
 from taquin.solvers.compiled.jit import kernel, step
-from taquin.solvers.heuristics.directions import slides_to_letters
 from taquin.solvers.heuristics.slide_bound import HORIZONTAL, VERTICAL
+from taquin.solvers.model.paths import slides_to_letters
 from taquin.solvers.model.problem import Problem
 from taquin.solvers.model.task import Bound, Context, Found, Search
 from taquin.solvers.tables.entry import read_bit

@@ -8,7 +8,6 @@ import numpy as np
 from numba import int64, types, void
 from numpy.typing import NDArray
 
-from taquin.solvers.beams.paths import ONE_MORE_TILE
 from taquin.solvers.beams.staged.layout import BLANK, SETTLED, WALL, StagedLayout
 from taquin.solvers.beams.staged.levels import BEAM_TYPE, LAYOUT_TYPE, Advance
 from taquin.solvers.beams.staged.lineage import copy_board
@@ -30,6 +29,7 @@ from taquin.solvers.beams.staged.score import (
 )
 from taquin.solvers.beams.staged.state import MOVE, PAUSED, StagedBeamState
 from taquin.solvers.compiled.jit import kernel, step
+from taquin.solvers.model.paths import ONE_MORE_TILE
 
 NO_RIVAL = -1
 
