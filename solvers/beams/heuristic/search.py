@@ -15,7 +15,7 @@ from taquin.solvers.beams.heuristic.state import (
     new_beam,
 )
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
-from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed, units_a_member
+from taquin.solvers.beams.pacing import Pacer, guessed_speed, units_a_member
 from taquin.solvers.heuristics.estimator import Estimator, estimator_for
 from taquin.solvers.heuristics.root import estimate_root
 from taquin.solvers.model.paths import ONE_MORE_TILE, letters_of

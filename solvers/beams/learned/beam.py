@@ -12,7 +12,6 @@ from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.levels import Advance
 from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, WeightsError, read_network
-from taquin.solvers.beams.learned.pacing import Pacer, guessed_speed, units_a_member
 from taquin.solvers.beams.learned.state import (
     MAX_WIDTH,
     SOLVED,
@@ -22,6 +21,7 @@ from taquin.solvers.beams.learned.state import (
     new_beam,
 )
 from taquin.solvers.beams.learned.task import LearnedBeam, weights_path
+from taquin.solvers.beams.pacing import Pacer, guessed_speed, units_a_member
 from taquin.solvers.model.paths import letters_of
 from taquin.solvers.model.problem import Problem, Shape, Symmetry
 from taquin.solvers.model.task import NO_SOLUTION, Context, Found, OutOfMemoryError, Pace, Search

@@ -1,7 +1,7 @@
 """Sizes a peeling to its time: the width, and when even a narrow beam is too slow, the reach of its slides."""
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.pacing import Pacer, units_a_member
+from taquin.solvers.beams.pacing import Pacer, units_a_member
 from taquin.solvers.beams.staged.peeling import Peeling
 from taquin.solvers.beams.staged.state import MAX_WIDTH, bytes_per_node
 from taquin.solvers.beams.staged.task import StagedBeam
