@@ -63,13 +63,17 @@ def test_a_proof_is_split_and_outlives_a_worker(cluster, dask_cluster, shortest)
     assert (reply["length"], reply["optimal"], after(BOARD, reply["moves"])) == (shortest, True, GOAL)
 
 
-def test_a_cancelled_proof_goes_on_from_its_checkpoint(cluster, shortest, tmp_path):
+@pytest.mark.parametrize("metric", ["single", "multi"])
+def test_a_cancelled_proof_goes_on_from_its_checkpoint(cluster, shortest, metric, tmp_path):
     def cancel_in_a_late_bound(progress):
         state = json.loads(path.read_text())["state"]
         if state["lower_bound"] >= shortest - 2 and state["proof"]["nodes_done"]:
             stream.cancel()
 
     path, params = tmp_path / "proof", WEAK
+    if metric == "multi":  # three slides along a shortest solution of the deepest 2x5, which needs 36
+        params, shortest = WEAK | {"board": [[0, 3, 2, 1, 5], [4, 9, 8, 7, 6]], "goal": "blank-first"}, 33
+        params["metric"] = metric
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(proofs, "_SAVE_SECONDS", 0)
         with pytest.raises(RequestCancelledError):  # idastar has no solution before its last
