@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from taquin.protocol.moves import Replay
+from taquin.protocol.moves import ARRAY_NOTATIONS, Replay, opposite
 from taquin.protocol.names import SOLUTION
 from taquin.protocol.requests import HintParams, SolveParams
+from taquin.protocol.wire import encode
 from taquin.solvers.methods.hint_memory import Effort, HintMemory, Position, Way, locate, surroundings
 from taquin.solvers.methods.request import SMALL_CELLS, Reply, Request, Steps, call
 from taquin.solvers.model.puzzle import Puzzle
@@ -31,14 +32,18 @@ class Hinter:
         self._memory.note_hinted(position)
         self._improve(request, puzzle, position, way)
         is_small = is_small and len(way.moves) < QUICK_MOVES
-        solved = yield from call(request, "a hint", Puzzle.check, puzzle, way.moves, "hint", is_small=is_small)
+        if is_small or puzzle.notation in ARRAY_NOTATIONS:
+            solved = yield from call(request, "a hint", Puzzle.check, puzzle, way.moves, "hint", is_small=is_small)
+            encoded = solved.encoded
+        else:  # each part of a line was replayed when it was found, and to replay a long one again is not immediate
+            encoded = encode(opposite(way.moves) if puzzle.notation == "tile" else way.moves)
         result: dict[str, Any] = {"move": None, "tile": None}
         if first := puzzle.metric.first(way.moves):
             result["tile"] = Replay(puzzle.board).play(first)[-1]
             result["move"] = Replay(puzzle.board, puzzle.metric).write_one(first, puzzle.notation)
         is_warm = way.is_optimal or request.host.is_warm(_plan_from(puzzle, None, params.time_limit).needs)
-        result.update(remaining=solved.length, lower_bound=way.lower_bound, optimal=way.is_optimal, warm=is_warm)
-        return Reply(result, solved.encoded)
+        result.update(remaining=way.length, lower_bound=way.lower_bound, optimal=way.is_optimal, warm=is_warm)
+        return Reply(result, encoded)
 
     def _find(self, request: Request, params: HintParams, puzzle: Puzzle, position: Position) -> Steps[Way]:
         memory = self._memory

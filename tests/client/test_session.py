@@ -68,3 +68,15 @@ def test_one_daemons_bound_proves_the_next_ones_solution():
     session.frames_to_send(1)
     session.receive(wire.encode_result(call.id, solution(8, 4, stop="time_limit")), 2)
     assert [call.result()[name] for name in ("lower_bound", "optimal", "stop")] == [8, True, "optimal"]
+
+
+def test_the_moves_of_a_lost_daemon_keep_their_counts():
+    session, call = sent(stream=True, metric="multi")
+    earlier = solution(4, counts={"single": 6, "multi": 4})
+    session.receive(wire.encode_notification(names.SOLUTION, {"id": call.id, **earlier}), 0)
+    session.lose_connection(1, was_up=True)
+    [frame] = session.frames_to_send(1)
+    assert msgpack.unpackb(frame)["params"]["metric"] == "multi"
+    later = solution(4, moves="LRRR", counts={"single": 4, "multi": 4}, stop="time_limit")
+    session.receive(wire.encode_result(call.id, later), 2)
+    assert (call.result()["moves"], call.result()["counts"]) == (earlier["moves"], earlier["counts"])

@@ -1,17 +1,20 @@
 """The metric multi through a real daemon, mixed with the other features."""
 
+import asyncio
 import random
 import zlib
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from support.puzzles import distances, random_slides
 from support.requests import check_solution, shuffled_rows
+from taquin.client import AsyncClient, Client
 from taquin.protocol.board import Board
 from taquin.protocol.goal import read_goal
 from taquin.protocol.metric import Metric
-from taquin.protocol.moves import NOTATIONS, IllegalMoveError, Replay, after, undo
+from taquin.protocol.moves import NOTATIONS, IllegalMoveError, Replay, after, opposite, undo
 from taquin.protocol.names import SOLVERS
 from taquin.solvers.model.problem import Problem
 
@@ -168,3 +171,26 @@ def test_a_scramble_has_its_distance_in_slides_and_its_board_for_ever(connection
 def test_an_unknown_metric_and_a_distance_that_no_board_has_are_refused(connection):
     assert "single, multi" in connection.error("solve", board=TWO_SLIDES, metric="mtm")["message"]
     assert "than 43 slides" in connection.error("scramble", rows=4, cols=4, metric="multi", distance=44)["message"]
+
+
+def test_a_long_line_is_hinted_whole_slides_at_a_time(connection):
+    goal = read_goal("blank-last", 21, 20)
+    board = after(goal, walk := random_slides(goal, 700, 3))
+    params = {"metric": "multi", "notation": "tile", "known": opposite(undo(walk))}
+    for most in 700, 699:
+        hint = connection.call("hint", params, board=board.to_rows())
+        moves, params["known"] = opposite(hint["moves"]), None
+        assert after(board, moves) == goal and hint["remaining"] == MULTI.length(moves) <= most
+        board = after(board, opposite(hint["move"]))
+
+
+def test_both_clients_take_the_metric(daemon):
+    async def solve_many():
+        async with AsyncClient(daemon.endpoint) as client:
+            return [each async for each in client.solve_many([TWO_SLIDES], metric="multi", notation="cells")]
+
+    with Client(daemon.endpoint) as client:
+        *_, best = client.stream(TWO_SLIDES, metric="multi", notation="cells")
+        assert client.verify(TWO_SLIDES, np.array(best.moves), metric="multi", notation="cells").counts == best.counts
+    for solution in best, *asyncio.run(solve_many()):
+        assert (solution.moves, solution.metric, solution.counts) == ([6, 3, 8, 6], "multi", {"single": 3, "multi": 2})

@@ -11,6 +11,7 @@ from support.clusters import as_line, seeded_boards
 from support.commands import COMMAND
 from support.faulty_daemon import wait_until
 from support.programs import running
+from support.requests import check_solution
 from taquin.client import Client, InternalError, InvalidParamsError, RequestCancelledError
 from taquin.daemon.cluster import proofs
 from taquin.daemon.cluster.connection import Cluster
@@ -130,3 +131,15 @@ def test_a_failed_task_proves_nothing_and_is_the_requests_error(cluster, monkeyp
     monkeypatch.setattr(cluster, "send", send_broken)
     with pytest.raises(InternalError, match="idastar failed"):
         list(ProofStream(cluster, WEAK, bool))
+
+
+def test_a_proof_in_slides_goes_on_from_its_checkpoint_in_that_metric_alone(cluster, tmp_path):
+    board, path = [[1, 4, 7], [2, 0, 8], [3, 6, 5]], tmp_path / "proof"  # as many slides as a 3x3 can take
+    params = {"board": board, "metric": "multi", "solver": "idastar", "options": {"heuristic": "linear-conflict"}}
+    first = list(ProofStream(cluster, params, bool, path))[-1]
+    again = list(ProofStream(cluster, params | {"notation": "cells"}, bool, path))[-1]
+    check_solution(board, again)
+    assert (again["length"], again["optimal"], again["counts"]) == (24, True, first["counts"])
+    assert again["stats"] == first["stats"]
+    with pytest.raises(InvalidParamsError, match="in the metric multi"):
+        list(ProofStream(cluster, params | {"metric": "single"}, bool, path))
