@@ -170,7 +170,7 @@ def test_a_scramble_has_its_distance_in_slides_and_its_board_for_ever(connection
 
 def test_an_unknown_metric_and_a_distance_that_no_board_has_are_refused(connection):
     assert "single, multi" in connection.error("solve", board=TWO_SLIDES, metric="mtm")["message"]
-    assert "than 43 slides" in connection.error("scramble", rows=4, cols=4, metric="multi", distance=44)["message"]
+    assert "than 24 slides" in connection.error("scramble", rows=3, cols=3, metric="multi", distance=25)["message"]
 
 
 def test_a_long_line_is_hinted_whole_slides_at_a_time(connection):

@@ -97,7 +97,7 @@ def test_play_counts_slides_and_a_click_pushes_a_line(daemon):
     with Terminal(daemon.env, "play", BOARD, *MULTI, NO_COLOR="1") as terminal:
         terminal.expect("0 slides, par 2.*slide 4 up")
         terminal.type("aa")
-        terminal.expect(r"1 slide, par 2[^:]*\| 5 .6.   \|")
+        terminal.expect(r"1 slide, par 2[^:]*\|\[5\] 6    \|")
         terminal.type("u ")
         terminal.expect("1 slide, par 2.*slide 8 left, exactly 1 slide to go")
         terminal.type("\x1b[<0;9;4M\x1b[<0;9;4m\x1b[<0;50;1M\x1b[<0;9;6M\x1b[<0;9;6m")  # tile 3, nothing, and tile 8
