@@ -22,7 +22,7 @@ from taquin.solvers.tables.exact import DESCENTS, Descend
 
 _OPENING_SECONDS = 0.001  # for the first rungs, and for a first look at the proof
 _SPARE_SECONDS = 0.05  # with less, the opening's few milliseconds show in a deep board's length
-_SHALLOW_BOUND = 45
+_SHALLOW_BOUND = 45  # this and _DEEPEST_LADDER count single tiles
 _LADDER_GROWTH = 4
 _DEEPEST_LADDER = 400  # a bound past which neither the ladder nor a proof gets anywhere
 _PROOF_SHARE = 0.04  # of the beams' time, while the proof's end is not in sight
@@ -44,9 +44,15 @@ def is_enumerated(shape: Shape) -> bool:
     return any(table_set.exact for table_set in table_sets(shape, "standard"))
 
 
+def descent(shape: Shape, resources: Resources) -> Descend | None:
+    """The task that looks a board's solution up, if a worker with these resources can."""
+    tables = resources.tables.get(shape)
+    task = _descent(tables) if tables is not None and tables.exact else None
+    return task if task and task.module in resources.kernels else None
+
+
 @lru_cache(maxsize=64)
 def _descent(tables: TableSet) -> Descend:
-    """One object for all requests, so that a batch of commands pickles it once."""
     return DESCENTS[tables.shape.metric](tables=tables, seconds=_OPENING_SECONDS)
 
 
@@ -65,12 +71,9 @@ class Lookup(Strategy):
         return Proving(self.state)
 
     def shortcut(self, offer: Offer) -> Task | None:
-        resources = offer.resources
-        tables = resources.tables.get(self.state.shape)
-        if self._is_out or tables is None or not tables.exact or self.kernels[0] not in resources.kernels:
-            return None
-        self._is_out = True
-        return _descent(tables)
+        task = None if self._is_out else descent(self.state.shape, offer.resources)
+        self._is_out |= task is not None
+        return task
 
     def next_task(self, offer: Offer) -> Task | None:
         return self.shortcut(offer) or (None if self._is_out else self._meanwhile.next_task(offer))
@@ -132,7 +135,7 @@ class Auto(Strategy):
     def _lead_with_beams(self, offer: Offer) -> Task | None:
         state = self.state
         # A big board's first answer is slow, and the beams need not wait for it.
-        if state.best is not None and state.lower_bound <= _DEEPEST_LADDER and self._has_time_to_spare(offer):
+        if state.best is not None and self._is_within(_DEEPEST_LADDER) and self._has_time_to_spare(offer):
             if task := self._rungs(offer):
                 return task
             if not self.proving.out and self.proving.seconds <= _PROOF_SHARE * self._beam_seconds:
@@ -141,9 +144,13 @@ class Auto(Strategy):
                     return task
         return self._beam(offer) or (self._shortening.next_task(offer) if self._beams.has_finished_one else None)
 
+    def _is_within(self, moves: int) -> bool:
+        """Whether so many single-tile moves might solve the board. A bound in slides says less of how deep it is."""
+        return self.state.lower_bound <= moves and self.state.puzzle.problem.manhattan <= moves
+
     def _has_time_to_spare(self, offer: Offer) -> bool:
         """With a short limit, or on a crowded daemon, all of a deep board's time goes to the beams."""
-        is_shallow = self.state.lower_bound <= _SHALLOW_BOUND
+        is_shallow = self._is_within(_SHALLOW_BOUND)
         return (
             is_shallow or offer.seconds > _SPARE_SECONDS or not offer.resources.kernels.issuperset(self._beams.kernels)
         )

@@ -11,6 +11,7 @@ from support.clusters import as_line, seeded_boards
 from support.commands import COMMAND
 from support.faulty_daemon import wait_until
 from support.programs import running
+from support.requests import check_solution
 from taquin.client import Client, InternalError, InvalidParamsError, RequestCancelledError
 from taquin.daemon.cluster import proofs
 from taquin.daemon.cluster.connection import Cluster
@@ -63,13 +64,17 @@ def test_a_proof_is_split_and_outlives_a_worker(cluster, dask_cluster, shortest)
     assert (reply["length"], reply["optimal"], after(BOARD, reply["moves"])) == (shortest, True, GOAL)
 
 
-def test_a_cancelled_proof_goes_on_from_its_checkpoint(cluster, shortest, tmp_path):
+@pytest.mark.parametrize("metric", ["single", "multi"])
+def test_a_cancelled_proof_goes_on_from_its_checkpoint(cluster, shortest, metric, tmp_path):
     def cancel_in_a_late_bound(progress):
         state = json.loads(path.read_text())["state"]
         if state["lower_bound"] >= shortest - 2 and state["proof"]["nodes_done"]:
             stream.cancel()
 
     path, params = tmp_path / "proof", WEAK
+    if metric == "multi":  # three slides along a shortest solution of the deepest 2x5, which needs 36
+        params, shortest = WEAK | {"board": [[0, 3, 2, 1, 5], [4, 9, 8, 7, 6]], "goal": "blank-first"}, 33
+        params["metric"] = metric
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(proofs, "_SAVE_SECONDS", 0)
         with pytest.raises(RequestCancelledError):  # idastar has no solution before its last
@@ -130,3 +135,15 @@ def test_a_failed_task_proves_nothing_and_is_the_requests_error(cluster, monkeyp
     monkeypatch.setattr(cluster, "send", send_broken)
     with pytest.raises(InternalError, match="idastar failed"):
         list(ProofStream(cluster, WEAK, bool))
+
+
+def test_a_proof_in_slides_goes_on_from_its_checkpoint_in_that_metric_alone(cluster, tmp_path):
+    board, path = [[1, 4, 7], [2, 0, 8], [3, 6, 5]], tmp_path / "proof"  # as many slides as a 3x3 can take
+    params = {"board": board, "metric": "multi", "solver": "idastar", "options": {"heuristic": "linear-conflict"}}
+    first = list(ProofStream(cluster, params, bool, path))[-1]
+    again = list(ProofStream(cluster, params | {"notation": "cells"}, bool, path))[-1]
+    check_solution(board, again)
+    assert (again["length"], again["optimal"], again["counts"]) == (24, True, first["counts"])
+    assert again["stats"] == first["stats"]
+    with pytest.raises(InvalidParamsError, match="in the metric multi"):
+        list(ProofStream(cluster, params | {"metric": "single"}, bool, path))
