@@ -18,6 +18,9 @@ _UNDOES = {ord(letter): opposite(letter) for letter in "UDLR"}
 
 
 def run(task: Rows | Fringe, context: Context) -> Search[None]:
+    if context.problem.tiles == tuple(range(context.problem.shape.cells)):
+        yield Found("")  # the blank's way to a corner need not be the way that it comes back
+        return
     problem, walk_home = context.problem.cornered() if context.problem.shape.home else (context.problem, "")
     moves = bytearray()
     for count, piece in enumerate(_pieces(problem, alternate=isinstance(task, Fringe)), 1):

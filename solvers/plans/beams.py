@@ -2,6 +2,7 @@
 
 import math
 
+from taquin.protocol.metric import Metric
 from taquin.solvers.beams.heuristic.task import HEURISTIC_BEAMS
 from taquin.solvers.beams.learned.task import LEARNED_BEAMS, has_network
 from taquin.solvers.beams.staged.task import STAGED_BEAMS, least_seconds
@@ -17,7 +18,7 @@ _FIRST_SECONDS_A_SQUARE_CELL = 3.2e-6  # the same, which counts from 25 cells on
 _LARGEST_NETWORK = 64
 _SPARE_FRACTION = 0.02
 _SPARE_SECONDS = 0.001
-_REPLAY_SECONDS_A_MOVE = 0.3e-6
+_REPLAY_SECONDS_A_MOVE = {Metric.SINGLE: 0.3e-6, Metric.MULTI: 0.6e-6}  # the fewest slides move many more tiles
 _LAST_BEAMS_A_WORKER = 3  # a beam can end early, when memory or the board is small
 
 
@@ -40,7 +41,7 @@ class Beams(Strategy):
         self._least = max(_FIRST_SECONDS_A_CELL * shape.cells, _FIRST_SECONDS_A_SQUARE_CELL * cells**2)
         if self._is_learned and not has_network(shape):
             self._least = max(self._least, least_seconds(shape))
-        self._replay_seconds = _REPLAY_SECONDS_A_MOVE * shape.cells * (shape.rows + shape.cols)
+        self._replay_seconds = _REPLAY_SECONDS_A_MOVE[shape.metric] * shape.cells * (shape.rows + shape.cols)
         self._longest_done = 0.0
         self._handed_out = self._out = self._last_beams = 0
         self._is_closing = False

@@ -40,6 +40,12 @@ def test_solves_every_shape(task, metric):
 
 
 @both_solvers
+@pytest.mark.parametrize("metric", Metric)
+def test_a_solved_board_needs_no_moves_wherever_its_blank_is(task, metric):
+    assert {solve(task, Problem(Shape(5, 7, home, metric), tuple(range(35)))) for home in range(35)} == {""}
+
+
+@both_solvers
 def test_takes_fewer_slides_when_it_counts_them(task):
     single, multi = (
         sum(Metric.MULTI.length(solve(task, shuffled(Shape(5, 5, 0, metric), seed))) for seed in range(30))
