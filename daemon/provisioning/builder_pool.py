@@ -6,6 +6,7 @@ import shutil
 import socket
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -91,21 +92,25 @@ class BuilderPool(BuildQueue):
 
 def _builder(channel: socket.socket, item: Buildable, folder: Path, threads: int, cap: int) -> None:
     """Sends how much is done, which is its sign of life too, and last of all None or what went wrong."""
-    fractions, is_done = [0.0], threading.Event()
+    fractions, outcome = [0.0], Future[Exception | None]()
+
+    def work() -> None:
+        try:
+            from taquin.solvers.runtime.builder import build
+
+            build(item, folder, threads, cap, fractions.append)
+        except Exception as error:
+            outcome.set_result(error if isinstance(error, OSError) else RuntimeError(str(error) or repr(error)))
+        else:
+            outcome.set_result(None)
 
     def report() -> None:
-        while not is_done.is_set():
+        while not outcome.done():
             channel.sendall(frame([float(fractions[-1])]))
-            is_done.wait(_PULSE_SECONDS)
+            with suppress(TimeoutError):
+                outcome.result(_PULSE_SECONDS)
+        channel.sendall(frame([outcome.result()]))
 
     (reporter := threading.Thread(target=report)).start()
-    failure = None
-    try:
-        from taquin.solvers.runtime.builder import build
-
-        build(item, folder, threads, cap, fractions.append)
-    except Exception as error:
-        failure = error if isinstance(error, OSError) else RuntimeError(str(error) or repr(error))
-    is_done.set()
+    work()
     reporter.join()
-    channel.sendall(frame([failure]))
