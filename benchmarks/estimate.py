@@ -9,7 +9,7 @@ import psutil
 from benchmarks.command import Bench, Figures, duration
 from taquin.daemon.cluster.connection import LOCAL, TASKS_A_SECOND, Cluster
 from taquin.daemon.cluster.distributed_solve import DistributedSolve
-from taquin.daemon.cluster.remote import Piece
+from taquin.daemon.cluster.remote import RemoteTask
 from taquin.protocol.requests import read_solve
 from taquin.solvers.model.resources import Needs
 
@@ -37,7 +37,7 @@ def tasks(bench: Bench) -> Figures:
             rate = (distributed.plan.expanded - nodes) / (_workers_cpu() - cpu)
         cpu = time.process_time()
         for _ in range(_EMPTY_TASKS):
-            cluster.send(Piece(Needs(), None, distributed.plan.puzzle, 0), bool)
+            cluster.send(RemoteTask(Needs(), None, distributed.plan.puzzle, 0), bool)
         _drain(cluster)
         overhead = (time.process_time() - cpu) / _EMPTY_TASKS
     yield "a 5x5 proof on Dask, best tables: nodes a second of the workers' CPU time", f"{rate / 1e6:.1f} million"

@@ -113,7 +113,7 @@ class AsyncStream(Generic[T]):
             if self._call.outcome is not None:
                 self._is_over = True
                 return self._request.read(self._call.result())
-            await _news_of(self._call)
+            await _await_change(self._call)
         return self._request.read(solution)
 
     def cancel(self) -> None:
@@ -148,7 +148,7 @@ def _replying(template: Callable[P, Request[T]]) -> Callable[Concatenate["AsyncC
         link.submit(call)
         try:
             while call.outcome is None:
-                await _news_of(call)
+                await _await_change(call)
                 request.report_progress()
         finally:
             link.abandon(call)
@@ -243,12 +243,12 @@ class AsyncClient(BaseClient):
     request_solves = method_of(_methods.request_solves, _solve_many)
 
 
-async def _news_of(call: Call) -> None:
-    if not call.has_news:
-        news = asyncio.get_running_loop().create_future()
-        call.on_change = lambda: None if news.done() else news.set_result(None)
+async def _await_change(call: Call) -> None:
+    if not call.has_unread:
+        changed = asyncio.get_running_loop().create_future()
+        call.on_change = lambda: None if changed.done() else changed.set_result(None)
         try:
-            await news
+            await changed
         finally:
             call.on_change = None
 

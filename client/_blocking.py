@@ -6,7 +6,7 @@ from typing import Generic, Self, TypeVar
 from taquin.client import _methods
 from taquin.client._address import Address, BaseClient
 from taquin.client._call import Outcome
-from taquin.client._channel import Channel, Pool
+from taquin.client._channel import Channel, ChannelPool
 from taquin.client._methods import Batch, Request, method_of
 from taquin.client._window import Window
 from taquin.protocol.errors import TaquinError
@@ -17,7 +17,7 @@ T = TypeVar("T")
 class Stream(Generic[T]):
     """The solutions of one search, which starts when the first is asked for. The last is the reply."""
 
-    def __init__(self, pool: Pool, request: Request[T]) -> None:
+    def __init__(self, pool: ChannelPool, request: Request[T]) -> None:
         self._pool, self._request, self._call = pool, request, request.call
         self._call.params["stream"] = True
         self._channel: Channel | None = None
@@ -85,7 +85,7 @@ class Client(BaseClient):
     """A connection to a daemon, safe across threads and after a fork."""
 
     def _set_up(self, address: Address) -> None:
-        self._pool = Pool(address)
+        self._pool = ChannelPool(address)
 
     def close(self) -> None:
         """Cancel this client's open requests, in every thread. The daemon goes on."""

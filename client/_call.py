@@ -42,7 +42,7 @@ class Call:
         self._spent = 0.0
 
     @property
-    def has_news(self) -> bool:
+    def has_unread(self) -> bool:
         return self.outcome is not None or bool(self.updates)
 
     @property

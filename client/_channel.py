@@ -96,7 +96,7 @@ class Channel(Link):
         self.do_or_wake(self.close)
 
 
-class Pool:
+class ChannelPool:
     """Takes no lock, so that a fork, a signal handler or a finalizer cannot find one held."""
 
     def __init__(self, address: Address) -> None:

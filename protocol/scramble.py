@@ -71,8 +71,8 @@ def uniform(goal: Goal, seed: int) -> Board:
         if not goal.is_reachable_from(Board(goal.rows, goal.cols, tuple(tiles))):
             first, second = [cell for cell in range(3) if tiles[cell]][:2]
             tiles[first], tiles[second] = tiles[second], tiles[first]
-        if tuple(tiles) != goal.tiles:
-            return Board(goal.rows, goal.cols, tuple(tiles))
+        if not goal.is_met_by(board := Board(goal.rows, goal.cols, tuple(tiles))):
+            return board
 
 
 def at_distance(goal: Goal, seed: int, distance: int, metric: Metric = Metric.SINGLE) -> Scrambling:
@@ -84,7 +84,7 @@ def at_distance(goal: Goal, seed: int, distance: int, metric: Metric = Metric.SI
         return _blank_moved_to(goal, cells[random.below(len(cells))])
     if len(goal.tiles) <= _ENUMERATED_CELLS:
         return (yield from _draw_from_layer(goal, distance, metric, random))
-    return (yield from _climb(goal, distance, metric, random))
+    return (yield from _walk_away(goal, distance, metric, random))
 
 
 def _farthest(goal: Goal, metric: Metric) -> int | None:
@@ -225,7 +225,7 @@ class _Walk:
         self._blank = source
 
 
-def _climb(goal: Goal, distance: int, metric: Metric, random: _Random) -> Scrambling:
+def _walk_away(goal: Goal, distance: int, metric: Metric, random: _Random) -> Scrambling:
     """Walk away from the goal, ask how far that is, and walk on for what is lacking."""
     walk = _Walk(goal, metric)
     yield from _wander(walk, distance, _detours(goal, distance, metric), random)

@@ -26,7 +26,7 @@ _NOTATIONS = {
 }
 
 
-class Report:
+class SolveReport:
     """About one board. `subject` tells it from others."""
 
     def __init__(self, args: argparse.Namespace, puzzle: Puzzle, subject: str | None) -> None:

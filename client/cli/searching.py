@@ -10,7 +10,7 @@ from taquin.client import Client
 from taquin.client.cli import flags, output
 from taquin.client.cli.inputs import Puzzle
 from taquin.client.cli.live import LiveLine
-from taquin.client.cli.report import Report
+from taquin.client.cli.report import SolveReport
 from taquin.protocol.board import Board
 from taquin.protocol.errors import NotFoundError
 from taquin.protocol.locations import cache_dir
@@ -33,7 +33,7 @@ class Searcher:
         self._prepared: set[Board] = set()
         self._has_advised = args.endpoint is not None or args.cluster not in (None, "local")  # a cache elsewhere
 
-    def search(self, puzzle: Puzzle, params: dict[str, Any], report: Report) -> dict[str, Any]:
+    def search(self, puzzle: Puzzle, params: dict[str, Any], report: SolveReport) -> dict[str, Any]:
         """The wire's result. Prints the improvements, if they were asked for."""
         is_ready = self._cluster is not None or puzzle.goal in self._prepared
         if is_ready or self._args.time is not None or self._args.solver in ("rows", "fringe"):
@@ -53,7 +53,7 @@ class Searcher:
         return self._search_cold(puzzle, params, report, first)
 
     def _search_cold(
-        self, puzzle: Puzzle, params: dict[str, Any], report: Report, first: dict[str, Any]
+        self, puzzle: Puzzle, params: dict[str, Any], report: SolveReport, first: dict[str, Any]
     ) -> dict[str, Any]:
         from taquin.protocol.requests import read_solve
 
@@ -74,7 +74,7 @@ class Searcher:
         except NotFoundError as error:
             output.note(f"taquin: warning: {error.message}")
 
-    def _stream(self, puzzle: Puzzle, params: dict[str, Any], report: Report, shown: int | None) -> dict[str, Any]:
+    def _stream(self, puzzle: Puzzle, params: dict[str, Any], report: SolveReport, shown: int | None) -> dict[str, Any]:
         def on_progress(progress: Progress) -> None:
             line.show_progress(progress)
             if progress.phase == "proving" and line.elapsed > _LONG_PROOF_SECONDS and not self._has_advised:

@@ -40,7 +40,7 @@ class Bridge:
             if perf_counter() - self._input_ended_at > _LAST_SECONDS:
                 self._cancel_all()
             self._channel.flush()
-            self._write_news()
+            self._write_changes()
             if self._exit_status is not None:
                 return self._exit_status
             if self._input_ended_at < math.inf and not self._open:
@@ -107,7 +107,7 @@ class Bridge:
         for call in self._open.values():
             self._session.cancel(call)
 
-    def _write_news(self) -> None:
+    def _write_changes(self) -> None:
         for request_id, call in self._changed.items():
             while call.updates:
                 method, update = call.updates.popleft()

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.distributed_solve import DistributedSolve
 from taquin.daemon.cluster.plans import Map
-from taquin.daemon.cluster.remote import Chunk, Hard, Response
+from taquin.daemon.cluster.remote import Chunk, Response, UnfinishedProof
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.results import Progress
 
@@ -23,11 +23,11 @@ _GROWTH = 4
 
 
 def solve_many(cluster: Cluster, items: Iterable[Item], on_wait: Callable[[Progress | None], object]) -> Iterator[Item]:
-    """Each reply or error, in order. Items are read only as they are needed. `on_wait` hears of any hindrance."""
+    """Each reply or error, in order. Items are read only as they are needed. `on_wait` is told of any wait."""
     batch = _Batch(cluster, iter(items))
     while batch.hand_out():
         cluster.wait()
-        on_wait(cluster.hindrance)
+        on_wait(cluster.wait_reason)
         batch.hand_out()  # before the caller takes its time over the results
         yield from batch.take_finished()
 
@@ -98,7 +98,7 @@ class _Batch:
             self._suspects.update(places)
         results = response.results if response else []
         for place, result in zip(places, results, strict=False):
-            if isinstance(result, Hard):
+            if isinstance(result, UnfinishedProof):
                 self._hard[place] = DistributedSolve(result.params, self._cluster, result.saved)
             else:
                 self._finished[place] = result

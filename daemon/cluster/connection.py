@@ -27,7 +27,7 @@ OnResponse: TypeAlias = Callable[[Response | None], object]  # None: the call ki
 
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
-_CENSUS_SECONDS = 0.5
+_RECOUNT_SECONDS = 0.5
 _POLL_SECONDS = 0.004
 _WAIT_SECONDS = 0.1
 TASKS_A_SECOND = 100  # each costs the command and the scheduler a few milliseconds
@@ -53,7 +53,7 @@ class Cluster(ExitStack):
     @property
     def slots(self) -> int:
         """The threads of all workers, which may come and go."""
-        if time.perf_counter() - self._counted_at > _CENSUS_SECONDS:
+        if time.perf_counter() - self._counted_at > _RECOUNT_SECONDS:
             client, had_none = self._client, self._slots == 0 and self._counted_at > -math.inf
             try:
                 self._slots = sum(client.nthreads().values())
@@ -70,7 +70,7 @@ class Cluster(ExitStack):
         return len(self._out)
 
     @property
-    def hindrance(self) -> Progress | None:
+    def wait_reason(self) -> Progress | None:
         """Why no work is being done, if none is."""
         return self._busy if self.slots else Progress(phase="waiting for workers")
 
@@ -87,7 +87,7 @@ class Cluster(ExitStack):
         self._finished.add(future)
         return str(future.key)
 
-    def recall(self, keys: set[str]) -> None:
+    def cancel(self, keys: set[str]) -> None:
         """Stop calls. They will not respond."""
         for key in keys & self._out.keys():
             future, _ = self._out.pop(key)

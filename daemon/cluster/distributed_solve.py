@@ -7,7 +7,7 @@ from functools import partial
 from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.plans import Map, needs_of, start_solve, to_map
-from taquin.daemon.cluster.remote import Piece, Response
+from taquin.daemon.cluster.remote import RemoteTask, Response
 from taquin.protocol.requests import SolveParams
 from taquin.protocol.results import Progress
 from taquin.solvers.model.events import Cancel, Deadline, Lost, TaskEnd
@@ -49,23 +49,23 @@ class DistributedSolve:
                 left, workers = request.deadline - time.perf_counter(), int(min(cluster.slots, self._most_out))
                 if not (task := request.offer(Offer(self._resources, left, _LONGEST_TURNS * turn, turn, workers))):
                     break
-            piece, key = Piece(self._needs, task, self.plan.puzzle, self.plan.best_length), object()
-            self._out[key] = cluster.send(piece, partial(self._take, key, task))
+            call, key = RemoteTask(self._needs, task, self.plan.puzzle, self.plan.best_length), object()
+            self._out[key] = cluster.send(call, partial(self._take, key, task))
         self._run_here()
 
     def progress(self) -> Progress:
-        news = self.plan.progress() or {}
-        if (fraction := news.get("fraction")) and self.plan.expanded > self._expanded_earlier:
+        fields = self.plan.progress() or {}
+        if (fraction := fields.get("fraction")) and self.plan.expanded > self._expanded_earlier:
             # The plan knows only this run's work, which would make a resumed proof seem to begin again.
             done = fraction * self.plan.expanded / (self.plan.expanded - self._expanded_earlier)
-            news["fraction"] = done / (done + 1 - fraction)
-        return self._cluster.hindrance or Progress.from_wire(news)
+            fields["fraction"] = done / (done + 1 - fraction)
+        return self._cluster.wait_reason or Progress.from_wire(fields)
 
     def reply(self) -> Map:
         return to_map(*self.request.result())
 
     def close(self) -> None:
-        self._cluster.recall(set(self._out.values()))
+        self._cluster.cancel(set(self._out.values()))
         self._out.clear()
 
     def _run_here(self) -> None:

@@ -21,7 +21,7 @@ def read_params(params: Map) -> SolveParams:
     return replace(read_solve(params), max_workers=params.get("max_workers"))
 
 
-def can_spread(params: SolveParams) -> bool:
+def can_distribute(params: SolveParams) -> bool:
     """Whether it asks for a proof that splits into subtrees."""
     return params.solver == "idastar" or (params.solver == "auto" and params.optimal)
 

@@ -9,7 +9,7 @@ from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.distributed_solve import DistributedSolve
 from taquin.daemon.cluster.durable import exclusive
-from taquin.daemon.cluster.plans import Map, can_spread, read_params, to_map
+from taquin.daemon.cluster.plans import Map, can_distribute, read_params, to_map
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.results import Progress
 from taquin.solvers.model.events import Cancel
@@ -26,7 +26,7 @@ class ProofStream(Iterator[Map]):
         self, cluster: Cluster, params: Map, on_progress: Callable[[Progress], object], path: str | None = None
     ) -> None:
         self._params = read_params(params)
-        if not can_spread(self._params):
+        if not can_distribute(self._params):
             raise InvalidParamsError("a cluster runs proofs: pass --optimal, with the solver auto or idastar")
         self._cluster, self._on_progress, self._path = cluster, on_progress, Path(path) if path else None
         self._wants_cancel = False

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from taquin.daemon.cluster.checkpoint import Saved, save
-from taquin.daemon.cluster.plans import Map, can_spread, needs_of, read_params, start_solve, to_map
+from taquin.daemon.cluster.plans import Map, can_distribute, needs_of, read_params, start_solve, to_map
 from taquin.daemon.cluster.provisioner import PROVISIONER
 from taquin.protocol.errors import DaemonError, InternalError, TaquinError
 from taquin.protocol.requests import SolveParams
@@ -38,7 +38,7 @@ class Response:
     seconds: float = 0.0
 
 
-class Hard(NamedTuple):
+class UnfinishedProof(NamedTuple):
     """A board whose proof was broken off."""
 
     params: SolveParams
@@ -47,7 +47,7 @@ class Hard(NamedTuple):
 
 @dataclass
 class Chunk:
-    """Its results are the replies, errors and `Hard` boards of as many of the first items as it had time for."""
+    """Its results are the replies, errors and unfinished proofs of as many of the first items as it had time for."""
 
     items: Sequence[Map | TaquinError]
     tier: str
@@ -67,7 +67,7 @@ class Chunk:
                 break
         return response
 
-    def _attempt(self, item: Map, caller: Caller) -> Map | TaquinError | Hard | Progress:
+    def _attempt(self, item: Map, caller: Caller) -> Map | TaquinError | UnfinishedProof | Progress:
         try:
             return self._solve(read_params(item), caller)
         except DaemonError:
@@ -77,12 +77,12 @@ class Chunk:
         except Exception as fault:  # one board's bug must not stop the others
             return InternalError(f"unexpected {type(fault).__name__}: {fault}")
 
-    def _solve(self, params: SolveParams, caller: Caller) -> Map | Hard | Progress:
+    def _solve(self, params: SolveParams, caller: Caller) -> Map | UnfinishedProof | Progress:
         plan, loader = SolvePlan(params), PROVISIONER.loader
         needs = needs_of(plan, self.tier)
         if busy := PROVISIONER.provide(needs, caller.command):
             return busy
-        patience = self.hard_seconds if can_spread(params) and params.time_limit == math.inf else math.inf
+        patience = self.hard_seconds if can_distribute(params) and params.time_limit == math.inf else math.inf
         request, had_tables = start_solve(plan), needs.shape in loader.resources.tables
         for _ in drive(request, loader, PROVISIONER.memory):
             if had_tables and needs.shape not in loader.resources.tables:
@@ -90,12 +90,12 @@ class Chunk:
             if not caller.is_wanted():
                 return Progress(phase="searching")
             if request.plan is plan and request.elapsed > patience:
-                return Hard(params, save(plan, request.elapsed))
+                return UnfinishedProof(params, save(plan, request.elapsed))
         return to_map(*request.result())
 
 
 @dataclass
-class Piece:
+class RemoteTask:
     """Its results are the task's events. Without a task, it only has the worker get ready."""
 
     needs: Needs
@@ -116,7 +116,7 @@ class Piece:
         return response
 
 
-RemoteCall: TypeAlias = Chunk | Piece
+RemoteCall: TypeAlias = Chunk | RemoteTask
 
 
 def perform(version: str, command: str, call: bytes) -> bytes:

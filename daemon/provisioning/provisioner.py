@@ -136,19 +136,19 @@ class Provisioner(Host):
         worker.loading -= Counter([item])
         if item in worker.loading:
             return  # it was asked again, since the files have changed
-        is_news = True
+        has_changed = True
         if isinstance(result, str):
             self._fail(item, result)
         elif isinstance(item, Shape) and isinstance(result, Survey):
             before = worker.resources.tables.get(item), item in self._coming
             self._surveyed(worker, item, result)
-            is_news = before != (result.mapped, item in self._coming)
+            has_changed = before != (result.mapped, item in self._coming)
         elif isinstance(item, str) and result:
             worker.resources.kernels.add(item)
             del self._setbacks[item]
         elif isinstance(item, str) and item not in self.failures:
             self.builds.add(item)
-        self._on_change(is_news)
+        self._on_change(has_changed)
 
     def _want_tables(self, shape: Shape, tier: str, looks_again: bool) -> None:
         if shape not in self.shapes:

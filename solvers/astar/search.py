@@ -22,21 +22,21 @@ _WORKSPACE_BYTES = 2**16
 def run_rungs(expand: Expand, task: AStar | Ladder, context: Context) -> Search[tuple[float, ...]]:
     """Returns the weights whose rungs the time was too short for."""
     weights = task.weights if isinstance(task, Ladder) else (1.0,)
-    climber = _Climber(expand, task, context)
+    search = _WeightedAStar(expand, task, context)
     for rung, weight in enumerate(weights):
         try:
-            if not (yield from climber.climb(weight)):
+            if not (yield from search.run_rung(weight)):
                 return weights[rung:]
         except OutOfMemoryError:
             # Another weight leads another way, and may well fit.
             if rung == len(weights) - 1:
                 raise
-        if climber.bound >= context.best_length:
+        if search.bound >= context.best_length:
             break
     return ()
 
 
-class _Climber:
+class _WeightedAStar:
     """What the rungs of one task share."""
 
     def __init__(self, expand: Expand, task: AStar | Ladder, context: Context) -> None:
@@ -55,7 +55,7 @@ class _Climber:
         self._storage = Storage(first_node, board, span * self._keys_a_move, context.memory - _WORKSPACE_BYTES)
         self._pace = Pace(1 + 10_000 // len(tiles))
 
-    def climb(self, weight: float) -> Search[bool]:
+    def run_rung(self, weight: float) -> Search[bool]:
         """Run one rung. Returns whether it ended before the time did."""
         context, graph = self._context, self._new_graph(weight)
         while True:

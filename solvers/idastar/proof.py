@@ -85,7 +85,7 @@ class Proof:
     def raise_bound(self, length: int) -> None:
         """Take it as proven that no solution is shorter."""
         self._proven = max(self._proven, self._problem.round_up(length))
-        # A task with a whole bound goes on to the next by itself, and this may well be its own news.
+        # A task with a whole bound goes on to the next by itself, and this may well be its own bound.
         if self._proven > self._sweep.bound and not self._sweep.whole_is_out:
             self._begin(self._proven)
 

@@ -56,7 +56,7 @@ def endpoint():
 @pytest.fixture
 def serve(endpoint):
     daemons = []
-    yield lambda script: daemons.append(FaultyDaemon(endpoint, script)) or daemons[-1]
+    yield lambda handler: daemons.append(FaultyDaemon(endpoint, handler)) or daemons[-1]
     for daemon in daemons:
         daemon.stop()
 
@@ -85,7 +85,7 @@ def impatient(monkeypatch):
 
 
 def test_unknown_notifications_fields_stops_and_kinds_are_tolerated(serve, connect):
-    def script(message):
+    def handler(message):
         message.send(method="from/the/future", params=[1])
         message.send(id=987654, result={})
         if message.method == "ping":
@@ -94,7 +94,7 @@ def test_unknown_notifications_fields_stops_and_kinds_are_tolerated(serve, conne
             message.improve(4, colour="red")
             message.reply(solution(2, stop="bored", colour="red"))
 
-    serve(script)
+    serve(handler)
     client = connect()
     assert [(each.length, each.stop) for each in client.stream(BOARD)] == [(4, None), (2, "bored")]
     with pytest.raises(TaquinError) as caught:
@@ -110,7 +110,7 @@ def test_a_foreign_message_is_an_error(serve, connect, frame):
 
 
 def test_a_restart_resumes_with_the_best_so_far_and_never_gets_worse(serve, connect):
-    def script(message):
+    def handler(message):
         if "known" not in message.params:
             message.improve(20, 4)
             message.improve(12, 6)
@@ -119,7 +119,7 @@ def test_a_restart_resumes_with_the_best_so_far_and_never_gets_worse(serve, conn
             message.improve(length, 2)
         message.reply(solution(14, 4, stop="time_limit"))
 
-    daemon, board = serve(script), [list(row) for row in BOARD]
+    daemon, board = serve(handler), [list(row) for row in BOARD]
     stream = connect().stream(board, time_limit=500)
     solutions = [next(stream)]
     board[0][0] = "changed by the caller"
@@ -132,11 +132,11 @@ def test_a_restart_resumes_with_the_best_so_far_and_never_gets_worse(serve, conn
 
 
 def test_a_reply_sent_just_before_the_end_is_not_lost(serve, connect):
-    def script(message):
+    def handler(message):
         message.reply(solution(4, stop="shutdown"))
         raise Die(restart=False)
 
-    serve(script)
+    serve(handler)
     assert connect().solve(BOARD).stop == "shutdown"
 
 
@@ -170,11 +170,11 @@ def test_after_silence_the_request_goes_over_a_new_connection(serve, connect, im
 
 
 def test_a_request_that_kills_every_daemon_ends(serve, connect):
-    def script(message):
+    def handler(message):
         message.improve(8)
         raise Die(restart=True)
 
-    serve(script)
+    serve(handler)
     with pytest.raises(DaemonError, match="lost 6 times"):
         connect().solve(BOARD)
 
@@ -233,13 +233,13 @@ def test_an_error_without_an_id_reaches_the_request_that_caused_it(serve, connec
 def test_solve_raises_busy_and_solve_many_waits_it_out(serve, connect):
     turns = count()
 
-    def script(message):
+    def handler(message):
         if next(turns) % 3 == 0:
             message.refuse("busy", 3, retry_after=0.001)
         else:
             message.reply(solution(2 * message.params["board"][0][0]))
 
-    daemon, client = serve(script), connect()
+    daemon, client = serve(handler), connect()
     with pytest.raises(BusyError):
         client.solve(BOARD)
     assert [each.length for each in client.solve_many([[n]] for n in range(1, 60))] == list(range(2, 120, 2))
@@ -250,30 +250,30 @@ def test_solve_many_reads_a_bounded_way_past_a_slow_board(serve, connect, monkey
     monkeypatch.setattr(_window, "MAX_HELD", 50)
     numbers = count(1)
 
-    def script(message):
+    def handler(message):
         if message.method == "solve" and message is not daemon.messages[0]:
             message.reply(solution(2))
         if len(daemon.messages) == 50:
             daemon.messages[0].refuse("unsolvable", 1)
 
-    daemon = serve(script)
+    daemon = serve(handler)
     outcomes = list(islice(connect().solve_many([[number]] for number in numbers), 2))
     assert (outcomes[0].kind, outcomes[1].length) == ("unsolvable", 2)
     assert next(numbers) <= 52
 
 
 def test_solve_many_loses_and_repeats_nothing_over_a_restart(serve, connect):
-    def script(message):
+    def handler(message):
         if len(daemon.messages) == 100:
             raise Die(restart=True)
         message.reply(solution(2 * message.params["board"][0][0]))
 
-    daemon = serve(script)
+    daemon = serve(handler)
     assert [each.length for each in connect().solve_many([[n]] for n in range(1, 300))] == list(range(2, 600, 2))
 
 
 def test_solve_many_keeps_no_result_that_a_shutdown_cut_short(serve, connect):
-    def script(message):
+    def handler(message):
         if len(daemon.messages) == 1:
             message.reply(solution(40, stop="shutdown"))
         elif len(daemon.messages) == 2:
@@ -282,7 +282,7 @@ def test_solve_many_keeps_no_result_that_a_shutdown_cut_short(serve, connect):
         else:
             message.reply(solution(2, stop="optimal"))
 
-    daemon = serve(script)
+    daemon = serve(handler)
     assert [each.length for each in connect().solve_many([BOARD] * 3)] == [2, 2, 2]
 
 

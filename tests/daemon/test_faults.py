@@ -125,7 +125,9 @@ def test_tables_that_are_damaged_on_disk_or_while_mapped_are_rebuilt(daemon, sta
     for damage in (alter, *[truncate] * (not IS_WINDOWS), _discard, None):
         request = connection.send("solve", HARD_4X4, stream=True)
         assert connection.result(request)["length"] == truth
-        assert all(news.get("lower_bound", 0) <= truth for news in connection.streamed(request, "taquin/progress"))
+        assert all(
+            progress.get("lower_bound", 0) <= truth for progress in connection.streamed(request, "taquin/progress")
+        )
         for table in list((own_cache / "tables").glob("4x4-*")) if damage else ():
             damage(table)
 

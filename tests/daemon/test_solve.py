@@ -49,7 +49,9 @@ def test_every_solver_and_heuristic_agrees_with_breadth_first_search(connection,
             for solution in (*connection.streamed(request), result):
                 check_solution(board, solution, goal)
                 assert solution["lower_bound"] <= truth <= solution["length"]
-            assert all(news.get("lower_bound", 0) <= truth for news in connection.streamed(request, "taquin/progress"))
+            assert all(
+                progress.get("lower_bound", 0) <= truth for progress in connection.streamed(request, "taquin/progress")
+            )
             assert result["optimal"] or settings["solver"] in ("rows", "fringe", "beam")
 
 
@@ -119,10 +121,10 @@ def test_a_split_proof_agrees_with_a_star(connection):
 
 def test_a_proof_streams_its_rising_bound_and_an_estimate(connection):
     request = connection.send("solve", board=shuffled_rows(5, 5, 7), optimal=True, stream=True)
-    connection.await_notification(request, "taquin/progress", lambda news: "eta" in news)
+    connection.await_notification(request, "taquin/progress", lambda progress: "eta" in progress)
     connection.cancel(request)
     result = connection.result(request)
-    bounds = [news["lower_bound"] for news in connection.streamed(request, "taquin/progress")]
+    bounds = [progress["lower_bound"] for progress in connection.streamed(request, "taquin/progress")]
     assert bounds == sorted(bounds) and bounds[-1] <= result["lower_bound"] < result["length"]
 
 

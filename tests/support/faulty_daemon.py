@@ -53,17 +53,17 @@ class Message:
 
 
 class Die(Exception):
-    """Raised by a script to close the socket. With `restart`, a new one is bound at once."""
+    """Raised by a handler to close the socket. With `restart`, a new one is bound at once."""
 
     def __init__(self, *, restart):
         self.restart = restart
 
 
 class FaultyDaemon:
-    """Calls `script(message)` in a thread for each message. It sends nothing unasked, not even `$/alive`."""
+    """Calls `handler(message)` in a thread for each message. It sends nothing unasked, not even `$/alive`."""
 
-    def __init__(self, endpoint, script):
-        self.endpoint, self.script = endpoint, script
+    def __init__(self, endpoint, handler):
+        self.endpoint, self.handler = endpoint, handler
         self.messages = []
         self._stopping = threading.Event()
         bound = queue.SimpleQueue()
@@ -95,4 +95,4 @@ class FaultyDaemon:
             if socket.poll(10):
                 peer, frame = socket.recv_multipart()
                 self.messages.append(message := Message(socket, peer, msgpack.unpackb(frame, strict_map_key=False)))
-                self.script(message)
+                self.handler(message)

@@ -24,7 +24,7 @@ _NOT_PLAIN_TEXT = re.compile(r"[\W\d_]|(true|false) *$|[a-z]{3,9}[ ./-]*\d[\d ,.
 _LIKE_A_FORMULA = ("=", "+", "-", "@")
 
 
-class Verdict(NamedTuple):
+class RowSummary(NamedTuple):
     """What the summary and the exit status need of a row."""
 
     number: int
@@ -38,22 +38,22 @@ class Format(NamedTuple):
     name: str
     header: str
     write: Callable[[Row], str]
-    read: Callable[[str], Verdict]  # raises ValueError for a line that is no row
+    read: Callable[[str], RowSummary]  # raises ValueError for a line that is no row
 
 
-def verdict_of(row: Row) -> Verdict:
+def summary_of(row: Row) -> RowSummary:
     if "error" in row:
-        return Verdict(row["index"], row["error"]["data"]["kind"])
-    return Verdict(row["index"], None, int(row["length"]), row["optimal"], row.get("count") is not None)
+        return RowSummary(row["index"], row["error"]["data"]["kind"])
+    return RowSummary(row["index"], None, int(row["length"]), row["optimal"], row.get("count") is not None)
 
 
 def _write_json(row: Row) -> str:
     return json.dumps(row) + "\n"
 
 
-def _read_json(line: str) -> Verdict:
+def _read_json(line: str) -> RowSummary:
     try:
-        return verdict_of(json.loads(line))
+        return summary_of(json.loads(line))
     except (KeyError, TypeError, RecursionError):
         raise ValueError(line) from None
 
@@ -78,15 +78,15 @@ def _write_csv(columns: tuple[str, ...], row: Row) -> str:
     return line.getvalue()
 
 
-def _read_csv(columns: tuple[str, ...], line: str) -> Verdict:
+def _read_csv(columns: tuple[str, ...], line: str) -> RowSummary:
     csv.field_size_limit(32 * MAX_MESSAGE_BYTES)
     try:
         cells = dict(zip(columns, next(csv.reader([line])), strict=True))
     except csv.Error:
         raise ValueError(line) from None
     if cells["error"]:
-        return Verdict(int(cells["index"]), cells["error"])
-    return Verdict(int(cells["index"]), None, int(cells["length"]), cells["optimal"] == "true", bool(cells["count"]))
+        return RowSummary(int(cells["index"]), cells["error"])
+    return RowSummary(int(cells["index"]), None, int(cells["length"]), cells["optimal"] == "true", bool(cells["count"]))
 
 
 def _as_text(text: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from taquin.client.cli.batch.formats import BY_EXTENSION, WITH_METRIC, Format, Row, Verdict
+from taquin.client.cli.batch.formats import BY_EXTENSION, WITH_METRIC, Format, Row, RowSummary
 from taquin.daemon.cluster.durable import accessing, beside, exclusive, parse_stamped, replace_text
 from taquin.protocol.errors import InvalidParamsError, describe
 
@@ -21,7 +21,7 @@ class Results:
     def __init__(self, path: Path, file: BinaryIO, row_format: Format) -> None:
         self._path, self._file, self._format = path, file, row_format
 
-    def existing(self) -> Iterator[Verdict]:
+    def existing(self) -> Iterator[RowSummary]:
         """The rows of earlier runs. What a kill left of a last line is cut off."""
         file, header = self._file, self._format.header.encode()
         with accessing(self._path, "write"):
@@ -32,7 +32,7 @@ class Results:
                     break
                 if number > 1 or line != header:
                     rows += 1
-                    yield self._verdict(line, number, rows)
+                    yield self._summary(line, number, rows)
                 whole_bytes += len(line)
             file.truncate(whole_bytes)
             if not whole_bytes:
@@ -43,10 +43,10 @@ class Results:
             self._file.write(self._format.write(row).encode())
             self._file.flush()
 
-    def _verdict(self, line: bytes, number: int, index: int) -> Verdict:
+    def _summary(self, line: bytes, number: int, index: int) -> RowSummary:
         with suppress(ValueError):
-            if (verdict := self._format.read(line.decode())).number == index:
-                return verdict
+            if (summary := self._format.read(line.decode())).number == index:
+                return summary
         raise InvalidParamsError(
             f"line {number} of {self._path} should be the row of board {index}: delete the lines from there on,"
             " and they will be solved again"

@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 
 from taquin.client.cli import output
-from taquin.client.cli.batch.formats import Verdict
+from taquin.client.cli.batch.formats import RowSummary
 from taquin.protocol.errors import TaquinError
 
 _WORDS = {
@@ -23,16 +23,16 @@ class Tally:
         self._args = args
         self._optimal = self._moves = 0
 
-    def add(self, verdict: Verdict) -> None:
+    def add(self, summary: RowSummary) -> None:
         self.rows += 1
-        if verdict.error:
-            error = TaquinError.from_wire({"code": 0, "message": "", "data": {"kind": verdict.error}})
+        if summary.error:
+            error = TaquinError.from_wire({"code": 0, "message": "", "data": {"kind": summary.error}})
             status = output.exit_status(error)
             self.errors[status] += 1
         else:
-            self._optimal += verdict.optimal
-            self._moves += verdict.length
-            is_cut_short = (self._args.optimal and not verdict.optimal) or (self._args.all and not verdict.is_counted)
+            self._optimal += summary.optimal
+            self._moves += summary.length
+            is_cut_short = (self._args.optimal and not summary.optimal) or (self._args.all and not summary.is_counted)
             status = output.NOT_FOUND if is_cut_short else output.SOLVED
         self.status = max(self.status, status)
 

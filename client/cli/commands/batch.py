@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from taquin.client import Client
 from taquin.client.cli import clustering, flags, output
 from taquin.client.cli.batch import results, source
-from taquin.client.cli.batch.formats import Row, verdict_of
+from taquin.client.cli.batch.formats import Row, summary_of
 from taquin.client.cli.batch.tally import Tally
 from taquin.client.cli.inputs import Puzzle, read_puzzles, read_sized_goal
 from taquin.client.cli.live import LiveLine
@@ -61,8 +61,8 @@ def run(args: argparse.Namespace) -> int:
     ):
         try:
             with LiveLine("batch") as line:
-                for verdict in rows.existing():
-                    tally.add(verdict)
+                for summary in rows.existing():
+                    tally.add(summary)
                 earlier = tally.rows
                 _Run(args, rows, tally, line, boards.lines).solve(read_puzzles([boards.path], args), cluster)
         except (KeyboardInterrupt, DaemonError):
@@ -101,7 +101,7 @@ class _Run:
         if cluster:
             from taquin.daemon.cluster.batches import solve_many
 
-            self._write(solve_many(cluster, items, self._show_hindrance))
+            self._write(solve_many(cluster, items, self._show_wait))
         else:
             with flags.connect(self._args) as client:
                 self._write(client.request_solves(self._prepared(client, items)))
@@ -140,7 +140,7 @@ class _Run:
             else:
                 row |= renamed(outcome, puzzle) if puzzle else outcome
             self._rows.append(row)
-            self._tally.add(verdict_of(row))
+            self._tally.add(summary_of(row))
             if puzzle and time.perf_counter() - self._shown_at > _PROGRESS_SECONDS:
                 self._show_progress(min(puzzle.line / self._lines, 1.0))
 
@@ -152,8 +152,8 @@ class _Run:
         self._progress = Progress(phase=f"{self._tally.rows:,} done", fraction=fraction, eta=eta)
         self._line.show_progress(self._progress)
 
-    def _show_hindrance(self, hindrance: Progress | None) -> None:
-        self._line.show_progress(hindrance or self._progress)
+    def _show_wait(self, wait_reason: Progress | None) -> None:
+        self._line.show_progress(wait_reason or self._progress)
 
     def _note_error(self, index: int, error: TaquinError) -> None:
         self._errors += 1

@@ -9,7 +9,7 @@ from typing import Any
 
 from taquin.client.cli import clustering, flags, output
 from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
-from taquin.client.cli.report import Report, summary
+from taquin.client.cli.report import SolveReport, summary
 from taquin.client.cli.searching import Searcher
 from taquin.protocol.errors import DaemonError, InvalidParamsError, TaquinError
 from taquin.protocol.metric import Metric
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
             try:
                 if isinstance(puzzle, TaquinError):
                     raise puzzle
-                status = max(status, _solve(searcher, puzzle, Report(args, puzzle, subject), number, args))
+                status = max(status, _solve(searcher, puzzle, SolveReport(args, puzzle, subject), number, args))
             except TaquinError as error:
                 status = max(status, output.fail(error, args, subject))
                 if isinstance(error, DaemonError):
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _solve(searcher: Searcher, puzzle: Puzzle, report: Report, number: int, args: argparse.Namespace) -> int:
+def _solve(searcher: Searcher, puzzle: Puzzle, report: SolveReport, number: int, args: argparse.Namespace) -> int:
     report.print_board()
     puzzle.goal.require_reachable_from(puzzle.board)  # no daemon is started for this
     result = searcher.search(puzzle, flags.solve_params(args, puzzle), report)

@@ -41,7 +41,7 @@ _NETWORKS_KEPT = 8
 _evaluators: dict[Path, Evaluator] = {}
 
 
-class Solution(NamedTuple):
+class SolvedStart(NamedTuple):
     start: int  # which of the starts it solves
     moves: str
 
@@ -59,7 +59,7 @@ def solve_by_beam(
     width: int | None,
     variant: int,
     limit: Callable[[], int] = lambda: NO_SOLUTION,
-) -> Generator[None, None, Solution | None]:
+) -> Generator[None, None, SolvedStart | None]:
     """Solve whichever of the starts seems nearest its goal. They share a shape that has a network.
 
     It ends within the context's time and memory. The context's problem and best length are not read. None means that
@@ -76,7 +76,7 @@ def solve_by_beam(
     if starts[nearest].lower_bound >= limit():
         return None
     if manhattan == 0:
-        return Solution(nearest, "")
+        return SolvedStart(nearest, "")
     levels = min(limit(), 2 * manhattan + 4 * shape.cells + 40)
     speed = guessed_speed(units_a_member(shape, net.rows.shape[1]))
     expected = LENGTH_A_DISTANCE[shape.metric] * manhattan
@@ -92,7 +92,7 @@ def solve_by_beam(
     if status["phase"] != SOLVED or status["length"] >= limit():
         return None
     moves = letters_of(beam.path[: status["length"]])
-    return Solution(int(status["member"]), symmetry.moves_back(moves))
+    return SolvedStart(int(status["member"]), symmetry.moves_back(moves))
 
 
 def _search(

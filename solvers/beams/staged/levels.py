@@ -60,7 +60,7 @@ def _end_level(beam: StagedBeamState) -> None:
     """Note the progress that was made, and choose the leader."""
     status = beam.status[0]
     status["level"] += 1
-    status["handicap"] += status["floor"] + status["toll"]
+    status["handicap"] += status["floor"] + status["margin"]
     status["above_record"] += status["floor"]
     status["stalled"] += 1
     if status["above_record"] < -1:

@@ -87,7 +87,7 @@ def _peel(
     for _ in peeling.run():
         yield None
         manhattan = peeling.manhattan
-        if peeling.fixed_length + manhattan // shape.metric.reach(shape.cols - 1) >= context.best_length:
+        if peeling.fixed_length + manhattan // shape.reach >= context.best_length:
             return None
         if not pacer.keep_up(peeling, manhattan):
             moves, rest = peeling.cut_short()

@@ -25,7 +25,7 @@ MAX_WIDTH = 2**16  # choosing a wider level's survivors would take much more tha
 MAX_BINS = 2048
 UNRELATED = -1  # in place of a node, for a spare board that is not a recent one
 _PATH_MOVES = 64 * EPOCH
-_TEMPERS = {Metric.SINGLE: (1.0, 0.5, 60), Metric.MULTI: (0.3, 0.5, 60)}  # pull, toll and patience
+_SETTINGS = {Metric.SINGLE: (1.0, 0.5, 60), Metric.MULTI: (0.3, 0.5, 60)}  # pull, margin and patience
 
 _NODE = np.dtype(
     [
@@ -56,7 +56,7 @@ _STATUS = np.dtype(
         ("slides", np.bool_),
         ("stride", np.int64),  # from a cell to the one below
         ("pull", np.float32),  # on the blank, for each cell between it and the target
-        ("toll", np.float64),  # what a board must gain each level, to count as better than an earlier twin
+        ("margin", np.float64),  # what a board must gain each level, to count as better than an earlier twin
         ("patience", np.int64),  # levels without a new best score, after which the beam is stuck
         ("width", np.int64),
         ("reach", np.int64),  # the most tiles that a slide may push
@@ -121,7 +121,7 @@ def allocate(shape: Shape, layout: StagedLayout, weights: NDArray[np.float32], c
     boards = np.empty((capacity, cells), np.uint16)
     status = np.zeros(1, _STATUS)
     status["slides"], status["stride"] = shape.metric is Metric.MULTI, shape.cols + 1
-    status["pull"], status["toll"], status["patience"] = _TEMPERS[shape.metric]
+    status["pull"], status["margin"], status["patience"] = _SETTINGS[shape.metric]
     return StagedBeamState(
         status=status,
         weights=weights,

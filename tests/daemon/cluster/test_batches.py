@@ -71,13 +71,15 @@ def test_sent_boards_are_not_kept_in_dasks_logs(dask_cluster):
 
 
 def test_hard_proofs_are_spread_and_keep_their_places(dask_cluster, daemon, monkeypatch):
-    spreads, spread = [], batches.DistributedSolve
+    distributed, distribute = [], batches.DistributedSolve
     monkeypatch.setattr(batches, "_HARD_SECONDS", 0.002)
-    monkeypatch.setattr(batches, "DistributedSolve", lambda *given: spreads.append(spread(*given)) or spreads[-1])
+    monkeypatch.setattr(
+        batches, "DistributedSolve", lambda *given: distributed.append(distribute(*given)) or distributed[-1]
+    )
     plain = {"solver": "idastar", "options": {"heuristic": "manhattan"}}
     items = [{"board": board.to_rows(), **plain} for board in seeded_boards(3, 4, 12)]
     replies = solve_all(dask_cluster, items)
-    assert spreads
+    assert distributed
     with Client(daemon.endpoint) as client:
         assert [(reply["length"], reply["optimal"]) for reply in replies] == [
             (reply["length"], True) for reply in client.request_solves(items)
