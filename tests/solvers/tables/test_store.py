@@ -132,10 +132,12 @@ def test_a_table_is_stored_whole_or_leaves_nothing(tmp_path, files, fate, status
 
 
 def test_sweeping_spares_a_build_that_is_running(store, tmp_path):
-    (draft := store.folder / "draft").touch()
-    with FileLock(tmp_path / "tables.lock"):
+    (draft := store.folder / "some.table.draft").touch()
+    with FileLock(tmp_path / "locks" / "some.table"):
         store.sweep()
     assert draft.exists()
+    store.sweep()
+    assert not draft.exists()
 
 
 def test_a_cache_that_cannot_be_written_raises(tmp_path):
