@@ -1,5 +1,6 @@
 """Daemons on sockets of their own, and the caches that they use."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -112,11 +114,11 @@ def private_place(cache: Path | None) -> Iterator[Place]:
 
 
 @contextmanager
-def running(cache: Path | None, workers: int = WORKERS) -> Iterator[Daemon]:
-    """A new daemon. Any traceback in its log is shown when it stops."""
+def running(cache: Path | None, workers: int = WORKERS, prefix: Iterable[str] = ()) -> Iterator[Daemon]:
+    """A new daemon, run by the command `prefix` if any. Any traceback in its log is shown when it stops."""
     with private_place(cache) as place:
         log = place.folder / "daemon.log"
-        command = [python(), "-P", "-m", "taquin.daemon", "--workers", str(workers), "--log", str(log)]
+        command = [*prefix, python(), "-P", "-m", "taquin.daemon", "--workers", str(workers), "--log", str(log)]
         with subprocess.Popen(command, env=place.environment, stderr=subprocess.PIPE, text=True) as process:
             try:
                 assert process.stderr is not None
@@ -137,6 +139,17 @@ def tables_of(goal: Goal, tier: Tier) -> set[TableSpec]:
 def python() -> str:
     """That of the install that is being measured."""
     return RELEASE.get() or sys.executable
+
+
+def solve_command(case: Case, *flags: str) -> list[str]:
+    board = "/".join(" ".join(map(str, row)) for row in case.board.to_rows())
+    return [python(), "-P", "-m", "taquin.client.cli", "solve", board, *flags]
+
+
+def compile_bytecode() -> None:
+    """As pip does when it installs a package."""
+    for package in ("client", "daemon", "protocol", "solvers"):
+        compileall.compile_dir(import_module(f"taquin.{package}").__path__[0], quiet=2)
 
 
 def main_cache() -> Path:

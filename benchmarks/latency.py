@@ -1,18 +1,15 @@
-"""How long a user waits: for first solutions, late replies, the command line, a cold start, hints and scrambles."""
+"""How long a user waits: for first solutions, late replies, the command line, hints and scrambles."""
 
-import compileall
-import json
 import random
 import subprocess
 import time
 from collections.abc import Sequence
-from importlib import import_module
 
 import psutil
 
 from benchmarks.boards import Case, WrongAnswerError, random_move
-from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows, spread
-from benchmarks.daemons import Daemon, private_place, python, running, scratch_cache, tables_of
+from benchmarks.command import Bench, Figures, Row, parser_for_rows, print_rows, spread
+from benchmarks.daemons import Daemon, compile_bytecode, running, scratch_cache, solve_command, tables_of
 from taquin.client import Client
 from taquin.protocol.board import Board
 from taquin.protocol.moves import after
@@ -75,59 +72,16 @@ def _cancel_seconds(daemon: Daemon, case: Case, solver: str, wait: float) -> flo
     return seconds
 
 
-def _solve_command(case: Case, *flags: str) -> list[str]:
-    board = "/".join(" ".join(map(str, row)) for row in case.board.to_rows())
-    return [python(), "-P", "-m", "taquin.client.cli", "solve", board, *flags]
-
-
-def _compile_bytecode() -> None:
-    """As pip does when it installs a package."""
-    for package in ("client", "daemon", "protocol", "solvers"):
-        compileall.compile_dir(import_module(f"taquin.{package}").__path__[0], quiet=2)
-
-
 def _command_line(bench: Bench) -> Figures:
     boards = bench.boards.shuffled(3, 3, 20)
     environment, times = bench.warm(boards).place.environment, []
-    _compile_bytecode()
+    compile_bytecode()
     for case in boards.cases:
         began = time.perf_counter()
-        printed = subprocess.check_output(_solve_command(case), env=environment, text=True)
+        printed = subprocess.check_output(solve_command(case), env=environment, text=True)
         times.append(time.perf_counter() - began)
         case.check(printed.split()[-1])
     yield "`taquin solve` of a 3x3, whole process", spread(times)
-
-
-def _cold_first_solution(bench: Bench) -> Figures:
-    _compile_bytecode()
-    times = [_cold_seconds(case) for case in bench.boards.shuffled(5, 5, 5).cases]
-    yield "no daemon, empty cache: first 5x5 solution printed by `taquin solve --stream`", spread(times)
-
-
-def _cold_seconds(case: Case) -> float:
-    command = _solve_command(case, "--stream", "--format", "json")
-    with private_place(None) as place:
-        began = time.perf_counter()
-        with subprocess.Popen(command, env=place.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as cli:
-            assert cli.stdout is not None
-            line = cli.stdout.readline()
-            seconds = time.perf_counter() - began
-            cli.kill()
-        with Client(place.endpoint) as client:
-            daemon = psutil.Process(client.status()["pid"])
-        daemon.terminate()
-        psutil.wait_procs([daemon], timeout=2)
-    case.check(json.loads(line)["moves"])
-    return seconds
-
-
-def _cold_prepare(bench: Bench) -> Figures:
-    goal = bench.boards.shuffled(5, 5, 1).cases[0].goal
-    _compile_bytecode()
-    began = time.perf_counter()
-    with running(None) as daemon:
-        daemon.prepare(goal)
-        yield "no daemon, empty cache: `prepare` for the 5x5", duration(time.perf_counter() - began)
 
 
 def _constructive(bench: Bench) -> Figures:
@@ -230,8 +184,6 @@ ROWS = [
     Row("scramble", 3, _scrambles),
     Row("hint", 4, _hints),
     Row("hint-stray", 6, _straying),
-    Row("cold-first", 10, _cold_first_solution),
-    Row("cold-prepare", 25, _cold_prepare),
 ]
 
 if __name__ == "__main__":

@@ -13,13 +13,11 @@ _WORKER_OVERHEAD = 200 * 2**20  # Python, Numba and the kernels
 
 def cores() -> int:
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    quotas = [int(quota) / int(period) for quota, period in _cgroup_limits("cpu.max")]
-    return math.ceil(min([count, *quotas]))
+    return math.ceil(min([count, *_cpu_quotas()]))
 
 
 def default_budget(workers: int) -> int:
-    limits = _cgroup_limits("memory.max") + _cgroup_limits("memory.limit_in_bytes", "memory")
-    allowed = min([psutil.virtual_memory().total, *(int(limit) for (limit,) in limits)])
+    allowed = min([psutil.virtual_memory().total, *_memory_limits()])
     return min(allowed // 2, workers * (SEARCH_BYTES + _WORKER_OVERHEAD))
 
 
@@ -29,8 +27,23 @@ def search_memory(budget: int, workers: int) -> int:
     return max(part - _WORKER_OVERHEAD, part // 4)
 
 
-def _cgroup_limits(name: str, controller: str = "", root: Path = Path("/")) -> list[list[str]]:
-    """The words of each limit that is set on this process's group or a group above it."""
+def _cpu_quotas(root: Path = Path("/")) -> list[float]:
+    """In cores."""
+    limits = _cgroup_limits(root, "", "cpu.max") + _cgroup_limits(root, "cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    return [quota / period for quota, period in limits]
+
+
+def _memory_limits(root: Path = Path("/")) -> list[int]:
+    limits = _cgroup_limits(root, "", "memory.max") + _cgroup_limits(root, "memory", "memory.limit_in_bytes")
+    return [limit for (limit,) in limits]
+
+
+def _cgroup_limits(root: Path, controller: str, *names: str) -> list[list[int]]:
+    """The numbers in these files, for this process's group and each above it that sets a limit.
+
+    Version 1 has a tree for each controller, and version 2 one tree with no name. In a container the top of a tree may
+    be the container's own group.
+    """
     limits = []
     with suppress(OSError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():
@@ -38,6 +51,7 @@ def _cgroup_limits(name: str, controller: str = "", root: Path = Path("/")) -> l
             if controller not in controllers.split(","):
                 continue
             for group in (Path(path), *Path(path).parents):
+                folder = root / f"sys/fs/cgroup/{controller}/{group}"
                 with suppress(OSError):
-                    limits.append((root / f"sys/fs/cgroup/{controller}/{group}" / name).read_text().split())
-    return [words for words in limits if words[0].isdecimal()]
+                    limits.append([word for name in names for word in (folder / name).read_text().split()])
+    return [list(map(int, words)) for words in limits if words[0].isdecimal()]  # no limit is "max", or -1

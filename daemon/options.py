@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cache-cap", type=size, metavar="SIZE", help="most that the tables may take on disk (default: 4G)")
     add("--idle-exit", type=_count, metavar="SECONDS", help="exit after this long without a request")
     add("--client-timeout", type=_count, metavar="SECONDS", help="drop a client that reads nothing (default: 30)")
-    add("--prepare", type=_board_size, action="append", default=[], metavar="RxC", help="prepare this size at start")
+    add("--prepare", type=board_size, action="append", default=[], metavar="RxC", help="prepare this size at start")
     add("--log", metavar="FILE", help="log to this file, rotated, instead of standard error")
     add("--key", metavar="FILE", help="the daemon's secret CURVE key, from `taquin keys`")
     add("--allow", metavar="DIR", help="a folder with the public keys of the clients that may connect")
@@ -32,7 +32,7 @@ def size(text: str) -> int:
     return int(float(match[1]) * _UNITS[match[2]])
 
 
-def _board_size(text: str) -> tuple[int, int]:
+def board_size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"([1-9]\d{0,2})x([1-9]\d{0,2})", text.lower())
     if not match or max(int(match[1]), int(match[2])) > MAX_SIDE:
         raise argparse.ArgumentTypeError(f"{text!r} is not a size from 1x1 to {MAX_SIDE}x{MAX_SIDE}, such as 4x4")

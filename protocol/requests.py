@@ -81,6 +81,8 @@ class PrepareParams:
     goal: Goal
     tier: str
     stream: bool
+    solver: str | None = None  # without one, all are prepared
+    options: Options = Options()
 
 
 Params: TypeAlias = SolveParams | HintParams | ScrambleParams | VerifyParams | PrepareParams | None
@@ -157,7 +159,11 @@ def _read_verify(params: Any) -> VerifyParams:
 
 def _read_prepare(params: Any) -> PrepareParams:
     given = Fields(params, ("rows", "cols", *_names(PrepareParams)), "prepare")
-    return PrepareParams(_sized_goal(given), given.choice("tier", TIERS) or "standard", given.flag("stream"))
+    goal, solver = _sized_goal(given), given.choice("solver", SOLVERS)
+    if solver is None and given.get("options") is not None:
+        raise InvalidParamsError("options need a solver")
+    options = _options(given.get("options"), solver or "auto", goal)
+    return PrepareParams(goal, given.choice("tier", TIERS) or "standard", given.flag("stream"), solver, options)
 
 
 def _names(params_class: type) -> tuple[str, ...]:

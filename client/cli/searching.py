@@ -42,13 +42,16 @@ class Searcher:
         is_auto = self._args.solver in (None, "auto")
         shared = ["board", "goal", "notation", "known", "target_length", "priority", *["options"] * is_auto]
         with LiveLine("solving"):
-            first = self._client.request("solve", {name: params[name] for name in shared} | {"time_limit": 0})
+            at_once = {name: params[name] for name in shared} | {"time_limit": 0}
+            first = self._client.request("solve", at_once if is_auto else at_once | {"solver": "fringe"})
         if first["stop"] in ("optimal", "target_length") and is_auto and not self._args.all:
             if self._args.stream:
                 report.print_improvement(_as_improvement(first))
             return first
         self._prepared.add(puzzle.goal)
-        if first.get("warm", True):
+        # Only what a request needs is compiled, so a named solver is asked about by its name.
+        named = {"solver": params["solver"], "options": params["options"], "known": first["moves"]}
+        if (first if is_auto else self._client.request("solve", at_once | named)).get("warm", True):
             return self._stream(puzzle, params, report, None)
         return self._search_cold(puzzle, params, report, first)
 
@@ -60,17 +63,21 @@ class Searcher:
         read_solve(params)  # flags that do not go together are refused before the wait
         try:
             (report.print_improvement if self._args.stream else report.note_first_answer)(_as_improvement(first))
-            self._prepare(puzzle)
+            self._prepare(puzzle, params)
         except KeyboardInterrupt:
             self.was_interrupted = True
             return first | {"stop": "cancelled"}
         return self._stream(puzzle, params | {"known": first["moves"]}, report, first["length"])
 
-    def _prepare(self, puzzle: Puzzle) -> None:
+    def _prepare(self, puzzle: Puzzle, params: dict[str, Any]) -> None:
+        """Wait for what a good answer takes. The daemon builds the rest meanwhile, and afterwards."""
         size = f"{puzzle.goal.rows}x{puzzle.goal.cols}"
         output.note(f"Preparing for {size} boards, which is slow only the first time. Ctrl-C keeps the first answer.")
+        if self._args.optimal or self._args.all:
+            return  # a proof has no time limit, and takes up kernels and tables as they come
         try:
-            prepare(self._client, puzzle, "standard")
+            solver = {"solver": params["solver"] or "auto", "options": params["options"]}
+            prepare(self._client, puzzle, "standard", **solver)
         except NotFoundError as error:
             output.note(f"taquin: warning: {error.message}")
 
@@ -117,12 +124,12 @@ class Searcher:
             signal.signal(signal.SIGINT, previous)
 
 
-def prepare(client: Client, puzzle: Puzzle, tier: str) -> dict[str, Any]:
+def prepare(client: Client, puzzle: Puzzle, tier: str, **more: Any) -> dict[str, Any]:
     """Wait, under a bar, for the kernels and tables of this goal."""
     rows, cols = puzzle.goal.rows, puzzle.goal.cols
     with LiveLine(f"preparing {rows}x{cols}") as line:
         params = {"rows": rows, "cols": cols, "goal": puzzle.goal_param, "tier": tier}
-        return client.request("prepare", params, line.show_progress)
+        return client.request("prepare", params | more, line.show_progress)
 
 
 def _as_improvement(reply: dict[str, Any]) -> dict[str, Any]:

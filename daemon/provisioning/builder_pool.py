@@ -1,24 +1,17 @@
-"""Runs each build in a process of its own, at low priority, which exits and so gives its memory back."""
+"""Runs the builds. A builder takes the next one, since it has Numba loaded, or exits and so gives its memory back."""
 
 import asyncio
 import logging
 import shutil
-import socket
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from taquin.daemon.provisioning.build_queue import BuildQueue
-from taquin.daemon.workers.messages import Unframer, frame
-from taquin.daemon.workers.spawn import spawn
+from taquin.daemon.provisioning.builder import KILLED, Builder
 from taquin.solvers.model.resources import Buildable
 
-HANG_SECONDS = 20  # of silence, after which a builder is killed
-_PULSE_SECONDS = 0.1
-_NICENESS = 10
-_KILLED = RuntimeError("its builder was killed, or hung")
+_LINGER_SECONDS = 1.0  # a shape's next set of tables is asked for only once the last is mapped
 _log = logging.getLogger(__name__)
 
 
@@ -31,12 +24,17 @@ class BuilderPool(BuildQueue):
         self.folders = (cache,)
         self._spare, self._cap, self._cores = spare, cap, cores
         self._tasks: dict[Buildable, asyncio.Task[None]] = {}
+        self._idle: dict[Builder, asyncio.TimerHandle] = {}
+        self._stopping: set[asyncio.Task[None]] = set()
+        self._other_processor: str | None = None
         shutil.rmtree(spare, ignore_errors=True)
 
     def stop(self) -> None:
         self.waiting.clear()
         for item in list(self.running):
             self.cancel(item)
+        for builder in list(self._idle):
+            self._retire(builder)
         shutil.rmtree(self._spare, ignore_errors=True)
 
     def _launch(self, item: Buildable) -> None:
@@ -51,14 +49,15 @@ class BuilderPool(BuildQueue):
         folder = self.folders[-1] if is_small else self.folders[0]
         failure = await self._run_builder(item, folder)
         if isinstance(failure, OSError) and is_small and folder != self._spare:
-            self.warning = (
+            unwritable = (
                 f"the cache {folder} cannot be written ({failure.strerror}), so kernels and tables are built again"
                 " each time that the daemon starts: make room, or set TAQUIN_CACHE_DIR"
             )
-            _log.warning("%s", self.warning)
+            _log.warning("%s", unwritable)
+            self.warning = "; ".join(filter(None, (self._other_processor, unwritable)))
             self.folders = (self.folders[0], self._spare)
             failure = await self._run_builder(item, self._spare)
-        elif failure is _KILLED:
+        elif failure is KILLED:
             failure = await self._run_builder(item, folder)
         del self._tasks[item]
         self.finish(item, None if failure is None else str(failure))
@@ -66,51 +65,32 @@ class BuilderPool(BuildQueue):
 
     async def _run_builder(self, item: Buildable, folder: Path) -> Exception | None:
         try:
-            process, channel = spawn(_builder, _NICENESS, item, folder, self._cores, self._cap)
+            builder = self._builder_for(folder)
         except OSError as error:
             return RuntimeError(f"a builder could not be started: {error}")
+        failure: Exception | None = KILLED
         try:
-            return await self._listen(item, channel)
+            failure = await builder.build(item, partial(self.running.__setitem__, item), self._warn_of_processor)
         finally:
-            process.kill()
-            await asyncio.to_thread(process.join)
+            if failure is None:
+                self._idle[builder] = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._retire, builder)
+            else:
+                await builder.stop()
+        return failure
 
-    async def _listen(self, item: Buildable, channel: socket.socket) -> Exception | None:
-        """Counting silent seconds one by one spares the builders of a machine that was asleep."""
-        reader, writer = await asyncio.open_connection(sock=channel)
-        unframer, silent_seconds = Unframer(), 0
-        with suppress(ConnectionError), closing(writer):
-            while silent_seconds < HANG_SECONDS and not reader.at_eof():
-                silent_seconds += 1
-                with suppress(TimeoutError):
-                    for message in unframer.feed(await asyncio.wait_for(reader.read(2**16), 1)):
-                        if not isinstance(message, float):
-                            return None if message is None else message
-                        self.running[item], silent_seconds = message, 0
-        return _KILLED
+    def _builder_for(self, folder: Path) -> Builder:
+        for builder in reversed(self._idle):
+            if builder.folder == folder:
+                self._idle.pop(builder).cancel()
+                return builder
+        return Builder(folder, self._cores, self._cap)
 
+    def _retire(self, builder: Builder) -> None:
+        self._idle.pop(builder).cancel()
+        self._stopping.add(task := asyncio.create_task(builder.stop()))
+        task.add_done_callback(self._stopping.discard)
 
-def _builder(channel: socket.socket, item: Buildable, folder: Path, threads: int, cap: int) -> None:
-    """Sends how much is done, which is its sign of life too, and last of all None or what went wrong."""
-    fractions, outcome = [0.0], Future[Exception | None]()
-
-    def work() -> None:
-        try:
-            from taquin.solvers.runtime.builder import build
-
-            build(item, folder, threads, cap, fractions.append)
-        except Exception as error:
-            outcome.set_result(error if isinstance(error, OSError) else RuntimeError(str(error) or repr(error)))
-        else:
-            outcome.set_result(None)
-
-    def report() -> None:
-        while not outcome.done():
-            channel.sendall(frame([float(fractions[-1])]))
-            with suppress(TimeoutError):
-                outcome.result(_PULSE_SECONDS)
-        channel.sendall(frame([outcome.result()]))
-
-    (reporter := threading.Thread(target=report)).start()
-    work()
-    reporter.join()
+    def _warn_of_processor(self, warning: str) -> None:
+        if self._other_processor is None:
+            self._other_processor = warning
+            _log.warning("%s", warning)

@@ -22,6 +22,10 @@ class NotCompiledError(Exception):
     """The cache does not hold a kernel, or holds it damaged."""
 
 
+class OtherProcessorWarning(UserWarning):
+    """A kernel is compiled although the cache holds it, for another processor."""
+
+
 class Entry(NamedTuple):
     name: str
     code: str  # these two are fingerprints
@@ -43,6 +47,10 @@ class KernelCache:
             return None
         checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         return content if hashlib.sha256(content).digest() == checksum else None
+
+    def has_for_another_processor(self, entry: Entry) -> bool:
+        pattern = self._path(entry._replace(processor="*")).name
+        return any(path != self._path(entry) for path in self.folder.glob(pattern))
 
     def lock(self, entry: Entry) -> AbstractContextManager[object]:
         """Held while compiling, so that others wait for the result. Raises OSError if the cache is read-only."""

@@ -6,7 +6,9 @@ with a chosen cache; a plain import uses the user's.
 
 import gc
 import pickle
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,7 +17,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-from taquin.solvers.compiled.cache import Entry, KernelCache, NotCompiledError, current_cache
+from taquin.solvers.compiled.cache import Entry, KernelCache, NotCompiledError, OtherProcessorWarning, current_cache
 from taquin.solvers.compiled.fingerprint import fingerprint
 from taquin.solvers.compiled.pipeline import KernelCompiler, StepCompiler
 
@@ -48,19 +50,22 @@ def step(function: Function) -> Function:
 
 
 def _load_or_compile(dispatcher: Any, signature: Any, cache: KernelCache, entry: Entry) -> None:
-    dispatcher._cache = _Slot(cache, entry)
-    try:
+    dispatcher._cache = slot = _Slot(cache, entry)
+    with suppress(NotCompiledError):
         dispatcher.compile(signature)
-    except NotCompiledError:
-        if not cache.may_compile:
-            raise
-        dispatcher._cache.may_miss = True
-        with cache.lock(entry):
-            gc.disable()  # the compiler makes millions of objects, and collecting them takes a third of its time
-            try:
-                dispatcher.compile(signature)
-            finally:
-                gc.enable()
+        return
+    if not cache.may_compile:
+        raise NotCompiledError(entry.name)
+    if cache.has_for_another_processor(entry):
+        message = f"the kernels in {cache.folder} are for another processor, so they are compiled again for this one"
+        warnings.warn(message, OtherProcessorWarning, stacklevel=1)
+    slot.may_miss = True
+    with cache.lock(entry):
+        gc.disable()  # the compiler makes millions of objects, and collecting them takes a third of its time
+        try:
+            dispatcher.compile(signature)
+        finally:
+            gc.enable()
 
 
 class _Slot(NullCache):  # type: ignore[misc]

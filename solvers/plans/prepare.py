@@ -1,6 +1,11 @@
 """The plan of a `prepare` request. It has no tasks: it only has needs, and ends when every worker has them met."""
 
+from dataclasses import replace
+
 from taquin.protocol.errors import NotFoundError
+from taquin.protocol.goal import Goal
+from taquin.protocol.moves import after
+from taquin.protocol.requests import Options, SolveParams
 from taquin.solvers.astar.task import Ladder
 from taquin.solvers.beams.heuristic.task import HeuristicBeam
 from taquin.solvers.idastar.tasks import DeepenWithoutTables, DeepenWithTables
@@ -12,6 +17,7 @@ from taquin.solvers.plans.auto import is_enumerated
 from taquin.solvers.plans.beams import learned_kernels
 from taquin.solvers.plans.plan import Plan
 from taquin.solvers.plans.shortening import shortening_kernels
+from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.tables.catalog import table_sets
 from taquin.solvers.tables.exact import Descend
 
@@ -28,9 +34,24 @@ def everything_for(shape: Shape, tier: str) -> Needs:
     return Needs(tuple(kernels), shape, tier)
 
 
+def enough_for(shape: Shape, tier: str, solver: str, options: Options) -> Needs:
+    """What one solver needs for a good answer. `auto` gets that from its exact table, or else from its beams."""
+    if shape.rows == 1:
+        return Needs()
+    if solver == "auto" and not is_enumerated(shape):
+        solver = "beam"
+    needs = SolvePlan(replace(easy_request(shape, solver), options=options)).needs
+    return Needs(needs.kernels[:1] if solver == "auto" else needs.kernels, needs.shape, tier)
+
+
+def easy_request(shape: Shape, solver: str) -> SolveParams:
+    goal = Goal(shape.rows, shape.cols, (*range(1, shape.home + 1), 0, *range(shape.home + 1, shape.cells)))
+    return SolveParams(after(goal, "RD"), goal, solver, stream=True)
+
+
 class PreparePlan(Plan):
-    def __init__(self, shape: Shape, tier: str) -> None:
-        self.needs = everything_for(shape, tier)
+    def __init__(self, needs: Needs) -> None:
+        self.needs = needs
 
     def _take(self, event: Event, task: Task | None) -> None:
         if not isinstance(event, Provisioned):

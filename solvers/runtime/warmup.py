@@ -6,12 +6,10 @@ which a request with a short time limit does not have.
 
 from dataclasses import replace
 
-from taquin.protocol.goal import Goal
-from taquin.protocol.moves import after
-from taquin.protocol.requests import SolveParams
 from taquin.solvers.model.events import TaskEvent
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
+from taquin.solvers.plans.prepare import easy_request
 from taquin.solvers.plans.solve import QUICK_CELLS, SolvePlan
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.runner import Run
@@ -31,7 +29,7 @@ class WarmUp:
         for shape in [loaded] if isinstance(loaded, Shape) else list(self._done):
             if shape.rows > 1 and shape.cells <= QUICK_CELLS:
                 for solver in ("auto", "weighted-astar", "beam", "idastar"):
-                    events += self._run_once(SolvePlan(_easy_request(shape, solver)), shape)
+                    events += self._run_once(SolvePlan(easy_request(shape, solver)), shape)
         return events
 
     def _run_once(self, plan: SolvePlan, shape: Shape) -> list[TaskEvent]:
@@ -40,8 +38,3 @@ class WarmUp:
             return []
         done.add((task.module, task.tables))
         return Run(replace(task, seconds=_SECONDS), plan.puzzle, self._loader, _MEMORY).finish()
-
-
-def _easy_request(shape: Shape, solver: str) -> SolveParams:
-    goal = Goal(shape.rows, shape.cols, (*range(1, shape.home + 1), 0, *range(shape.home + 1, shape.cells)))
-    return SolveParams(after(goal, "RD"), goal, solver, stream=True)

@@ -12,7 +12,6 @@ import zmq.auth
 from support.faulty_daemon import wait_until
 from support.requests import check_solution, endless_proof
 from support.system import free_tcp_endpoint
-from taquin.daemon import host
 from taquin.daemon.__main__ import LOG_BACKUPS, LOG_BYTES, log_handler
 from taquin.protocol.locations import EXIT_ALREADY_RUNNING, EXIT_CANNOT_START
 
@@ -116,15 +115,3 @@ def test_the_log_rotates(tmp_path):
         handler.handle(logging.makeLogRecord({"msg": "x" * (LOG_BYTES // 3)}))
     handler.close()
     assert len(list(tmp_path.iterdir())) == 1 + LOG_BACKUPS
-
-
-def test_the_limits_of_a_control_group_and_those_above_it_are_found(tmp_path):
-    files = {
-        "proc/self/cgroup": "0::/a/b\n",
-        "sys/fs/cgroup/a/memory.max": "1000\n",
-        "sys/fs/cgroup/a/b/memory.max": "max\n",
-    }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert host._cgroup_limits("memory.max", root=tmp_path) == [["1000"]]

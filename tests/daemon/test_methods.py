@@ -183,3 +183,13 @@ def test_sizes_named_at_start_become_ready(daemon, start_daemon):
     connection = start_daemon("--workers", 1, "--prepare", "3x2", "--prepare", "1x4").connect()
     wait_until(lambda: connection.call("status")["ready"] == ["1x4", "2x3", "3x2", "4x1"], 150)
     assert connection.call("solve", board=shuffled_rows(3, 2))["solver"] == "table"
+
+
+def test_prepare_for_one_solver_lists_only_the_tables_that_it_uses(daemon):
+    connection, size = daemon.connect(), {"rows": 4, "cols": 4}
+    assert connection.call("prepare", size, solver="astar")["tables"] == connection.call("prepare", size)["tables"]
+    assert connection.call("prepare", size, solver="astar", options={"heuristic": "manhattan"})["tables"] == []
+    assert connection.call("prepare", size, solver="auto")["tables"] == []
+    assert connection.call("prepare", rows=3, cols=3, solver="auto")["tables"]
+    assert connection.call("prepare", rows=1, cols=3, solver="beam")["tables"] == []
+    assert "need a solver" in connection.error("prepare", size, options={"width": 3})["message"]

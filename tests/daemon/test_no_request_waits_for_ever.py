@@ -10,7 +10,7 @@ import pytest
 from support.faulty_daemon import wait_until
 from support.puzzles import CACHE_DIR
 from support.requests import check_solution, shuffled_rows
-from taquin.daemon.provisioning import builder_pool
+from taquin.daemon.provisioning import builder, builder_pool
 from taquin.solvers.model.resources import CACHE_CAP
 from taquin.solvers.tables.exact import Descend
 
@@ -61,9 +61,9 @@ def test_a_builder_that_is_stopped_is_killed_and_its_build_fails_in_the_end(monk
         pool.add(Descend.module)
         return await ended
 
-    spawn, stopped = builder_pool.spawn, []
-    monkeypatch.setattr(builder_pool, "spawn", spawn_stopped)
-    monkeypatch.setattr(builder_pool, "HANG_SECONDS", 1)
+    spawn, stopped = builder.spawn, []
+    monkeypatch.setattr(builder, "spawn", spawn_stopped)
+    monkeypatch.setattr(builder, "HANG_SECONDS", 1)
     assert "hung" in asyncio.run(build())
     assert len(stopped) == 2 and not any(map(psutil.pid_exists, stopped))
 

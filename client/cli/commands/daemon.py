@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +10,7 @@ import zmq
 
 from taquin.client import Client, start_daemon
 from taquin.client.cli import flags, output
+from taquin.client.cli.prometheus import exposition
 from taquin.daemon import options
 from taquin.protocol import port_file
 from taquin.protocol.errors import DaemonError, InvalidParamsError
@@ -17,6 +19,7 @@ from taquin.protocol.locations import default_endpoint, log_file
 EXAMPLES = """
 taquin daemon start --workers 4
 taquin daemon status
+taquin daemon status --ready 5x5
 taquin daemon stop
 """
 _ACTIONS = {
@@ -36,9 +39,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         options.add_arguments(actions[name])
     for name in "stop", "status":
         flags.add_connection(actions[name], "the daemon's endpoint (default: your own)")
-    for name in "start", "status":
-        flags.add_format(actions[name])
-    actions["status"].add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
+    flags.add_format(actions["start"])
+    add = actions["status"].add_argument
+    add("--format", choices=("text", "json", "prometheus"), default="text", help="prometheus is its text format")
+    add(
+        "--ready",
+        type=options.board_size,
+        action="append",
+        default=[],
+        metavar="RxC",
+        help="exit 0 only if this size is prepared in every worker, and else 4",
+    )
+    add("--json", dest="format", action="store_const", const="json", help="--format json")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -55,14 +67,20 @@ def run(args: argparse.Namespace) -> int:
         status = client.status()
     if args.format == "json":
         output.print_json(status)
-    else:
+    elif args.format == "prometheus":
+        sys.stdout.buffer.write(exposition(status).encode())  # its lines end in a bare line feed everywhere
+    elif not args.ready:
         print(*_status_sections(status), sep="\n\n")
-    return output.SOLVED
+    missing = [size for rows, cols in args.ready if (size := f"{rows}x{cols}") not in status.get("ready", ())]
+    if missing:
+        output.note(f"taquin: not prepared for {', '.join(missing)}: see `taquin daemon run --prepare`")
+    return output.NOT_FOUND if missing else output.SOLVED
 
 
 def _daemon_flags(args: argparse.Namespace) -> list[str]:
     given = {name: value for name, value in vars(args).items() if value and name not in _OWN_NAMES}
-    return [
+    sizes = [f"--prepare={rows}x{cols}" for rows, cols in given.pop("prepare", ())]
+    return sizes + [
         f"--{name.replace('_', '-')}={os.path.abspath(value) if name in _PATH_FLAGS else value}"
         for name, value in given.items()
     ]
@@ -135,6 +153,7 @@ def _status_sections(status: dict[str, Any]) -> list[str]:
     overview = [
         f"taquin {status['version']} at {status['endpoint']}",
         f"pid {status['pid']}, up {duration(status['uptime'])}",
+        f"ready: {', '.join(status.get('ready', ())) or 'no size'}",
         "queue: " + ", ".join(f"{name} {count}" for name, count in status["queue"].items()),
         "memory: " + ", ".join(f"{name} {size(count)}" for name, count in status["memory"].items()),
         *(f"warning: {warning}" for warning in status["warnings"]),

@@ -1,11 +1,14 @@
 import csv
+import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from filelock import FileLock
 
 from support.commands import COMMAND, Terminal, run
 from taquin.protocol.board import Board
@@ -186,3 +189,15 @@ def test_a_quick_solve_imports_nothing_heavy(daemon):
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "zmq" in loaded
     assert loaded.isdisjoint(["rich", "numpy", "numba", "asyncio", "psutil", "taquin.solvers"])
+
+
+def test_the_first_solve_waits_only_for_the_kernel_that_it_needs(start_daemon, tmp_path, daemon):
+    """The other kernels never come, since a lock on them is held."""
+    shutil.copytree(daemon.cache / "kernels", tmp_path / "kernels")
+    with ExitStack() as locks:
+        for path in (tmp_path / "kernels").glob("*.kernel"):
+            if not path.name.startswith("beams.learned."):
+                path.unlink()
+                locks.enter_context(FileLock(path.with_suffix(".lock")))
+        solved = run(start_daemon(cache=tmp_path).env, "solve", BEYOND_PROOF, "--format", "json")
+    assert (solved.status, solved.json[0]["solver"]) == (0, "beam")
