@@ -88,6 +88,8 @@ class PrepareParams:
     tier: str
     stream: bool
     metric: Metric = Metric.SINGLE
+    solver: str | None = None  # without one, all are prepared
+    options: Options = Options()
 
 
 Params: TypeAlias = SolveParams | HintParams | ScrambleParams | VerifyParams | PrepareParams | None
@@ -171,9 +173,12 @@ def _read_verify(params: Any) -> VerifyParams:
 
 def _read_prepare(params: Any) -> PrepareParams:
     given = Fields(params, ("rows", "cols", *_names(PrepareParams)), "prepare")
-    return PrepareParams(
-        _sized_goal(given), given.choice("tier", TIERS) or "standard", given.flag("stream"), _metric(given)
-    )
+    goal, solver = _sized_goal(given), given.choice("solver", SOLVERS)
+    if solver is None and given.get("options") is not None:
+        raise InvalidParamsError("options need a solver")
+    options = _options(given.get("options"), solver or "auto", goal)
+    tier = given.choice("tier", TIERS) or "standard"
+    return PrepareParams(goal, tier, given.flag("stream"), _metric(given), solver, options)
 
 
 def _names(params_class: type) -> tuple[str, ...]:
