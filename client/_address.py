@@ -4,7 +4,7 @@ import os
 from abc import ABC, abstractmethod
 
 from taquin.client._keys import KeyPath, curve_options
-from taquin.protocol import locations
+from taquin.protocol import locations, system
 from taquin.protocol.errors import InvalidParamsError
 
 CONNECT_SECONDS = 5.0
@@ -24,7 +24,7 @@ class Address:
     ) -> None:
         self.endpoint = endpoint or locations.default_endpoint()
         self.connect_timeout = connect_timeout
-        self.is_in_runtime_dir = self.endpoint.startswith("ipc://" + os.path.join(locations.runtime_dir(), ""))
+        self.is_in_runtime_dir = self.endpoint.startswith("ipc://" + os.path.join(system.runtime_dir(), ""))
         if not self.is_in_runtime_dir:  # keys in the environment are not meant for the user's own daemon
             server_key = server_key or os.environ.get("TAQUIN_SERVER_KEY")
             client_key = client_key or os.environ.get("TAQUIN_CLIENT_KEY")

@@ -3,8 +3,8 @@
 import os
 import zlib
 
-from taquin.protocol import system
 from taquin.protocol.errors import DaemonError
+from taquin.protocol.system import is_private_dir, runtime_dir
 from taquin.protocol.version import VERSION
 
 # Exit statuses of `python -m taquin.daemon`.
@@ -18,11 +18,6 @@ def cache_dir() -> str:
     import platformdirs
 
     return platformdirs.user_cache_dir("taquin", appauthor=False)
-
-
-def runtime_dir() -> str:
-    """Holds the default socket, and the logs of daemons that run in the background."""
-    return system.runtime_dir()
 
 
 def default_endpoint() -> str:
@@ -44,5 +39,5 @@ def make_runtime_dir() -> None:
         status = os.lstat(directory)
     except OSError as error:
         raise DaemonError(f"cannot make the directory {directory}: {error.strerror}") from None
-    if not system.is_private_dir(status):
+    if not is_private_dir(status):
         raise DaemonError(f"{directory} must be a directory that only you can enter: remove it, or set XDG_RUNTIME_DIR")

@@ -75,6 +75,7 @@ else:
     open_movable = os.open
 
     def runtime_dir() -> str:
+        """Holds the default socket, and the logs of daemons that run in the background."""
         # TMPDIR is passed over. On macOS it takes half of the 104 bytes that a socket's path may have.
         return os.path.join(os.environ.get("XDG_RUNTIME_DIR") or "/tmp", f"taquin-{os.getuid()}")
 

@@ -21,6 +21,7 @@ from taquin.client import Client, DaemonError
 from taquin.protocol import locations
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
+from taquin.protocol.system import runtime_dir
 
 
 @pytest.fixture(autouse=True)
@@ -121,7 +122,7 @@ print(Client().status()["pid"])
 def test_an_explicit_endpoint_is_never_started():
     with pytest.raises(DaemonError, match="no daemon answers"):
         Client(locations.default_endpoint(), connect_timeout=0).ping()
-    assert not os.listdir(locations.runtime_dir())
+    assert not os.listdir(runtime_dir())
 
 
 def test_a_daemon_that_cannot_start_says_why():
@@ -133,7 +134,7 @@ def test_a_daemon_that_cannot_start_says_why():
 
 @pytest.mark.unix
 def test_a_directory_that_others_can_enter_is_not_trusted():
-    os.mkdir(locations.runtime_dir())
-    os.chmod(locations.runtime_dir(), 0o755)
+    os.mkdir(runtime_dir())
+    os.chmod(runtime_dir(), 0o755)
     with pytest.raises(DaemonError, match="only you can enter"):
         Client().ping()

@@ -1,7 +1,5 @@
 """What both kernels for slides share."""
 
-from abc import ABC
-
 import numpy as np
 
 from taquin.solvers.idastar.driver import Walker
@@ -14,7 +12,7 @@ from taquin.solvers.model.task import Context
 _NO_MOVES = np.zeros((0, 4), np.int32), np.zeros((0, 4), np.int16)
 
 
-class SlideWalker(Walker, ABC):
+class SlideWalker(Walker):
     def __init__(self, task: Deepen, context: Context) -> None:
         self._task, self._context, self._blank = task, context, context.problem.blank
 
