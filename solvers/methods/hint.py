@@ -1,12 +1,11 @@
 """The method `hint`, and the background searches that shorten hinted lines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
-from taquin.protocol.moves import ARRAY_NOTATIONS, Replay, opposite
+from taquin.protocol.moves import Replay
 from taquin.protocol.names import SOLUTION
 from taquin.protocol.requests import HintParams, SolveParams
-from taquin.protocol.wire import encode
 from taquin.solvers.methods.hint_memory import Effort, HintMemory, Position, Way, locate, surroundings
 from taquin.solvers.methods.request import SMALL_CELLS, Reply, Request, Steps, call
 from taquin.solvers.model.puzzle import Puzzle
@@ -32,18 +31,10 @@ class Hinter:
         self._memory.note_hinted(position)
         self._improve(request, puzzle, position, way)
         is_small = is_small and len(way.moves) < QUICK_MOVES
-        if is_small or puzzle.notation in ARRAY_NOTATIONS:
-            solved = yield from call(request, "a hint", Puzzle.check, puzzle, way.moves, "hint", is_small=is_small)
-            encoded = solved.encoded
-        else:  # each part of a line was replayed when it was found, and to replay a long one again is not immediate
-            encoded = encode(opposite(way.moves) if puzzle.notation == "tile" else way.moves)
-        result: dict[str, Any] = {"move": None, "tile": None}
-        if first := puzzle.metric.first(way.moves):
-            result["tile"] = Replay(puzzle.board).play(first)[-1]
-            result["move"] = Replay(puzzle.board, puzzle.metric).write_one(first, puzzle.notation)
+        reply: Reply = yield from call(request, "a hint", _replayed, puzzle, way.moves, is_small=is_small)
         is_warm = way.is_optimal or request.host.is_warm(_plan_from(puzzle, None, params.time_limit).needs)
-        result.update(remaining=way.length, lower_bound=way.lower_bound, optimal=way.is_optimal, warm=is_warm)
-        return Reply(result, encoded)
+        reply.result.update(lower_bound=way.lower_bound, optimal=way.is_optimal, warm=is_warm)
+        return reply
 
     def _find(self, request: Request, params: HintParams, puzzle: Puzzle, position: Position) -> Steps[Way]:
         memory = self._memory
@@ -96,6 +87,16 @@ class Hinter:
         request.client, request.notify = self, remember
         request.start(search(), IMPROVE_SECONDS, "background")
         self._submit(request, end)
+
+
+def _replayed(puzzle: Puzzle, moves: str) -> Generator[None, None, Reply]:
+    """The part of a hint that is read off its moves, once they are seen to solve the board."""
+    solved = yield from puzzle.check(moves, "hint")
+    result: dict[str, Any] = {"move": None, "tile": None, "remaining": solved.length}
+    if first := puzzle.metric.first(moves):
+        result["tile"] = Replay(puzzle.board).play(first)[-1]
+        result["move"] = Replay(puzzle.board, puzzle.metric).write_one(first, puzzle.notation)
+    return Reply(result, solved.encoded)
 
 
 def _plan_from(puzzle: Puzzle, way: Way | None, time_limit: float) -> SolvePlan:
