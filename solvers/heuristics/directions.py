@@ -21,10 +21,10 @@ def to_directions(moves: str) -> NDArray[np.uint8]:
 
 def slides_to_letters(shape: Shape, blank: int, lines: Iterable[int]) -> str:
     """Each slide is the line that it takes the blank to: the number of a row, or `shape.rows` more than a column's."""
-    row, col = divmod(blank, shape.cols)
-    slides = []
+    rows, row, col, moves = shape.rows, blank // shape.cols, shape.rows + blank % shape.cols, ""
     for line in lines:
-        new_row, new_col = (line, col) if line < shape.rows else (row, line - shape.rows)
-        slides.append("U" * (row - new_row) + "D" * (new_row - row) + "L" * (col - new_col) + "R" * (new_col - col))
-        row, col = new_row, new_col
-    return "".join(slides)
+        if line < rows:
+            moves, row = moves + ("D" * (line - row) or "U" * (row - line)), line
+        else:
+            moves, col = moves + ("R" * (line - col) or "L" * (col - line)), line
+    return moves

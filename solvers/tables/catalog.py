@@ -112,7 +112,7 @@ class SlideTableSet(TableSet):
         """None that add up: see `slide_views`."""
         return ()
 
-    @cached_property
+    @property
     def tables(self) -> tuple[SlideTableSpec, ...]:
         return tuple(map(SlideTableSpec.of, self.partitions))
 

@@ -10,7 +10,7 @@ import numpy as np
 from numba import int64, uint64
 from numpy.typing import NDArray
 
-from taquin.solvers.compiled.jit import kernel, step
+from taquin.solvers.compiled.jit import kernel, step, unchecked
 from taquin.solvers.heuristics.slide_bound import HORIZONTAL, VERTICAL
 from taquin.solvers.idastar.driver import deepen
 from taquin.solvers.idastar.slides.walker import SlideWalker
@@ -167,6 +167,7 @@ def _write_children(tree: Tree, lookups: Lookups, batch: Any, axis: int, left: i
     return end
 
 
+@unchecked
 @kernel((TREE, LOOKUPS, numba.from_dtype(_BATCH)[::1], int64, int64, int64))
 def _walk(
     tree: Tree, lookups: Lookups, batches: NDArray[Any], depth: int, bound: int, budget: int

@@ -7,7 +7,7 @@ import numpy as np
 from numba import int64
 from numpy.typing import NDArray
 
-from taquin.solvers.compiled.jit import kernel, step
+from taquin.solvers.compiled.jit import kernel, step, unchecked
 from taquin.solvers.heuristics.directions import slides_to_letters
 from taquin.solvers.heuristics.slide_bound import HORIZONTAL, VERTICAL
 from taquin.solvers.model.problem import Problem
@@ -34,20 +34,19 @@ def run(task: DescendSlides, context: Context) -> Search[None]:
     assert context.tables is not None and context.tables.table_set.exact
     problem, shape = context.problem, context.problem.shape
     found = descents(context.tables.lookups, problem)
-    home_lines = shape.home // shape.cols, shape.rows + shape.home % shape.cols
-    solutions = [
-        slides_to_letters(shape, problem.blank, [*lines[:entry], home_line])
-        for lines, (entry, _), home_line in zip(found.lines.tolist(), found.entries.tolist(), home_lines, strict=True)
-    ]
-    moves = min(solutions, key=shape.metric.length)
-    context.expanded += (steps := int(found.entries[:, VERTICAL].sum()))
+    entries = found.entries.tolist()  # there is one view for each axis of the last slide
+    last = min(VERTICAL, HORIZONTAL, key=lambda view: min(entries[view]))
+    home_line = shape.home // shape.cols if last == VERTICAL else shape.rows + shape.home % shape.cols
+    moves = slides_to_letters(shape, problem.blank, [*found.lines[last, : entries[last][VERTICAL]].tolist(), home_line])
+    context.expanded += (steps := entries[VERTICAL][VERTICAL] + entries[HORIZONTAL][VERTICAL])
     context.generated += steps * (shape.rows + shape.cols) // 2
     yield Bound(shape.metric.length(moves))
     yield Found(moves)
 
 
 def descents(lookups: Lookups, problem: Problem) -> Descents:
-    found = Descents(*(np.empty((len(lookups.views), size), np.int64) for size in (2, 2, _MOST_SLIDES)))
+    pairs, lines = (len(lookups.views), 2), (len(lookups.views), _MOST_SLIDES)
+    found = Descents(np.empty(pairs, np.int64), np.empty(pairs, np.int64), np.empty(lines, np.int64))
     _descend(lookups, np.array(problem.tiles, np.uint8), problem.blank, found)
     return found
 
@@ -103,6 +102,7 @@ def _walk_down(lookups: Lookups, view: int, blank: int, found: Descents) -> None
     found.entries[view, VERTICAL], found.entries[view, HORIZONTAL] = steps, steps + change
 
 
+@unchecked
 @kernel((LOOKUPS, numba.uint8[::1], int64, numba.types.NamedUniTuple(int64[:, ::1], 3, Descents)))
 def _descend(lookups: Lookups, tiles: NDArray[np.uint8], blank: int, found: Descents) -> None:
     for view in range(len(lookups.views)):

@@ -21,7 +21,7 @@ A file is a header, an index, and a bit for each line and rank. The index holds,
 import math
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 FORMAT = 1
 MOST_VIEWS = 32  # in a set of tables, for each axis of the last slide
@@ -41,6 +41,7 @@ class SlideTableSpec:
     classes: tuple[int, ...]  # in reading order. The largest class is 0.
 
     @staticmethod
+    @lru_cache(maxsize=1024)
     def of(labelling: str) -> "SlideTableSpec":
         """A labelling is a picture of the goal, such as ".aa bbc bcc": a letter for each tile's class."""
         rows, letters = labelling.split(), labelling.replace(" ", "").replace(".", "")
