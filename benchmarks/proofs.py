@@ -19,7 +19,7 @@ from taquin.protocol.metric import Metric
 from taquin.solvers.compiled import kernels
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.runtime.builder import TABLE_KERNEL
-from taquin.solvers.tables.catalog import AnyTableSpec
+from taquin.solvers.tables.catalog import TableSpec
 from taquin.solvers.tables.store import TableStore
 
 _STUBBORN = Case(Board(4, 4, (0, 15, 8, 3, 12, 11, 7, 4, 14, 10, 6, 5, 9, 13, 2, 1)), id="70 moves", optimal=70)
@@ -118,7 +118,8 @@ def _prepared_goal(bench: Bench, side: int, metric: Metric = Metric.SINGLE) -> G
 
 def _build_one_table(bench: Bench) -> Figures:
     small, goal = _prepared_goal(bench, 4), _prepared_goal(bench, 5)
-    spec = max(tables_of(goal, "standard"), key=lambda spec: (len(spec.homes), spec))
+    specs = (spec for spec in tables_of(goal, "standard") if isinstance(spec, TableSpec))
+    spec = max(specs, key=lambda spec: (len(spec.homes), spec))
     what = f"building one {len(spec.homes)}-tile 5x5 table"
     others = tables_of(small, "standard") | tables_of(goal, "standard") - {spec}
     with scratch_cache(others) as cache, running(cache) as daemon:
@@ -128,7 +129,7 @@ def _build_one_table(bench: Bench) -> Figures:
         yield f"{what}: the build and its file alone, {threads} thread{'s' * (threads > 1)}", _build(spec, threads)
 
 
-def _build(spec: AnyTableSpec, threads: int) -> str:
+def _build(spec: TableSpec, threads: int) -> str:
     ensure = kernels.load(TABLE_KERNEL, main_cache()).ensure
     with scratch_cache(()) as cache:
         began, used = time.perf_counter(), time.process_time()
