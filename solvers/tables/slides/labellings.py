@@ -31,22 +31,14 @@ _STARTS = 12  # on each walk, at most
 _COMPACT_SETS = {"standard": [(6, 3.5e6), (6, 96e6)], "best": [(4, 700e6)]}
 _SCATTERED_SETS = {"standard": [(8, 4e6), (8, 32e6)], "best": [(8, 520e6)]}
 
-# In place of a tier's last set. The standard ones were picked from about forty, by their entries on random boards.
-_CHOSEN: dict[tuple[Shape, str], Labellings] = {
-    (Shape(4, 4, 0, Metric.MULTI), "standard"): (
-        ".aab caab ccbb cddd",
-        ".aab aabb ccbd ccdd",
-        ".aee aeeb ceeb cedd",
-        ".aab ccbd eeed eeee",
-        ".aab cddb ddde cdde",
-    ),
-    (Shape(4, 4, 0, Metric.MULTI), "best"): (
-        ".aab cabb cdde cdee",
-        ".aab cabb ccde ddee",
-        ".aaa bbcc bdce ddee",
-        ".abb aacb dcce ddee",
-    ),
-}
+# Picked from about forty labellings, by their entries on random boards.
+_PATCHES = ".aab caab ccbb cddd", ".aab aabb ccbd ccdd"
+_PAIRS = ".aee aeeb ceeb cedd", ".aab ccbd eeed eeee", ".aab cddb ddde cdde"
+# These are much like each other, so they need the pairs beside them.
+_THREES = ".aab cabb cdde cdee", ".aab cabb ccde ddee", ".aaa bbcc bdce ddee", ".abb aacb dcce ddee"
+_CORNER_4X4 = Shape(4, 4, 0, Metric.MULTI)
+# In place of the tier's last set.
+_CHOSEN = {(_CORNER_4X4, "standard"): _PATCHES + _PAIRS, (_CORNER_4X4, "best"): _PAIRS + _THREES}
 
 
 class _Form(NamedTuple):
