@@ -87,7 +87,7 @@ def _peel(
     for _ in peeling.run():
         yield None
         manhattan = peeling.manhattan
-        if peeling.fixed_length + manhattan // shape.metric.reach(shape.cols - 1) >= context.best_length:
+        if peeling.fixed_length + manhattan // shape.reach >= context.best_length:
             return None
         if not pacer.keep_up(peeling, manhattan):
             moves, rest = peeling.cut_short()
@@ -103,5 +103,5 @@ def _solve_core(
     kernels: Kernels, task: StagedBeam, context: Context, cores: list[Problem]
 ) -> Generator[None, None, tuple[int, str]]:
     """Which of the cores was solved, and how."""
-    solution = yield from solve_by_beam(kernels.core, context, cores, width=task.width, variant=task.variant)
+    solution = yield from solve_by_beam(kernels.core, context, cores, task.width, task.variant)
     return solution or (0, (yield from rescue.finish(cores[0])))
