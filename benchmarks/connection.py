@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import msgpack
 import zmq
 
+from taquin.client._dealer import connect
 from taquin.protocol import wire
 from taquin.protocol.names import CANCEL
 
@@ -22,7 +23,7 @@ class Connection:
         self.socket.set(zmq.LINGER, 0)
         for option in (zmq.RCVTIMEO, zmq.SNDTIMEO):
             self.socket.set(option, 1000 * PATIENCE_SECONDS)
-        self.socket.connect(endpoint)
+        connect(self.socket, endpoint)
         self._ids = itertools.count()
 
     def send(self, method: str, params: Message | None = None) -> int:

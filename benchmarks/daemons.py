@@ -18,8 +18,10 @@ import psutil
 
 from benchmarks.boards import Case
 from taquin.client import Client, NotFoundError, Solution
+from taquin.client.system import PYTHON, PYTHON_ENV
 from taquin.protocol.goal import Goal
 from taquin.protocol.locations import cache_dir
+from taquin.protocol.system import HAS_UNIX_SOCKETS
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.catalog import TableSpec, table_sets
 from taquin.solvers.tables.store import TableStore
@@ -45,7 +47,12 @@ class Place(NamedTuple):
     def environment(self) -> dict[str, str]:
         """For the daemon and the command line. Bytecode is cached, as it is for an installed package."""
         ours = {"TAQUIN_CACHE_DIR": self.cache, "TAQUIN_ENDPOINT": self.endpoint, "XDG_RUNTIME_DIR": self.folder}
-        return {**os.environ, **{name: str(value) for name, value in ours.items()}, "PYTHONDONTWRITEBYTECODE": ""}
+        return {
+            **os.environ,
+            **PYTHON_ENV,
+            **{name: str(value) for name, value in ours.items()},
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
 
 
 class Timed(NamedTuple):
@@ -109,7 +116,8 @@ class Daemon:
 @contextmanager
 def private_place(cache: Path | None) -> Iterator[Place]:
     """Without `cache`, it gets an empty one."""
-    with TemporaryDirectory(prefix="taquin-bench-", dir="/tmp") as folder:  # TMPDIR can be too long for a socket
+    short = "/tmp" if HAS_UNIX_SOCKETS else None  # TMPDIR can be too long for a socket
+    with TemporaryDirectory(prefix="taquin-bench-", dir=short, ignore_cleanup_errors=True) as folder:
         yield Place(Path(folder), cache or Path(folder, "cache"))
 
 
@@ -138,7 +146,7 @@ def tables_of(goal: Goal, tier: Tier) -> set[TableSpec]:
 
 def python() -> str:
     """That of the install that is being measured."""
-    return RELEASE.get() or sys.executable
+    return RELEASE.get() or PYTHON
 
 
 def solve_command(case: Case, *flags: str) -> list[str]:

@@ -8,7 +8,6 @@ from typing import TypeAlias
 import zmq
 
 from taquin.client._address import Address
-from taquin.client._keys import guest_options
 from taquin.client.system import LOOPBACK_OPTIONS
 from taquin.protocol import limits, locations, port_file, system
 from taquin.protocol.errors import DaemonError
@@ -48,20 +47,13 @@ class Dealer:
             raise DaemonError(f"cannot connect to {address.endpoint}: {error}") from None
 
     def _connect(self, address: Address) -> None:
-        endpoint, keys = address.endpoint, address.curve_options
-        if path := port_file.path_of(endpoint):
-            if not (published := port_file.read(path)):
-                self.is_lost = True
-                return
-            endpoint, server_key = published
-            keys = guest_options(server_key) if server_key else keys
         # An interval of -1 would say "never" too, but discards the unread replies of a daemon that has just left.
         options = {"reconnect_ivl": _NEVER_MS, "sndhwm": 0, "rcvhwm": _MAX_UNREAD_MESSAGES, "rcvtimeo": _QUICK_MS}
-        options |= {"linger": 0, "ipv6": endpoint.startswith("tcp://["), **limits.KEEPALIVE}
+        options |= {"linger": 0, "ipv6": address.endpoint.startswith("tcp://["), **limits.KEEPALIVE}
         options |= LOOPBACK_OPTIONS if address.is_local else {}
-        for name, value in (options | keys).items():
+        for name, value in (options | address.curve_options).items():
             setattr(self.socket, name, value)
-        self.socket.connect(endpoint)
+        self.is_lost = not connect(self.socket, address.endpoint)
 
     def send(self, frame: bytes) -> None:
         try:
@@ -85,6 +77,19 @@ class Dealer:
             self.was_rejected |= bool(event & _REJECTIONS)
             self.was_hung_up_on |= event == zmq.EVENT_DISCONNECTED
             self.is_lost |= event != zmq.EVENT_HANDSHAKE_SUCCEEDED
+
+
+def connect(socket: Socket, endpoint: str) -> bool:
+    """False if it is known at once that nobody is there."""
+    if path := port_file.path_of(endpoint):
+        if not (published := port_file.read(path)):
+            return False
+        endpoint, server_key = published
+        if server_key:  # knowing it is enough, so any pair will do for the client
+            socket.curve_serverkey = server_key
+            socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
+    socket.connect(endpoint)
+    return True
 
 
 @cache

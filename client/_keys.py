@@ -4,8 +4,6 @@ import os
 import re
 from typing import TypeAlias
 
-import zmq
-
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.version import KEY_FORMAT
 
@@ -21,12 +19,6 @@ def curve_options(server_key: KeyPath, client_key: KeyPath) -> dict[str, bytes]:
     if secret is None:
         raise InvalidParamsError(f"{client_key} holds no secret key: the client's key is the file NAME.key_secret")
     return {"curve_serverkey": server_public, "curve_publickey": public, "curve_secretkey": secret}
-
-
-def guest_options(server_key: bytes) -> dict[str, bytes]:
-    """For a daemon that admits whoever knows its key, so that any pair will do for the client."""
-    public, secret = zmq.curve_keypair()
-    return {"curve_serverkey": server_key, "curve_publickey": public, "curve_secretkey": secret}
 
 
 def _load(path: KeyPath) -> tuple[bytes, bytes | None]:

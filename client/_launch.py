@@ -25,7 +25,7 @@ class Launch:
         self.error: str | None = None
         self._log = locations.log_file(endpoint)
         locations.make_runtime_dir()
-        flags = ["--endpoint", _absolute(endpoint), "--log", self._log, *flags]
+        flags = ["--announce", "--endpoint", _absolute(endpoint), "--log", self._log, *flags]
         try:
             process = system.detached_python(
                 ["-P", "-m", "taquin.daemon", *flags],
@@ -40,16 +40,14 @@ class Launch:
         threading.Thread(target=self._watch, args=(process,), name="taquin-launch", daemon=True).start()
 
     def _watch(self, process: subprocess.Popen[bytes]) -> None:
-        """The daemon lets go of its standard error once it is bound. Waiting for it leaves no zombie."""
+        """Other processes may hold its standard error open, so it announces success. Waiting leaves no zombie."""
         assert process.stderr is not None
         with process.stderr:
-            complaint = process.stderr.read().decode(errors="replace").strip()
-        try:
-            status = process.wait(1 if complaint else 0.01)
-        except subprocess.TimeoutExpired:
-            status = 0
-        if status not in (0, locations.EXIT_ALREADY_RUNNING):
-            cause = complaint.splitlines()[-1] if complaint else f"it exited with status {status}"
+            complaint = b""
+            while (line := process.stderr.readline()) and locations.ANNOUNCEMENT not in line:
+                complaint = line.strip() or complaint
+        if not line and (status := process.wait()) not in (0, locations.EXIT_ALREADY_RUNNING):
+            cause = complaint.decode(errors="replace") or f"it exited with status {status}"
             self.error = f"the daemon did not start: {cause}"
         self.settled_at = perf_counter()
         self.settled.set()
@@ -82,7 +80,7 @@ def _absolute(endpoint: str) -> str:
 
 def _environment() -> dict[str, str]:
     """This process's, with the paths that depend on its directory resolved."""
-    environment = {**os.environ, "TAQUIN_CACHE_DIR": locations.cache_dir()}
+    environment = {**os.environ, "TAQUIN_CACHE_DIR": locations.cache_dir(), "PYTHONIOENCODING": "utf-8"}
     if search_path := environment.get("PYTHONPATH"):
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, search_path.split(os.pathsep)))
     return environment

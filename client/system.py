@@ -24,6 +24,9 @@ if sys.platform == "win32":
     import msvcrt
     import time
 
+    # A venv's python.exe only launches the real one, and holds its pipes open. multiprocessing passes it over likewise.
+    PYTHON: str = getattr(sys, "_base_executable", sys.executable)
+    PYTHON_ENV = {"__PYVENV_LAUNCHER__": sys.executable} if sys.executable != PYTHON else {}
     END_OF_INPUT = "Ctrl-Z and Enter"
     LOOPBACK_OPTIONS = {"connect_timeout": 250}  # milliseconds: Windows tries a closed port for two seconds
     _ESCAPE_SEQUENCES = 4  # a console's mode
@@ -32,10 +35,7 @@ if sys.platform == "win32":
     def detached_python(arguments: Sequence[str], env: dict[str, str], **options: Any) -> "Popen[bytes]":
         import subprocess
 
-        # A venv's python.exe only launches the real one, and would hold its pipes open. multiprocessing does the same.
-        command = [getattr(sys, "_base_executable", sys.executable), *arguments]
-        if command[0] != sys.executable:
-            env = {**env, "__PYVENV_LAUNCHER__": sys.executable}
+        command, env = [PYTHON, *arguments], env | PYTHON_ENV
         flags = subprocess.CREATE_NO_WINDOW  # a hidden console, without which each worker would open its own
         try:  # a game may end all that is in its job object, and other clients share this daemon
             return subprocess.Popen(
@@ -89,6 +89,8 @@ if sys.platform == "win32":
         return ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
 
 else:
+    PYTHON = sys.executable
+    PYTHON_ENV: dict[str, str] = {}
     END_OF_INPUT = "Ctrl-D"
     LOOPBACK_OPTIONS: dict[str, int] = {}
 

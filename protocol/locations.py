@@ -10,6 +10,7 @@ from taquin.protocol.version import VERSION
 # Exit statuses of `python -m taquin.daemon`.
 EXIT_CANNOT_START = 3
 EXIT_ALREADY_RUNNING = 75
+ANNOUNCEMENT = b"taquin: bound\n"  # on its standard error, with `--announce`
 
 
 def cache_dir() -> str:

@@ -68,7 +68,7 @@ class MappedTables:
             pass
         else:
             with suppress(AttributeError, OSError):  # only Linux knows this advice, which saves misses of the TLB
-                mapped.madvise(mmap.MADV_HUGEPAGE)
+                mapped.madvise(mmap.MADV_HUGEPAGE)  # type: ignore[attr-defined, unused-ignore]
             # Reading it all also brings in every page, so that no search waits for one.
             if mapped[:CHECKSUM_BYTES] == _checksum(path.name, [memoryview(mapped)[CHECKSUM_BYTES:]]):
                 return mapped
@@ -165,7 +165,7 @@ def _checksum(name: str, parts: Iterable[memoryview]) -> bytes:
 def _appearing_whole(path: Path) -> Iterator[BinaryIO]:
     """A file that gets its name only once it is written. A nameless one vanishes even if the process is killed."""
     try:
-        nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+        nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)  # type: ignore[attr-defined, unused-ignore]
     except (AttributeError, OSError):  # only Linux has them, and not on every file system
         draft = path.with_name(path.name + _DRAFT)
         try:

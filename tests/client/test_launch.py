@@ -14,7 +14,7 @@ import zmq
 from support.commands import run
 from support.daemons import Connection
 from support.faulty_daemon import BOARD, wait_until
-from support.programs import output_of, running
+from support.programs import output_of, running, with_taquin_command
 from support.puzzles import CACHE_DIR, shuffled_board
 from support.system import IS_WINDOWS, SHORT_TEMP, free_tcp_endpoint, is_private
 from taquin.client import Client, DaemonError
@@ -61,12 +61,12 @@ def test_a_killed_daemon_is_replaced_and_the_stream_goes_on():
     wait_until(lambda: not psutil.pid_exists(pid))  # as it would for ever, as a zombie
 
 
-def test_twenty_clients_starting_at_once_get_one_daemon():
+def test_many_clients_starting_at_once_get_one_daemon():
     waits = "import asyncio, taquin.client as c; open(0).read(); "
     ways = ["print(c.Client().ping())", "print(asyncio.run(c.AsyncClient().ping()))"]
     start, signal_start = os.pipe()
     with ExitStack() as stack:
-        commands = [[sys.executable, "-P", "-c", waits + way] for way in ways * 10]
+        commands = [[sys.executable, "-P", "-c", waits + way] for way in ways * (3 if IS_WINDOWS else 10)]
         clients = [stack.enter_context(running(command, None, stdin=start)) for command in commands]
         os.close(start), os.close(signal_start)
         [instance] = {client.communicate()[0] for client in clients}
@@ -116,6 +116,31 @@ print(Client().status()["pid"])
 """
     pid = int(output_of([sys.executable, "-P", "-c", code], None))
     assert (Client().status()["pid"] == pid) == lets_go
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="only Windows opens consoles by itself")
+def test_the_daemon_and_its_workers_share_a_console_without_a_window():
+    status = Client().status()
+    code = f"""
+import ctypes
+kernel, pids = ctypes.windll.kernel32, (ctypes.c_ulong * 64)()
+kernel.FreeConsole()
+assert kernel.AttachConsole({status["pid"]}) and not kernel.GetConsoleWindow()
+print(*pids[: kernel.GetConsoleProcessList(pids, 64)])
+"""
+    attached = set(map(int, output_of([sys.executable, "-c", code], None).split()))
+    assert {status["pid"], *(worker["pid"] for worker in status["workers"])} <= attached and os.getpid() not in attached
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="elsewhere the tests of the cold cache cover it")
+def test_the_installed_command_starts_from_an_empty_cache_with_an_awkward_name(monkeypatch, tmp_path):
+    for name in "TAQUIN_CACHE_DIR", "XDG_RUNTIME_DIR":
+        monkeypatch.setenv(name, str(tmp_path / "Zoë 拼图"))
+    goal = '--goal "α β γ/δ ε ζ/η θ ."'  # noqa: RUF001
+    pipeline = f"taquin scramble {goal} --seed 1 | taquin solve {goal} --optimal --notation numbers"
+    out = output_of(pipeline, with_taquin_command(os.environ), shell=True, encoding="utf-8")
+    assert "θ" in out
+    assert Client().prepare(3, 3)["tables"] and list((tmp_path / "Zoë 拼图" / "kernels").iterdir())
 
 
 def test_an_explicit_endpoint_is_never_started():

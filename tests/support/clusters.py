@@ -9,7 +9,7 @@ from distributed import Client
 
 from support.faulty_daemon import wait_until
 from support.puzzles import CACHE_DIR, shuffled_board
-from support.system import PYTHON, PYTHON_ENV
+from taquin.client.system import PYTHON, PYTHON_ENV
 from taquin.protocol.goal import standard_goal
 
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

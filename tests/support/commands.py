@@ -16,6 +16,7 @@ import psutil
 from support.consoles import Console
 
 COMMAND = [sys.executable, "-P", "-m", "taquin.client.cli"]
+_CURSOR = re.compile(rb"\x1b\[\?25[hl]")  # Windows hides it around each write
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Terminal:
 
     def __init__(self, env, *arguments, **variables):
         env = {**env, "TERM": "xterm-256color", "COLUMNS": "100", "LINES": "40", "NO_COLOR": "", **variables}
-        self._console = Console([*COMMAND, *arguments], env, 100, 40)
+        self._console = Console([*COMMAND, *arguments], env)
         self.process, self.interrupt = self._console.process, self._console.interrupt
         self.seen, self._unseen = b"", queue.SimpleQueue()
         threading.Thread(target=self._read, daemon=True).start()
@@ -51,7 +52,8 @@ class Terminal:
 
     def __exit__(self, *exception):
         with suppress(psutil.NoSuchProcess):
-            self.process.kill()
+            for process in (*self.process.children(recursive=True), self.process):
+                process.kill()
         self.process.wait()
         self._console.close()
 
@@ -65,6 +67,7 @@ class Terminal:
             assert time.perf_counter() < give_up, self.seen
             with suppress(queue.Empty):
                 self.seen += self._unseen.get(timeout=1)
+                self.seen = _CURSOR.sub(b"", self.seen)
         return match
 
     def _read(self):

@@ -12,9 +12,9 @@ import msgpack
 import zmq
 
 from support.puzzles import CACHE_DIR
-from support.system import PYTHON, PYTHON_ENV, SHORT_TEMP
-from taquin.client._keys import guest_options
-from taquin.protocol import port_file
+from support.system import SHORT_TEMP
+from taquin.client._dealer import connect
+from taquin.client.system import PYTHON, PYTHON_ENV
 
 
 class Daemon:
@@ -52,21 +52,12 @@ class Daemon:
         assert "Traceback" not in log, log
 
 
-def reach(endpoint):
-    """What a bare socket connects to, and the options that it needs."""
-    if not (path := port_file.path_of(endpoint)):
-        return endpoint, {}
-    endpoint, server_key = port_file.read(path)
-    return endpoint, guest_options(server_key) if server_key else {}
-
-
 class Connection:
     def __init__(self, endpoint, kind=zmq.DEALER, **options):
-        endpoint, keys = reach(endpoint)
         self.socket = zmq.Context.instance().socket(kind)
-        for name, value in {"linger": 0, "rcvtimeo": 150_000, **keys, **options}.items():
+        for name, value in {"linger": 0, "rcvtimeo": 150_000, **options}.items():
             setattr(self.socket, name, value)
-        self.socket.connect(endpoint)
+        assert connect(self.socket, endpoint)
         self.notifications = []
         self.replies = {}
         self._ids = itertools.count(1)

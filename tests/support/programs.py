@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.system import PYTHON, PYTHON_ENV
+from taquin.client.system import PYTHON, PYTHON_ENV
 
 ROOT = Path(__file__).parents[2]
 

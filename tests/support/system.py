@@ -11,14 +11,11 @@ IS_WINDOWS = sys.platform == "win32"
 if IS_WINDOWS:
     LOOPS = {"default": asyncio.new_event_loop, "selector": asyncio.SelectorEventLoop}
     SHORT_TEMP = tempfile.gettempdir()
-    # A venv's python.exe only launches the real one, which is the process that a test wants to watch or kill.
-    PYTHON, PYTHON_ENV = sys._base_executable, {"__PYVENV_LAUNCHER__": sys.executable}
 else:
     import uvloop
 
     LOOPS = {"default": asyncio.new_event_loop, "uvloop": uvloop.new_event_loop}
     SHORT_TEMP = "/tmp"  # pytest's own temporary paths are too long for a socket
-    PYTHON, PYTHON_ENV = sys.executable, {}
 
 
 def run_on(new_loop, coroutine):

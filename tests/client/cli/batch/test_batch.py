@@ -96,7 +96,7 @@ def test_a_killed_command_loses_and_doubles_nothing_and_holds_the_file_only_whil
 def test_it_refuses_to_add_to_anything_else(taquin, boards, tmp_path, name, old, new, flags, words):
     out = tmp_path / "out.csv"
     taquin("batch", boards, "--out", out)
-    (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(old.encode(), new.encode()))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     done = taquin("batch", boards, "--out", out, *flags)
     assert (done.status, words in done.err) == (2, True)
@@ -143,7 +143,7 @@ def test_unproven_rows_give_status_4_in_every_run(taquin, tmp_path):
 
 
 def test_standard_input_can_be_resumed_too(daemon, taquin, boards, tmp_path):
-    assert run(daemon.env, "batch", "-", "--out", tmp_path / "out.csv", stdin=boards.read_text()).status == 0
+    assert run(daemon.env, "batch", "-", "--out", tmp_path / "out.csv", stdin=boards.read_bytes()).status == 0
     assert "5 were there already" in taquin("batch", boards, "--out", tmp_path / "out.csv").out
 
 
