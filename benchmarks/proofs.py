@@ -4,6 +4,7 @@ The daemon is warm, with two workers, and gets one request at a time. The best t
 inside the cache, since a daemon that can see it never uses the standard one.
 """
 
+import math
 import statistics
 import time
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ _STUBBORN = Case(Board(4, 4, (0, 15, 8, 3, 12, 11, 7, 4, 14, 10, 6, 5, 9, 13, 2,
 _QUICKEST_OF_KORF50 = ("38", "40", "25", "32", "44", "37", "30", "13", "1", "28")
 _STAND_IN_WALK = 100  # a shuffled 5x5 would take hours
 _LONG_PROOF_SECONDS = 10
+_NO_TABLES_SECONDS = 2
 
 
 def _prove(bench: Bench, boards: BoardSet, tier: Tier, **params: Any) -> list[Timed]:
@@ -110,6 +112,16 @@ def _shallow_slides(side: int, moves: int, bench: Bench) -> Figures:
     yield f"{boards}, proven", f"{_times(results)}; {slides:.1f} slides"
 
 
+def _slides_without_tables(bench: Bench) -> Figures:
+    boards = bench.boards.walked(5, 40, 15).in_slides()
+    daemon = bench.warm(boards)
+    params = {"solver": "idastar", "options": {"heuristic": "linear-conflict"}, "time_limit": _NO_TABLES_SECONDS}
+    results = [daemon.try_to_solve(case, **params) for case in boards.cases]
+    median = statistics.median(result.seconds if result else math.inf for result in results)
+    shown = duration(median) if median < math.inf else f"over {duration(_NO_TABLES_SECONDS)}"
+    yield f"{boards}, proven without tables", f"median {shown}; {results.count(None)} not proven in time"
+
+
 def _prepared_goal(bench: Bench, side: int, metric: Metric = Metric.SINGLE) -> Goal:
     boards = bench.boards.shuffled(side, side, 1)
     bench.warm(boards.in_slides() if metric is Metric.MULTI else boards)
@@ -158,8 +170,9 @@ ROWS = [
     Row("slides-standard", 3, partial(_slides, "standard")),
     Row("slides-best", 3, partial(_slides, "best")),
     Row("slides-5x5", 10, partial(_shallow_slides, 5, 40)),
+    Row("slides-5x5-no-tables", 20, _slides_without_tables),
     Row("slides-10x10", 10, partial(_shallow_slides, 10, 15)),
-    Row("slides-build", 120, partial(_build_best_tier, Metric.MULTI)),
+    Row("slides-build", 200, partial(_build_best_tier, Metric.MULTI)),
 ]
 
 

@@ -3,6 +3,7 @@
 import math
 from functools import cached_property, lru_cache
 
+from taquin.protocol.metric import Metric
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.astar.task import Ladder
 from taquin.solvers.idastar.tasks import WITHOUT_TABLES, Deepen
@@ -30,6 +31,7 @@ _BEAM_SHARE = 0.1  # of the proof's time, once the proof leads
 _BEAM_GROWTH_IN_A_PROOF = 3
 SHORTCUT_CELLS = 16  # most boards up to this size are proven within a few milliseconds
 _SHORTCUT_SECONDS = 0.1  # a time limit from which those can be spared
+_RACE_SECONDS = 0.007  # with less, the beams come first
 
 
 def is_patient(params: SolveParams) -> bool:
@@ -110,12 +112,13 @@ class Auto(Strategy):
 
     def shortcut(self, offer: Offer) -> Task | None:
         is_due = offer.seconds > 0 and not self.proving.seconds and is_patient(self.state.params)
-        is_promising = self.state.shape.cells <= SHORTCUT_CELLS and self.proving.has_tables(offer.resources)
-        return self.proving.next_task(offer) if is_due and is_promising else None
+        return self.proving.next_task(offer) if is_due and self._proof_is_promising(offer) else None
 
     def next_task(self, offer: Offer) -> Task | None:
         if self.state.params.optimal or self._proof_is_near(offer):
             return self._lead_with_proof(offer)
+        if self.state.shape.metric is Metric.MULTI and self._proof_is_promising(offer):
+            return self._race(offer)
         return self._lead_with_beams(offer)
 
     def finish(self, task: Task, ended: Ended) -> None:
@@ -165,6 +168,15 @@ class Auto(Strategy):
         task = self._beam(offer, _BEAM_GROWTH_IN_A_PROOF) if is_due else None
         task = task or self.proving.next_task(offer)
         return task or (None if self._beam_seconds or self.proving.seconds else self._beam(offer))
+
+    def _race(self, offer: Offer) -> Task | None:
+        """A narrow beam counts slides poorly, and a proof takes about as long as a good one. So they share alike."""
+        has_its_turn = not self.proving.out and (offer.workers > 1 or self.proving.seconds <= self._beam_seconds)
+        task = self.proving.next_task(offer) if has_its_turn and offer.seconds > _RACE_SECONDS else None
+        return task or self._beam(offer) or self.proving.next_task(offer)
+
+    def _proof_is_promising(self, offer: Offer) -> bool:
+        return self.state.shape.cells <= SHORTCUT_CELLS and self.proving.has_tables(offer.resources)
 
     def _proof_is_near(self, offer: Offer) -> bool:
         """Whether it is likely to end in time, and soon enough to be worth putting the next beam off."""

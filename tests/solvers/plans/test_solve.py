@@ -166,3 +166,19 @@ def test_each_search_is_warmed_up_once_on_each_shape(loader):
     for loaded in ("a kernel", Shape(5, 5), Shape(5, 5, 12)):
         assert solvers_run(loaded) == {"fringe", "weighted-astar", "idastar", "beam"}
         assert not solvers_run(loaded)
+
+
+@pytest.mark.parametrize(("seconds", "solvers"), [(0.02, ["idastar", "beam"]), (0.005, ["beam"])])
+def test_a_small_board_in_slides_races_its_proof_against_a_beam(seconds, solvers):
+    plan = plan_for(4, 0, metric="multi", time_limit=seconds)
+    shape = plan.state.shape
+    resources = Resources(set(plan.needs.kernels), {shape: table_sets(shape, "standard")[-1]})
+    answer(plan)
+    assert [plan.offer(Offer(resources, seconds, workers=2)).solver for _ in solvers] == solvers
+
+
+def test_a_deep_board_in_slides_is_not_taken_for_shallow_by_its_low_bound():
+    plan = plan_for(5, 0, metric="multi")
+    answer(plan)
+    assert plan.state.lower_bound < 30
+    assert plan.offer(Offer(Resources(kernels=set(plan.needs.kernels)), 0.02)).solver == "beam"
