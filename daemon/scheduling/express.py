@@ -59,7 +59,7 @@ class ExpressLane:
             return False
         worker.express.append((cost, on_result))
         worker.express_cost += cost
-        worker.outbox.append((frame, request.arrived))
+        worker.outbox.append((frame, request.arrived, cost == 1))
         return True
 
     def take(self, worker: WorkerHandle, result: ExpressResult) -> None:

@@ -1,12 +1,13 @@
 """A worker's part of the express path, which scheduling/express.py describes."""
 
 import time
+from collections import deque
+from collections.abc import Generator
 
-from taquin.daemon.workers.messages import ExpressResult
+from taquin.daemon.workers.messages import Express, ExpressResult
 from taquin.protocol import wire
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.methods.request import Reply
-from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.task import Context
 from taquin.solvers.plans.auto import descent
 from taquin.solvers.plans.plan import Offer, Phase
@@ -16,23 +17,46 @@ from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.runner import Run
 
 _MEMORY = 2**24
+_MOST_LOOKUPS = 24
 
 
-def solve_express(frame: bytes, arrived: float, loader: Loader) -> ExpressResult:
-    try:
-        message = wire.read_message(frame)
-        if not isinstance(message, wire.Request) or not isinstance(params := message.params, SolveParams):
-            return None
-        outcome = _look_up(params, loader) or _open(params, arrived, loader)
-    except Exception:  # the ordinary path meets the fault again, and reports it
+def solve_express(queue: deque[Express], loader: Loader) -> list[ExpressResult]:
+    """Takes the first proof from the queue, or the first few lookups.
+
+    Lookups go through each stage together, which keeps its code in the CPU's caches, and saves a fifth of their time.
+    """
+    batch = [queue.popleft()]
+    while queue and queue[0][-1] and batch[0][-1] and len(batch) < _MOST_LOOKUPS:
+        batch.append(queue.popleft())
+    return _run_in_step([_solve(frame, arrived, loader) for frame, arrived, _ in batch])
+
+
+def _run_in_step(solves: list[Generator[None, None, ExpressResult]]) -> list[ExpressResult]:
+    results: list[ExpressResult] = [None] * len(solves)
+    running = dict(enumerate(solves))
+    while running:
+        for place, solve in list(running.items()):
+            try:
+                next(solve)
+            except Exception as end:  # on a fault the ordinary path meets it again, and reports it
+                results[place] = end.value if isinstance(end, StopIteration) else None
+                del running[place]
+    return results
+
+
+def _solve(frame: bytes, arrived: float, loader: Loader) -> Generator[None, None, ExpressResult]:
+    message = wire.read_message(frame)
+    if not isinstance(message, wire.Request) or not isinstance(params := message.params, SolveParams):
         return None
+    yield
+    outcome = (yield from _look_up(params, loader)) or _open(params, arrived, loader)
     if not isinstance(outcome, Reply):
         return outcome
     outcome.result["warm"], outcome.result["elapsed"] = True, time.perf_counter() - arrived
     return wire.encode_result(message.id, *outcome)
 
 
-def _look_up(params: SolveParams, loader: Loader) -> Reply | None:
+def _look_up(params: SolveParams, loader: Loader) -> Generator[None, None, Reply | None]:
     """A board with an exact table needs no plan, which would take as long again."""
     state = SolveState(params)
     task = descent(state.shape, loader.resources)
@@ -41,9 +65,12 @@ def _look_up(params: SolveParams, loader: Loader) -> Reply | None:
     puzzle, tables = state.puzzle, loader.tables(task.tables)
     context = Context(puzzle.problem, tables=tables)
     bound, found = loader.module(task.module).run(task, context)
-    state.record(solved := complete(puzzle.check(puzzle.symmetry.moves_back(found.moves), task.solver)))
+    read_at = time.perf_counter()
+    yield
+    state.record(solved := (yield from puzzle.check(puzzle.symmetry.moves_back(found.moves), task.solver)))
     state.raise_bound(bound.length)
-    if not (state.is_optimal and tables.is_current()):
+    yield
+    if not (state.is_optimal and tables.is_current(since=read_at)):
         return None
     return Reply(state.result("optimal", int(context.expanded), int(context.generated)), solved.encoded)
 

@@ -55,7 +55,7 @@ class Forget(NamedTuple):
 
 
 # The express path's are plain values, which pickle many times faster.
-Express: TypeAlias = tuple[bytes, float]  # a client's message, and when it arrived
+Express: TypeAlias = tuple[bytes, float, bool]  # a client's message, when it arrived, and whether it is a lookup
 Command: TypeAlias = Express | Start | Resume | Tell | Drop | Load | Forget
 
 

@@ -97,8 +97,8 @@ class _Worker:
 
     def _obey(self, command: Command) -> None:
         match command:
-            case (bytes(message), float(arrived)):
-                self._express.append((message, arrived))
+            case (bytes(message), float(arrived), bool(is_lookup)):
+                self._express.append((message, arrived, is_lookup))
             case Start(rate=None):
                 self._quick[command.assignment] = command
             case Start():
@@ -129,7 +129,7 @@ class _Worker:
                 start = self._quick.pop(next(iter(self._quick)))
                 self._reports.append(Report(start.assignment, self._begin(start).finish()))
             if self._express:
-                self._reports.append(solve_express(*self._express.popleft(), self._loader))
+                self._reports += solve_express(self._express, self._loader)
         self._quick_seconds += time.perf_counter() - began
 
     def _step(self, assignment: int) -> None:

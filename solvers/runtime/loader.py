@@ -1,5 +1,6 @@
 """The kernels and tables that this process has loaded."""
 
+import time
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -42,7 +43,7 @@ class Loader:
 
     def tables(self, table_set: TableSet) -> MappedTables:
         mapped = self._mapped.get(table_set)
-        if mapped is None or not mapped.is_current(trusting_seconds=_TRUSTED_SECONDS):
+        if mapped is None or not mapped.is_current(since=time.perf_counter() - _TRUSTED_SECONDS):
             raise StaleTablesError
         return mapped
 

@@ -57,9 +57,10 @@ class MappedTables:
         if isinstance(table_set, SlideTableSet):
             self.lookups = lookups_of(slide_views(table_set.shape, table_set.partitions), self._files)
 
-    def is_current(self, trusting_seconds: float = 0) -> bool:
-        """False once a file has been deleted, replaced or written to."""
-        if (now := time.perf_counter()) >= self._checked_at + trusting_seconds:
+    def is_current(self, since: float = math.inf) -> bool:
+        """False once a file has been deleted, replaced or written to. A look taken after `since` is good enough."""
+        if self._checked_at <= since:
+            now = time.perf_counter()
             try:
                 is_unchanged = [_stamp(os.stat(path)) for path in self._stamps] == list(self._stamps.values())
             except OSError:

@@ -6,6 +6,7 @@ The searches are fakes too, which look their answers up. All that they give is s
 import math
 import pickle
 import random
+from collections import deque
 from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
@@ -88,7 +89,7 @@ class FakeWorker:
 
     def __init__(self, world):
         self._world, self.resources = world, Resources()
-        self.quick, self.runs, self.loads, self.express, self._current = {}, {}, [], [], None
+        self.quick, self.runs, self.loads, self.express, self._current = {}, {}, [], deque(), None
 
     def module(self, name):
         return function_task if name == function_task.__name__ else self._world.searches
@@ -96,14 +97,14 @@ class FakeWorker:
     def tables(self, table_set):
         if self.resources.tables.get(table_set.shape) != table_set:
             raise StaleTablesError
-        return SimpleNamespace(is_current=lambda: True)
+        return SimpleNamespace(is_current=lambda since=0: True)
 
     def forget_if_stale(self, table_set):
         self.resources.tables.pop(table_set.shape, None)
 
     def obey(self, command):
         match command:
-            case (bytes(), float()):
+            case (bytes(), float(), bool()):
                 self.express.append(command)
             case Start(rate=None):
                 self.quick[command.assignment] = self._begin(command)
@@ -123,8 +124,7 @@ class FakeWorker:
     def work(self):
         """The messages of one step."""
         messages = [Report(number, self.quick.pop(number).finish()) for number in list(self.quick)[:3]]
-        express, self.express = self.express[:3], self.express[3:]
-        messages += [solve_express(*one, self) for one in express]
+        messages += solve_express(self.express, self) if self.express else []
         if run := self.runs.get(self._current):
             messages.append(Report(self._current, run.advance()))
             if run.is_over:
