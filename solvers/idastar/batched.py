@@ -97,7 +97,7 @@ class _BatchWalker(Walker):
         root[LINK] = _evaluate_root(patterns, board, root[_GROUPS:], totals)
         self._patterns, self._totals, self._deepest = patterns, totals.tolist(), deepest
         # The view that rates the root highest tends to prune most, which spares the others their lookups.
-        self._batch["views"][0, : len(totals)] = (-totals).argsort()
+        self._batch["views"][0, : len(totals)] = sorted(range(len(totals)), key=self._totals.__getitem__, reverse=True)
 
 
 @step

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 from taquin.solvers import system
 from taquin.solvers.idastar.tasks import WHOLE, Deepen, Deepened, Span
-from taquin.solvers.idastar.tree import EXHAUSTED, UNPLANTED, Tree, cut_rest, next_path, take_waiting
+from taquin.solvers.idastar.tree import EXHAUSTED, UNPLANTED, Tree, cut_rest, next_path, path_to, take_waiting
 from taquin.solvers.model.problem import LETTERS
 from taquin.solvers.model.task import SLICE_SECONDS, Bound, Context, Found, Pace, Search
 
@@ -101,7 +101,8 @@ class _Run:
 
     def _take_solutions(self) -> int:
         span, outcome = self._task.span, self._outcome
-        paths = [path for path in take_waiting(self._walker.tree, self._depth) if path in span]
+        nodes = take_waiting(tree := self._walker.tree, self._depth)
+        paths = (path for node in nodes if (path := path_to(tree, node)) in span)
         found = ((path, moves) for path in paths if (moves := self._walker.moves(path)) is not None)
         if listing := self._task.listing:
             solutions, metric = [moves for _, moves in found], self._context.problem.shape.metric
@@ -114,7 +115,7 @@ class _Run:
             # The solution stays in what is left, so that a bound which has one can never pass for exhausted.
             path, self._solution = first
             self._end(Span(path, span.stop))
-        return len(paths)
+        return len(nodes)
 
     def _slices_left(self) -> float:
         return self._context.seconds_left() / SLICE_SECONDS

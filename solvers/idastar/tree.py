@@ -135,17 +135,17 @@ def _side(tree: Tree, node: int, parent: int, digit: int) -> int:
     return 512 * (parent_of(link) - parent) + _ZERO + digit_of(link) - digit
 
 
-def take_waiting(tree: Tree, depth: int) -> list[str]:
-    """The paths of a level's waiting nodes, which then count as done."""
+def take_waiting(tree: Tree, depth: int) -> range:
+    """A level's waiting nodes, which then count as done."""
     level = tree.levels[depth]
     first, end = int(level["next"]), int(level["end"])
     level["next"] = end
-    return [_path(tree, node) for node in range(first, end)]
+    return range(first, end)
 
 
 def next_path(tree: Tree, depth: int) -> str:
     """The first path that is not done. Kernels return at a depth with a node waiting."""
-    return _path(tree, int(tree.levels[depth]["next"]))
+    return path_to(tree, int(tree.levels[depth]["next"]))
 
 
 def cut_rest(tree: Tree, depth: int, span: Span, pieces: int) -> tuple[Span, ...]:
@@ -160,7 +160,7 @@ def cut_rest(tree: Tree, depth: int, span: Span, pieces: int) -> tuple[Span, ...
         share = before[-1] * piece / pieces
         level = bisect_left(before, share) - 1
         whole_nodes = min(int((share - before[level]) / sizes[level]), ends[level] - firsts[level] - 1)
-        cuts.setdefault(_path(tree, firsts[level] + whole_nodes), before[level] + whole_nodes * sizes[level])
+        cuts.setdefault(path_to(tree, firsts[level] + whole_nodes), before[level] + whole_nodes * sizes[level])
     marks = [*(cut for cut in cuts.items() if cut[0] in span), (span.stop, before[-1])]
     return tuple(Span(start, stop, upto - since) for (start, since), (stop, upto) in pairwise(marks))
 
@@ -174,7 +174,7 @@ def _subtree_sizes(tree: Tree, depth: int) -> list[float]:
     return sizes[reached - depth :]
 
 
-def _path(tree: Tree, node: int) -> str:
+def path_to(tree: Tree, node: int) -> str:
     digits, links = bytearray(), tree.nodes[:, LINK].data
     while node:
         link = links[node]
