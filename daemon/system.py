@@ -58,12 +58,16 @@ if sys.platform == "win32":
             signal.signal(number, signal.SIG_IGN)
         _sharpen_timers()
 
+    def give_way() -> None:
+        time.sleep(0)
+
     def _sharpen_timers() -> None:
         """Otherwise each wait of this process is rounded up to 15.6 ms."""
         ctypes.windll.winmm.timeBeginPeriod(1)
 
 else:
     socket_pair = socket.socketpair
+    give_way = os.sched_yield
 
     def new_loop() -> asyncio.AbstractEventLoop:
         import uvloop

@@ -8,12 +8,13 @@ from taquin.daemon.workers.messages import Express, ExpressResult
 from taquin.protocol import wire
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.methods.request import Reply
-from taquin.solvers.model.task import Context
-from taquin.solvers.plans.auto import descent
+from taquin.solvers.model.events import Counted, Ended, TaskEvent
+from taquin.solvers.model.task import Context, Found, Task
+from taquin.solvers.plans.auto import shortcut
 from taquin.solvers.plans.plan import Offer, Phase
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.plans.strategy import SolveState
-from taquin.solvers.runtime.loader import Loader
+from taquin.solvers.runtime.loader import Loader, StaleTablesError
 from taquin.solvers.runtime.runner import Run
 
 _MEMORY = 2**24
@@ -49,44 +50,50 @@ def _solve(frame: bytes, arrived: float, loader: Loader) -> Generator[None, None
     if not isinstance(message, wire.Request) or not isinstance(params := message.params, SolveParams):
         return None
     yield
-    outcome = (yield from _look_up(params, loader)) or _open(params, arrived, loader)
+    waited = 0 if params.priority == "background" else time.perf_counter() - arrived
+    state, offer = SolveState(params), Offer(loader.resources, params.time_limit - waited)
+    task = shortcut(state, offer) if params.known is None and not params.all_solutions else None
+    taken = (yield from _take_shortcut(task, state, loader)) if task else []
+    outcome = taken if isinstance(taken, Reply) else _open(params, offer, loader, taken)
     if not isinstance(outcome, Reply):
         return outcome
     outcome.result["warm"], outcome.result["elapsed"] = True, time.perf_counter() - arrived
     return wire.encode_result(message.id, *outcome)
 
 
-def _look_up(params: SolveParams, loader: Loader) -> Generator[None, None, Reply | None]:
-    """A board with an exact table needs no plan, which would take as long again."""
-    state = SolveState(params)
-    task = descent(state.shape, loader.resources)
-    if task is None or task.tables is None or params.known is not None or params.all_solutions:
-        return None
-    puzzle, tables = state.puzzle, loader.tables(task.tables)
-    context = Context(puzzle.problem, tables=tables)
-    bound, found = loader.module(task.module).run(task, context)
-    read_at = time.perf_counter()
+def _take_shortcut(task: Task, state: SolveState, loader: Loader) -> Generator[None, None, Reply | list[TaskEvent]]:
+    """Most boards end here, before a plan is made for them. For the others it returns the task's events."""
+    assert task.tables is not None
+    puzzle, tables, began = state.puzzle, loader.tables(task.tables), time.perf_counter()
+    context = Context(puzzle.problem, memory=_MEMORY, tables=tables)
+    context.seconds_left = lambda: task.seconds - (time.perf_counter() - began)
+    search, end = loader.module(task.module).run(task, context), None
+    try:
+        while not isinstance(found := next(search), Found):
+            state.raise_bound(found.length if found else 0)
+    except StopIteration as stopped:
+        end = Ended(stopped.value, time.perf_counter() - began)
+    read_at, counted = time.perf_counter(), Counted(int(context.expanded), int(context.generated))
     yield
-    state.record(solved := (yield from puzzle.check(puzzle.symmetry.moves_back(found.moves), task.solver)))
-    state.raise_bound(bound.length)
-    yield
-    if not (state.is_optimal and tables.is_current(since=read_at)):
-        return None
-    return Reply(state.result("optimal", int(context.expanded), int(context.generated)), solved.encoded)
+    if end is None:
+        state.record(solved := (yield from puzzle.check(puzzle.symmetry.moves_back(found.moves), task.solver)))
+        yield
+    if not tables.is_current(since=read_at):
+        raise StaleTablesError
+    if end is not None:
+        return [counted, end]
+    return Reply(state.result("optimal", *counted), solved.encoded) if state.is_optimal else []
 
 
-def _open(params: SolveParams, arrived: float, loader: Loader) -> Reply | SolvePlan | None:
-    """Run the plan for as long as it owes its first answer, which a short proof often gives."""
+def _open(params: SolveParams, offer: Offer, loader: Loader, events: list[TaskEvent]) -> Reply | SolvePlan | None:
+    """Run the plan for as long as it owes its first answer. `events` are those of its first task, if that has run."""
     plan = SolvePlan(params)
     if not loader.resources.meets(plan.needs):
         return None
-    waited = 0 if params.priority == "background" else time.perf_counter() - arrived
-    offer = Offer(loader.resources, params.time_limit - waited)
     while plan.phase is Phase.QUICK_ANSWER and (task := plan.offer(offer)):
-        with Run(task, plan.puzzle, loader, _MEMORY) as run:
-            while plan.stop is None and not run.is_over:
-                for event in run.advance():
-                    plan.apply(event, task)
+        for event in events or Run(task, plan.puzzle, loader, _MEMORY).finish():
+            plan.apply(event, task)
+        events = []
     if plan.stop is None or plan.state.best is None or params.all_solutions:
         return plan
     return Reply(plan.result(), plan.state.best.encoded)

@@ -11,6 +11,7 @@ import time
 from collections import deque
 from contextlib import suppress
 
+from taquin.daemon import system
 from taquin.daemon.workers import allocator
 from taquin.daemon.workers.express import solve_express
 from taquin.daemon.workers.messages import (
@@ -39,6 +40,7 @@ from taquin.solvers.runtime.warmup import WarmUp
 _REPORT_SECONDS = 0.02  # how old the bound and the node counts in a reply can be
 _BATCH_SECONDS = 0.003  # how long the report of one quick task may wait for that of the next
 _FLOOD_SECONDS = 0.003  # after this much of quick tasks the current search gets a slice, so that it cannot starve
+_POLL_SECONDS = 0.001
 _TRIM_AFTER_SECONDS = 0.5
 
 
@@ -62,7 +64,7 @@ class _Worker:
         self._runs: dict[int, tuple[Run, list[TaskEvent]]] = {}  # each with the events that it has not reported
         self._current: int | None = None
         self._reports: list[Message] = []
-        self._last_sent = self._quick_seconds = 0.0
+        self._last_sent = self._polls_until = self._quick_seconds = 0.0
         self._needs_trim = False
         self._loads: queue.SimpleQueue[Load | Forget] = queue.SimpleQueue()
         threading.Thread(target=self._load_for_ever, daemon=True).start()
@@ -70,7 +72,10 @@ class _Worker:
     def serve(self) -> None:
         self._send([])  # the first sign of life
         while True:
-            self._read_commands()
+            if is_idle := not (self._quick or self._express or self._current in self._runs):
+                self._wait_for_commands()
+            if is_idle or self._has_commands(0):
+                self._read_commands()
             has_search = self._current in self._runs
             if (self._quick or self._express) and not (has_search and self._quick_seconds > _FLOOD_SECONDS):
                 self._run_quick_tasks()
@@ -79,17 +84,25 @@ class _Worker:
                 self._quick_seconds = 0.0
             if self._reports:
                 self._send(self._reports)
-                self._reports = []
                 self._last_sent = time.perf_counter()
+                # In a crowd the core is better left to the daemon and its clients.
+                self._polls_until = self._last_sent + _POLL_SECONDS * (len(self._reports) == 1)
+                self._reports = []
+
+    def _wait_for_commands(self) -> None:
+        """The next one often follows a report closely, and a core that has gone to sleep is slow to wake."""
+        while time.perf_counter() < self._polls_until:
+            if self._has_commands(0):
+                return
+            system.give_way()
+        if self._needs_trim and not self._has_commands(_TRIM_AFTER_SECONDS):
+            self._needs_trim = False
+            allocator.give_back()
+
+    def _has_commands(self, patience: float) -> bool:
+        return bool(select.select([self._channel], [], [], patience)[0])
 
     def _read_commands(self) -> None:
-        is_busy = self._quick or self._express or self._current in self._runs
-        patience = 0 if is_busy else _TRIM_AFTER_SECONDS if self._needs_trim else None
-        if not select.select([self._channel], [], [], patience)[0]:
-            if not is_busy:
-                self._needs_trim = False
-                allocator.give_back()
-            return
         if not (data := self._channel.recv(2**16)):
             raise ConnectionResetError
         for command in self._unframer.feed(data):

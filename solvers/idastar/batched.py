@@ -91,13 +91,8 @@ class _BatchWalker(Walker):
         words = _GROUPS + len(patterns.groups) + math.ceil(problem.shape.cells / 8)
         moves = automaton_for(self._task), geometry_of(problem.shape).neighbours
         self.tree = new_tree(self._task.span, (deepest, _ROOM, 4 * math.ceil(words / 4)), moves, self._context.memory)
-        root = self.tree.nodes[0]
-        board = root[_GROUPS + len(patterns.groups) :].view(np.uint8)
-        board[: problem.shape.cells] = problem.tiles
-        root[LINK] = _evaluate_root(patterns, board, root[_GROUPS:], totals)
+        _write_root(self.tree, patterns, self._batch, bytes(problem.tiles), totals)
         self._patterns, self._totals, self._deepest = patterns, totals.tolist(), deepest
-        # The view that rates the root highest tends to prune most, which spares the others their lookups.
-        self._batch["views"][0, : len(totals)] = sorted(range(len(totals)), key=self._totals.__getitem__, reverse=True)
 
 
 @step
@@ -164,17 +159,26 @@ def _write_children(tree: Tree, patterns: Patterns, batch: Any, first: int, coun
             tree.nodes[node, uint64(_GROUPS + patterns.group_of[view, tile])] = batch.words[view, child]
 
 
-@unchecked
-@kernel((PATTERNS, numba.uint8[::1], numba.int64[::1], numba.int64[::1]))
-def _evaluate_root(
-    patterns: Patterns, tiles: NDArray[np.uint8], words: NDArray[np.int64], totals: NDArray[np.int64]
-) -> int:
-    """Returns the root's link."""
-    return link_to(0, 0, evaluate(patterns, tiles, words, totals), 0)
+_BATCHES = numba.from_dtype(_BATCH)[::1]
 
 
 @unchecked
-@kernel((TREE, PATTERNS, numba.from_dtype(_BATCH)[::1], numba.int64, numba.int64, numba.int64))
+@kernel((TREE, PATTERNS, _BATCHES, numba.typeof(b""), numba.int64[::1]))
+def _write_root(tree: Tree, patterns: Patterns, batches: NDArray[Any], tiles: bytes, totals: NDArray[np.int64]) -> None:
+    """Also gives each view's estimate in `totals`, and puts the views in order."""
+    for cell, tile in enumerate(tiles):
+        write8(_row(tree, 0) + 8 * (_GROUPS + len(patterns.groups)) + cell, tile)
+    tree.nodes[0, LINK] = link_to(0, 0, evaluate(patterns, tiles, tree.nodes[0, _GROUPS:], totals), 0)
+    # The view that rates the root highest tends to prune most, which spares the others their lookups.
+    for view, total in enumerate(totals):
+        rank = 0
+        for other, others_total in enumerate(totals):
+            rank += others_total > total or (others_total == total and other < view)
+        batches[0].views[rank] = view
+
+
+@unchecked
+@kernel((TREE, PATTERNS, _BATCHES, numba.int64, numba.int64, numba.int64))
 def _walk(
     tree: Tree, patterns: Patterns, batches: NDArray[Any], depth: int, bound: int, budget: int
 ) -> tuple[int, int, int]:

@@ -3,17 +3,16 @@
 import math
 from functools import cached_property, lru_cache
 
-from taquin.protocol.requests import SolveParams
 from taquin.solvers.astar.task import Ladder
-from taquin.solvers.idastar.tasks import WITHOUT_TABLES, Deepen
+from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES, Deepen
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.model.resources import Resources
+from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import Beams
 from taquin.solvers.plans.ladder import WeightLadder
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.plans.proving import Proving
+from taquin.solvers.plans.proving import FIRST_SECONDS, Proving
 from taquin.solvers.plans.shortening import Shortening
 from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.shorten.task import Shorten
@@ -32,23 +31,29 @@ SHORTCUT_CELLS = 16  # most boards up to this size are proven within a few milli
 _SHORTCUT_SECONDS = 0.1  # a time limit from which those can be spared
 
 
-def is_patient(params: SolveParams) -> bool:
-    """Whether nobody waits for a first answer, so that a first look at the proof may come before it."""
-    has_time = params.time_limit >= _SHORTCUT_SECONDS or params.optimal
-    return has_time and not params.stream and params.target_length is None
-
-
 @lru_cache(maxsize=256)
 def is_enumerated(shape: Shape) -> bool:
     """Whether the shape has an exact table."""
     return any(table_set.exact for table_set in table_sets(shape, "standard"))
 
 
-def descent(shape: Shape, resources: Resources) -> Descend | None:
-    """The task that looks a board's solution up, if a worker with these resources can."""
-    tables = resources.tables.get(shape)
-    task = _descent(tables) if tables is not None and tables.exact else None
-    return task if task and task.module in resources.kernels else None
+def shortcut(state: SolveState, offer: Offer) -> Task | None:
+    """A task that is likely to settle the request: a lookup, or if nobody waits for a first answer, a short proof."""
+    params, shape, resources = state.params, state.shape, offer.resources
+    if (tables := resources.tables.get(shape)) is None:
+        return None
+    task: Task
+    if is_enumerated(shape):
+        task = _descent(tables)
+    else:
+        has_time = offer.seconds > 0 and (params.time_limit >= _SHORTCUT_SECONDS or params.optimal)
+        is_patient = has_time and not params.stream and params.target_length is None
+        if not is_patient or shape.cells > SHORTCUT_CELLS or resources.missing(Needs((), shape)):
+            return None
+        task = WITH_TABLES[shape.metric](
+            tables=tables, bound=state.puzzle.problem.lower_bound, seconds=FIRST_SECONDS, pieces=2
+        )
+    return task if task.module in resources.kernels else None
 
 
 @lru_cache(maxsize=64)
@@ -71,7 +76,7 @@ class Lookup(Strategy):
         return Proving(self.state)
 
     def shortcut(self, offer: Offer) -> Task | None:
-        task = None if self._is_out else descent(self.state.shape, offer.resources)
+        task = None if self._is_out else shortcut(self.state, offer)
         self._is_out |= task is not None
         return task
 
@@ -109,9 +114,7 @@ class Auto(Strategy):
         return is_short and self.state.puzzle.problem.manhattan > _SHALLOW_BOUND
 
     def shortcut(self, offer: Offer) -> Task | None:
-        is_due = offer.seconds > 0 and not self.proving.seconds and is_patient(self.state.params)
-        is_promising = self.state.shape.cells <= SHORTCUT_CELLS and self.proving.has_tables(offer.resources)
-        return self.proving.next_task(offer) if is_due and is_promising else None
+        return self.proving.next_task(offer) if not self.proving.seconds and shortcut(self.state, offer) else None
 
     def next_task(self, offer: Offer) -> Task | None:
         if self.state.params.optimal or self._proof_is_near(offer):
