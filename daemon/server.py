@@ -32,7 +32,7 @@ from taquin.solvers.plans.prepare import everything_for
 
 CLIENT_TIMEOUT = 30
 _PROGRESS_A_SECOND = 4
-_FAREWELL_SECONDS = 1.0  # for the last replies to leave
+_SHUTDOWN_SECONDS = 1.0  # for the last replies to leave
 _log = logging.getLogger(__name__)
 
 
@@ -83,7 +83,7 @@ class _Server:
             await self._stopping.wait()
             # A request that just misses an idle exit is better left unread: its client starts a new daemon for it.
             if not self._is_idle_too_long():
-                await self._say_farewell()
+                await self._finish_open_requests()
         finally:
             timers.cancel()
             self._router.close()
@@ -116,11 +116,11 @@ class _Server:
     def _is_idle_too_long(self) -> bool:
         return self._idle_exit is not None and self._idle_seconds >= self._idle_exit
 
-    async def _say_farewell(self) -> None:
+    async def _finish_open_requests(self) -> None:
         """Answer every open request with its best so far."""
         self._endpoint.remove_file()  # a new client now starts a new daemon, rather than join this one
         self._peers.is_closing = True
-        give_up = time.perf_counter() + _FAREWELL_SECONDS
+        give_up = time.perf_counter() + _SHUTDOWN_SECONDS
         while True:
             for request in list(self._engine.open):
                 self._engine.apply(request, Cancel("shutdown"))

@@ -59,7 +59,7 @@ class Provisioner(Host):
         self.open_needs[needs] += 1
         for item, when in tuple(self._failed_at.items()):
             if self.now() - when > _RETRY_SECONDS or (retries and item in needs.items):
-                self._forgive(item)
+                self._clear_failure(item)
         if needs.shape is not None:
             self._want_tables(needs.shape, needs.tier, retries)
         for kernel in needs.kernels:
@@ -106,7 +106,7 @@ class Provisioner(Host):
         faults += map(self.failures.get, self.failures if needs is None else needs.items)
         return list(filter(None, dict.fromkeys(faults)))
 
-    def stock(self, worker: WorkerHandle) -> None:
+    def load_all(self, worker: WorkerHandle) -> None:
         """Bring a new worker up to date."""
         items: list[Loadable] = [*self._kernels, *reversed(self.shapes)]
         for item in items:
@@ -220,7 +220,7 @@ class Provisioner(Host):
             self._fail(subject, failure)
         self._on_change(True)
 
-    def _forgive(self, item: Loadable) -> None:
+    def _clear_failure(self, item: Loadable) -> None:
         """It is tried again now if an open request needs it, and otherwise when one does."""
         del self.failures[item], self._failed_at[item], self._setbacks[item]
         self._warm.clear()

@@ -92,7 +92,7 @@ class Engine:
 
     def worker_started(self, worker: WorkerHandle) -> None:
         worker.is_up, worker.fault = True, None
-        self.provisioner.stock(worker)
+        self.provisioner.load_all(worker)
         self._provisioned(True)
 
     def worker_lost(self, worker: WorkerHandle, fault: str | None = None) -> None:
@@ -158,10 +158,10 @@ class Engine:
         if request in self.open:
             self.scheduler.wake(request)
 
-    def _provisioned(self, is_news: bool) -> None:
-        """Without news, tables were looked for again and are as they were."""
+    def _provisioned(self, has_changed: bool) -> None:
+        """Unless it `has_changed`, tables were looked for again and are as they were."""
         for request in list(self.open):
-            if request in self.open and (is_news or isinstance(request.plan, PreparePlan)):
+            if request in self.open and (has_changed or isinstance(request.plan, PreparePlan)):
                 self._check_provisions(request)
                 self._review(request)
 

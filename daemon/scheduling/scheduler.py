@@ -37,7 +37,9 @@ class Scheduler:
         self._root: Share[Request] = Share()
         self._shares: dict[Request, tuple[str, Share[Request]]] = {}  # a request's class, and its leaf
         self._quick: OrderedDict[Hashable, OrderedDict[Request, None]] = OrderedDict()  # each client's queue
-        self._owing: dict[Hashable, dict[Request, None]] = {}  # each client's slow first answers, the oldest first
+        self._first_answers: dict[
+            Hashable, dict[Request, None]
+        ] = {}  # each client's slow first answers, the oldest first
         self._ids = count()
         self._charged_to = 0.0
         self._changed: list[Request] = []
@@ -110,11 +112,11 @@ class Scheduler:
         if request.plan.phase is Phase.QUICK_ANSWER:
             name = "first answer"
         elif request.plan.phase is Phase.SLOW_ANSWER:
-            owing = self._owing.setdefault(request.client, {})
+            owing = self._first_answers.setdefault(request.client, {})
             owing[request] = None
             name = "oldest first answer" if next(iter(owing)) is request else "first answer"
         else:
-            self._stop_owing(request)
+            self._leave_first_answers(request)
         earlier, share = self._shares.get(request, (None, None))
         if share is None or name != earlier:
             if share is not None:
@@ -128,17 +130,17 @@ class Scheduler:
     def _leave_shares(self, request: Request) -> None:
         if request in self._shares:
             self._shares.pop(request)[1].remove()
-            self._stop_owing(request)
+            self._leave_first_answers(request)
             for worker in self.workers:
                 worker.refusals.pop(request, None)
 
-    def _stop_owing(self, request: Request) -> None:
-        if request in (owing := self._owing.get(request.client, {})):
+    def _leave_first_answers(self, request: Request) -> None:
+        if request in (owing := self._first_answers.get(request.client, {})):
             del owing[request]
             if owing:
                 self._changed.append(next(iter(owing)))  # it may now be the oldest
             else:
-                del self._owing[request.client]
+                del self._first_answers[request.client]
 
     def _charge(self, now: float) -> None:
         seconds, self._charged_to = now - self._charged_to, now

@@ -106,9 +106,9 @@ class _Worker:
         if not (data := self._channel.recv(2**16)):
             raise ConnectionResetError
         for command in self._unframer.feed(data):
-            self._obey(command)
+            self._execute(command)
 
-    def _obey(self, command: Command) -> None:
+    def _execute(self, command: Command) -> None:
         match command:
             case (bytes(message), float(arrived), bool(is_lookup)):
                 self._express.append((message, arrived, is_lookup))

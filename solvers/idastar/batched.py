@@ -164,7 +164,7 @@ _BATCHES = numba.from_dtype(_BATCH)[::1]
 
 @unchecked
 @kernel((TREE, PATTERNS, _BATCHES, numba.typeof(b""), numba.int64[::1]))
-def _write_root(tree: Tree, patterns: Patterns, batches: NDArray[Any], tiles: bytes, totals: NDArray[np.int64]) -> None:
+def _write_root(tree: Tree, patterns: Patterns, batches: NDArray[Any], tiles: Any, totals: NDArray[np.int64]) -> None:
     """Also gives each view's estimate in `totals`, and puts the views in order."""
     for cell, tile in enumerate(tiles):
         write8(_row(tree, 0) + 8 * (_GROUPS + len(patterns.groups)) + cell, tile)

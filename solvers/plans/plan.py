@@ -95,7 +95,7 @@ class Plan:
         )
 
     def _take(self, event: Event, task: Task | None) -> None:
-        """Take in news of a task or of the resources. It may set `phase`, `stop` or `error`."""
+        """Take in a task's event, or a change of the resources. It may set `phase`, `stop` or `error`."""
 
 
 class FunctionPlan(Plan):

@@ -59,15 +59,15 @@ class SolvePlan(Plan):
 
     def progress(self) -> dict[str, Any] | None:
         searcher = self._searcher
-        news: dict[str, Any] = {"phase": "searching", "lower_bound": self.state.lower_bound}
+        progress: dict[str, Any] = {"phase": "searching", "lower_bound": self.state.lower_bound}
         proving = searcher.proving if isinstance(searcher, Auto) and self._params.optimal else searcher
         if isinstance(proving, Counting):
-            news["phase"] = "counting"
+            progress["phase"] = "counting"
         elif isinstance(proving, Proving) and proving.seconds:
-            news["phase"] = "proving"
+            progress["phase"] = "proving"
             if (left := proving.work_left()) is not None and left < _LONGEST_ETA * max(proving.out, 1):
-                news.update(fraction=proving.seconds / (proving.seconds + left), eta=left / max(proving.out, 1))
-        return news
+                progress.update(fraction=proving.seconds / (proving.seconds + left), eta=left / max(proving.out, 1))
+        return progress
 
     def result(self) -> dict[str, Any]:
         """The reply's fields, but for the moves and the listing."""

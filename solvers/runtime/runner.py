@@ -106,18 +106,18 @@ class Run:
                     context.best_length = length
                     yield (yield from puzzle.check(puzzle.symmetry.moves_back(event.moves), task.solver, event.weight))
                 elif isinstance(event, Bound):
-                    _vouch_for_tables(context)
+                    _require_current_tables(context)
                     yield Bound(context.problem.round_up(int(event.length)))
                 else:
                     yield None
         except StopIteration as end:
             if end.value is not None:  # finished subtrees are a part of a bound
-                _vouch_for_tables(context)
+                _require_current_tables(context)
             return end.value
         finally:
             search.close()
 
 
-def _vouch_for_tables(context: Context) -> None:
+def _require_current_tables(context: Context) -> None:
     if context.tables is not None and not context.tables.is_current():
         raise StaleTablesError

@@ -102,7 +102,7 @@ class FakeWorker:
     def forget_if_stale(self, table_set):
         self.resources.tables.pop(table_set.shape, None)
 
-    def obey(self, command):
+    def execute(self, command):
         match command:
             case (bytes(), float(), bool()):
                 self.express.append(command)
@@ -194,7 +194,7 @@ class World:
         for handle in self.engine.workers:
             if handle.outbox and handle in self.workers:
                 for command in self._carry(handle.outbox):
-                    self.workers[handle].obey(command)
+                    self.workers[handle].execute(command)
             handle.outbox.clear()
 
     def step(self):

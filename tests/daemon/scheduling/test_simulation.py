@@ -142,7 +142,7 @@ class History:
     def _check_nothing_is_left(self):
         engine, scheduler = self.world.engine, self.world.engine.scheduler
         assert not any([engine._plans, engine._deadlines, engine.provisioner.open_needs])
-        assert not any([scheduler.requests, scheduler.assignments, scheduler._shares, scheduler._owing])
+        assert not any([scheduler.requests, scheduler.assignments, scheduler._shares, scheduler._first_answers])
         assert not scheduler._root._children and not any(scheduler._quick.values())
         assert not any(
             handle.held or handle.quick or handle.express_cost or handle.refusals for handle in engine.workers
