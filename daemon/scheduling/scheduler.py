@@ -39,7 +39,7 @@ class Scheduler:
         self._quick: OrderedDict[Hashable, OrderedDict[Request, None]] = OrderedDict()  # each client's queue
         self._first_answers: dict[
             Hashable, dict[Request, None]
-        ] = {}  # each client's slow first answers, the oldest first
+        ] = {}  # slow ones by client, the oldest first
         self._ids = count()
         self._charged_to = 0.0
         self._changed: list[Request] = []
