@@ -15,7 +15,8 @@ from typing import NamedTuple
 from taquin.protocol.locations import cache_dir
 
 _CHECKSUM_BYTES = 32
-_KEEP_OTHERS_SECONDS = 30 * 86_400  # another install may share the cache, but most are left by older versions
+# Kernels of one name may all be in use, by two metrics, installs or processors, but most are left by older versions.
+_KEEP_NEWEST, _KEEP_SECONDS = 8, 30 * 86_400
 
 
 class NotCompiledError(Exception):
@@ -56,15 +57,18 @@ class KernelCache:
         """Held while compiling, so that others wait for the result. Raises OSError if the cache is read-only."""
         from filelock import FileLock  # slow to import
 
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(0o755, parents=True, exist_ok=True)
         return FileLock(self._path(entry).with_suffix(".lock"))
 
     def write(self, entry: Entry, content: bytes) -> None:
-        for other in self.folder.glob(f"{entry.name}-*"):
-            with suppress(OSError):
-                if other.stem != self._path(entry).stem and time.time() - other.stat().st_mtime > _KEEP_OTHERS_SECONDS:
-                    other.unlink()
+        self._path(entry).touch(0o644)
         self._path(entry).write_bytes(hashlib.sha256(content).digest() + content)
+        with suppress(OSError):
+            written = sorted((path.stat().st_mtime, path) for path in self.folder.glob(f"{entry.name}-*.kernel"))
+            for when, path in written[:-_KEEP_NEWEST]:
+                if time.time() - when > _KEEP_SECONDS:
+                    path.unlink()
+                    path.with_suffix(".lock").unlink(missing_ok=True)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

@@ -29,7 +29,7 @@ def load(module: str, cache_dir: Path) -> ModuleType:
     with KernelCache(cache_dir, may_compile=True).in_use():
         loaded = importlib.import_module(module)
     if is_kernel(module) and not is_compiled(module, cache_dir):
-        _mark(module, cache_dir).parent.mkdir(parents=True, exist_ok=True)
+        _mark(module, cache_dir).parent.mkdir(0o755, parents=True, exist_ok=True)
         _mark(module, cache_dir).touch()
     return loaded
 

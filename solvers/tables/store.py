@@ -93,7 +93,7 @@ class TableStore:
 
     def add(self, spec: TableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
         """Store the index and rows that `build` gives, unless another process gets there first."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(0o755, parents=True, exist_ok=True)
         with FileLock(self._locks / spec.filename):
             if self.has(spec):
                 return
@@ -165,7 +165,7 @@ def _checksum(name: str, parts: Iterable[memoryview]) -> bytes:
 def _appearing_whole(path: Path) -> Iterator[BinaryIO]:
     """A file that gets its name only once it is written. A nameless one vanishes even if the process is killed."""
     try:
-        nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)  # type: ignore[attr-defined, unused-ignore]
+        nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o644)  # type: ignore[attr-defined, unused-ignore]
     except (AttributeError, OSError):  # only Linux has them, and not on every file system
         draft = path.with_name(path.name + _DRAFT)
         try:

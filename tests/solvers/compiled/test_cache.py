@@ -8,7 +8,7 @@ import numba
 import numpy as np
 import pytest
 
-from taquin.solvers.compiled.cache import KernelCache, NotCompiledError
+from taquin.solvers.compiled.cache import Entry, KernelCache, NotCompiledError
 from taquin.solvers.compiled.fingerprint import fingerprint
 from taquin.solvers.compiled.jit import kernel
 
@@ -112,3 +112,12 @@ def test_a_moved_install_writes_nothing_and_another_processor_compiles_afresh_an
     warning, both = run_from("elsewhere", NUMBA_CPU_NAME="generic")
     assert "another processor" in warning
     assert files < both
+
+
+def test_old_versions_are_dropped_but_for_the_newest_few(tmp_path):
+    cache, entries = KernelCache(tmp_path, may_compile=True), [Entry("f", f"{age:02}", "cpu") for age in range(11)]
+    for age, entry in reversed(list(enumerate(entries))):
+        with cache.lock(entry):
+            cache.write(entry, b"code")
+        os.utime(cache.folder / f"f-{entry.code}-cpu.kernel", (0, 1000 - age))
+    assert [cache.read(entry) for entry in entries] == [b"code"] * 8 + [None] * 3
