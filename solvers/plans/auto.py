@@ -4,17 +4,16 @@ import math
 from functools import cached_property, lru_cache
 
 from taquin.protocol.metric import Metric
-from taquin.protocol.requests import SolveParams
 from taquin.solvers.astar.task import Ladder
-from taquin.solvers.idastar.tasks import WITHOUT_TABLES, Deepen
+from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES, Deepen
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.model.resources import Resources
+from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import Beams
 from taquin.solvers.plans.ladder import WeightLadder
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.plans.proving import Proving
+from taquin.solvers.plans.proving import FIRST_SECONDS, Proving
 from taquin.solvers.plans.shortening import Shortening
 from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.shorten.task import Shorten
@@ -34,23 +33,29 @@ _SHORTCUT_SECONDS = 0.1  # a time limit from which those can be spared
 _RACE_SECONDS = 0.007  # with less, the beams come first
 
 
-def is_patient(params: SolveParams) -> bool:
-    """Whether nobody waits for a first answer, so that a first look at the proof may come before it."""
-    has_time = params.time_limit >= _SHORTCUT_SECONDS or params.optimal
-    return has_time and not params.stream and params.target_length is None
-
-
 @lru_cache(maxsize=256)
 def is_enumerated(shape: Shape) -> bool:
     """Whether the shape has an exact table."""
     return any(table_set.exact for table_set in table_sets(shape, "standard"))
 
 
-def descent(shape: Shape, resources: Resources) -> Descend | None:
-    """The task that looks a board's solution up, if a worker with these resources can."""
-    tables = resources.tables.get(shape)
-    task = _descent(tables) if tables is not None and tables.exact else None
-    return task if task and task.module in resources.kernels else None
+def shortcut(state: SolveState, offer: Offer) -> Task | None:
+    """A task that is likely to settle the request: a lookup, or if nobody waits for a first answer, a short proof."""
+    params, shape, resources = state.params, state.shape, offer.resources
+    if (tables := resources.tables.get(shape)) is None:
+        return None
+    task: Task
+    if is_enumerated(shape):
+        task = _descent(tables)
+    else:
+        has_time = offer.seconds > 0 and (params.time_limit >= _SHORTCUT_SECONDS or params.optimal)
+        is_patient = has_time and not params.stream and params.target_length is None
+        if not is_patient or shape.cells > SHORTCUT_CELLS or resources.missing(Needs((), shape)):
+            return None
+        task = WITH_TABLES[shape.metric](
+            tables=tables, bound=state.puzzle.problem.lower_bound, seconds=FIRST_SECONDS, pieces=2
+        )
+    return task if task.module in resources.kernels else None
 
 
 @lru_cache(maxsize=64)
@@ -73,7 +78,7 @@ class Lookup(Strategy):
         return Proving(self.state)
 
     def shortcut(self, offer: Offer) -> Task | None:
-        task = None if self._is_out else descent(self.state.shape, offer.resources)
+        task = None if self._is_out else shortcut(self.state, offer)
         self._is_out |= task is not None
         return task
 
@@ -111,13 +116,13 @@ class Auto(Strategy):
         return is_short and self.state.puzzle.problem.manhattan > _SHALLOW_BOUND
 
     def shortcut(self, offer: Offer) -> Task | None:
-        is_due = offer.seconds > 0 and not self.proving.seconds and is_patient(self.state.params)
-        return self.proving.next_task(offer) if is_due and self._proof_is_promising(offer) else None
+        return self.proving.next_task(offer) if not self.proving.seconds and shortcut(self.state, offer) else None
 
     def next_task(self, offer: Offer) -> Task | None:
         if self.state.params.optimal or self._proof_is_near(offer):
             return self._lead_with_proof(offer)
-        if self.state.shape.metric is Metric.MULTI and self._proof_is_promising(offer):
+        shape = self.state.shape
+        if shape.metric is Metric.MULTI and shape.cells <= SHORTCUT_CELLS and self.proving.has_tables(offer.resources):
             return self._race(offer)
         return self._lead_with_beams(offer)
 
@@ -174,9 +179,6 @@ class Auto(Strategy):
         has_its_turn = not self.proving.out and (offer.workers > 1 or self.proving.seconds <= self._beam_seconds)
         task = self.proving.next_task(offer) if has_its_turn and offer.seconds > _RACE_SECONDS else None
         return task or self._beam(offer) or self.proving.next_task(offer)
-
-    def _proof_is_promising(self, offer: Offer) -> bool:
-        return self.state.shape.cells <= SHORTCUT_CELLS and self.proving.has_tables(offer.resources)
 
     def _proof_is_near(self, offer: Offer) -> bool:
         """Whether it is likely to end in time, and soon enough to be worth putting the next beam off."""
