@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -43,5 +44,5 @@ def test_a_machine_builds_once_and_each_command_gets_the_best_that_it_has(cache)
 
 def test_a_cache_that_cannot_be_filled_is_named(cache):
     (cache / "tables").write_text("in the way")
-    with pytest.raises(DaemonError, match=f"cannot fill its cache {cache}"):
+    with pytest.raises(DaemonError, match=re.escape(f"cannot fill its cache {cache}")):
         tier_used(ThreadProvisioner(), "standard", "first")
