@@ -1,5 +1,6 @@
 """Daemons on sockets of their own, and the caches that they use."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -16,9 +18,11 @@ import psutil
 
 from benchmarks.boards import Case
 from taquin.client import Client, NotFoundError, Solution
+from taquin.client.system import PYTHON, PYTHON_ENV
 from taquin.protocol.goal import Goal
 from taquin.protocol.locations import cache_dir
 from taquin.protocol.metric import Metric
+from taquin.protocol.system import HAS_UNIX_SOCKETS
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.catalog import AnyTableSpec, table_sets
 from taquin.solvers.tables.store import TableStore
@@ -44,7 +48,12 @@ class Place(NamedTuple):
     def environment(self) -> dict[str, str]:
         """For the daemon and the command line. Bytecode is cached, as it is for an installed package."""
         ours = {"TAQUIN_CACHE_DIR": self.cache, "TAQUIN_ENDPOINT": self.endpoint, "XDG_RUNTIME_DIR": self.folder}
-        return {**os.environ, **{name: str(value) for name, value in ours.items()}, "PYTHONDONTWRITEBYTECODE": ""}
+        return {
+            **os.environ,
+            **PYTHON_ENV,
+            **{name: str(value) for name, value in ours.items()},
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
 
 
 class Timed(NamedTuple):
@@ -109,16 +118,17 @@ class Daemon:
 @contextmanager
 def private_place(cache: Path | None) -> Iterator[Place]:
     """Without `cache`, it gets an empty one."""
-    with TemporaryDirectory(prefix="taquin-bench-", dir="/tmp") as folder:  # TMPDIR can be too long for a socket
+    short = "/tmp" if HAS_UNIX_SOCKETS else None  # TMPDIR can be too long for a socket
+    with TemporaryDirectory(prefix="taquin-bench-", dir=short, ignore_cleanup_errors=True) as folder:
         yield Place(Path(folder), cache or Path(folder, "cache"))
 
 
 @contextmanager
-def running(cache: Path | None, workers: int = WORKERS) -> Iterator[Daemon]:
-    """A new daemon. Any traceback in its log is shown when it stops."""
+def running(cache: Path | None, workers: int = WORKERS, prefix: Iterable[str] = ()) -> Iterator[Daemon]:
+    """A new daemon, run by the command `prefix` if any. Any traceback in its log is shown when it stops."""
     with private_place(cache) as place:
         log = place.folder / "daemon.log"
-        command = [python(), "-P", "-m", "taquin.daemon", "--workers", str(workers), "--log", str(log)]
+        command = [*prefix, python(), "-P", "-m", "taquin.daemon", "--workers", str(workers), "--log", str(log)]
         with subprocess.Popen(command, env=place.environment, stderr=subprocess.PIPE, text=True) as process:
             try:
                 assert process.stderr is not None
@@ -138,7 +148,18 @@ def tables_of(goal: Goal, tier: Tier, metric: Metric = Metric.SINGLE) -> set[Any
 
 def python() -> str:
     """That of the install that is being measured."""
-    return RELEASE.get() or sys.executable
+    return RELEASE.get() or PYTHON
+
+
+def solve_command(case: Case, *flags: str) -> list[str]:
+    board = "/".join(" ".join(map(str, row)) for row in case.board.to_rows())
+    return [python(), "-P", "-m", "taquin.client.cli", "solve", board, *flags]
+
+
+def compile_bytecode() -> None:
+    """As pip does when it installs a package."""
+    for package in ("client", "daemon", "protocol", "solvers"):
+        compileall.compile_dir(import_module(f"taquin.{package}").__path__[0], quiet=2)
 
 
 def main_cache() -> Path:

@@ -4,6 +4,7 @@ The daemon is warm, with two workers, and gets one request at a time. The best t
 inside the cache, since a daemon that can see it never uses the standard one.
 """
 
+import math
 import statistics
 import time
 from collections.abc import Sequence
@@ -19,13 +20,14 @@ from taquin.protocol.metric import Metric
 from taquin.solvers.compiled import kernels
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.runtime.builder import TABLE_KERNEL
-from taquin.solvers.tables.catalog import AnyTableSpec
+from taquin.solvers.tables.catalog import TableSpec
 from taquin.solvers.tables.store import TableStore
 
 _STUBBORN = Case(Board(4, 4, (0, 15, 8, 3, 12, 11, 7, 4, 14, 10, 6, 5, 9, 13, 2, 1)), id="70 moves", optimal=70)
 _QUICKEST_OF_KORF50 = ("38", "40", "25", "32", "44", "37", "30", "13", "1", "28")
 _STAND_IN_WALK = 100  # a shuffled 5x5 would take hours
 _LONG_PROOF_SECONDS = 10
+_NO_TABLES_SECONDS = 2
 
 
 def _prove(bench: Bench, boards: BoardSet, tier: Tier, **params: Any) -> list[Timed]:
@@ -110,6 +112,16 @@ def _shallow_slides(side: int, moves: int, bench: Bench) -> Figures:
     yield f"{boards}, proven", f"{_times(results)}; {slides:.1f} slides"
 
 
+def _slides_without_tables(bench: Bench) -> Figures:
+    boards = bench.boards.walked(5, 40, 15).in_slides()
+    daemon = bench.warm(boards)
+    params = {"solver": "idastar", "options": {"heuristic": "linear-conflict"}, "time_limit": _NO_TABLES_SECONDS}
+    results = [daemon.try_to_solve(case, **params) for case in boards.cases]
+    median = statistics.median(result.seconds if result else math.inf for result in results)
+    shown = duration(median) if median < math.inf else f"over {duration(_NO_TABLES_SECONDS)}"
+    yield f"{boards}, proven without tables", f"median {shown}; {results.count(None)} not proven in time"
+
+
 def _prepared_goal(bench: Bench, side: int, metric: Metric = Metric.SINGLE) -> Goal:
     boards = bench.boards.shuffled(side, side, 1)
     bench.warm(boards.in_slides() if metric is Metric.MULTI else boards)
@@ -118,7 +130,8 @@ def _prepared_goal(bench: Bench, side: int, metric: Metric = Metric.SINGLE) -> G
 
 def _build_one_table(bench: Bench) -> Figures:
     small, goal = _prepared_goal(bench, 4), _prepared_goal(bench, 5)
-    spec = max(tables_of(goal, "standard"), key=lambda spec: (len(spec.homes), spec))
+    specs = (spec for spec in tables_of(goal, "standard") if isinstance(spec, TableSpec))
+    spec = max(specs, key=lambda spec: (len(spec.homes), spec))
     what = f"building one {len(spec.homes)}-tile 5x5 table"
     others = tables_of(small, "standard") | tables_of(goal, "standard") - {spec}
     with scratch_cache(others) as cache, running(cache) as daemon:
@@ -128,7 +141,7 @@ def _build_one_table(bench: Bench) -> Figures:
         yield f"{what}: the build and its file alone, {threads} thread{'s' * (threads > 1)}", _build(spec, threads)
 
 
-def _build(spec: AnyTableSpec, threads: int) -> str:
+def _build(spec: TableSpec, threads: int) -> str:
     ensure = kernels.load(TABLE_KERNEL, main_cache()).ensure
     with scratch_cache(()) as cache:
         began, used = time.perf_counter(), time.process_time()
@@ -157,8 +170,9 @@ ROWS = [
     Row("slides-standard", 3, partial(_slides, "standard")),
     Row("slides-best", 3, partial(_slides, "best")),
     Row("slides-5x5", 10, partial(_shallow_slides, 5, 40)),
+    Row("slides-5x5-no-tables", 20, _slides_without_tables),
     Row("slides-10x10", 10, partial(_shallow_slides, 10, 15)),
-    Row("slides-build", 120, partial(_build_best_tier, Metric.MULTI)),
+    Row("slides-build", 200, partial(_build_best_tier, Metric.MULTI)),
 ]
 
 

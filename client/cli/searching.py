@@ -10,7 +10,7 @@ from taquin.client import Client
 from taquin.client.cli import flags, output
 from taquin.client.cli.inputs import Puzzle
 from taquin.client.cli.live import LiveLine
-from taquin.client.cli.report import Report
+from taquin.client.cli.report import SolveReport
 from taquin.protocol.board import Board
 from taquin.protocol.errors import NotFoundError
 from taquin.protocol.locations import cache_dir
@@ -33,7 +33,7 @@ class Searcher:
         self._prepared: set[Board] = set()
         self._has_advised = args.endpoint is not None or args.cluster not in (None, "local")  # a cache elsewhere
 
-    def search(self, puzzle: Puzzle, params: dict[str, Any], report: Report) -> dict[str, Any]:
+    def search(self, puzzle: Puzzle, params: dict[str, Any], report: SolveReport) -> dict[str, Any]:
         """The wire's result. Prints the improvements, if they were asked for."""
         is_ready = self._cluster is not None or puzzle.goal in self._prepared
         if is_ready or self._args.time is not None or self._args.solver in ("rows", "fringe"):
@@ -42,39 +42,46 @@ class Searcher:
         is_auto = self._args.solver in (None, "auto")
         shared = ["board", "goal", "metric", "notation", "known", "target_length", "priority", *["options"] * is_auto]
         with LiveLine("solving"):
-            first = self._client.request("solve", {name: params[name] for name in shared} | {"time_limit": 0})
+            at_once = {name: params[name] for name in shared} | {"time_limit": 0}
+            first = self._client.request("solve", at_once if is_auto else at_once | {"solver": "fringe"})
         if first["stop"] in ("optimal", "target_length") and is_auto and not self._args.all:
             if self._args.stream:
                 report.print_improvement(_as_improvement(first))
             return first
         self._prepared.add(puzzle.goal)
-        if first.get("warm", True):
+        # Only what a request needs is compiled, so a named solver is asked about by its name.
+        named = {"solver": params["solver"], "options": params["options"], "known": first["moves"]}
+        if (first if is_auto else self._client.request("solve", at_once | named)).get("warm", True):
             return self._stream(puzzle, params, report, None)
         return self._search_cold(puzzle, params, report, first)
 
     def _search_cold(
-        self, puzzle: Puzzle, params: dict[str, Any], report: Report, first: dict[str, Any]
+        self, puzzle: Puzzle, params: dict[str, Any], report: SolveReport, first: dict[str, Any]
     ) -> dict[str, Any]:
         from taquin.protocol.requests import read_solve
 
         read_solve(params)  # flags that do not go together are refused before the wait
         try:
             (report.print_improvement if self._args.stream else report.note_first_answer)(_as_improvement(first))
-            self._prepare(puzzle)
+            self._prepare(puzzle, params)
         except KeyboardInterrupt:
             self.was_interrupted = True
             return first | {"stop": "cancelled"}
         return self._stream(puzzle, params | {"known": first["moves"]}, report, first["length"])
 
-    def _prepare(self, puzzle: Puzzle) -> None:
+    def _prepare(self, puzzle: Puzzle, params: dict[str, Any]) -> None:
+        """Wait for what a good answer takes. The daemon builds the rest meanwhile, and afterwards."""
         size = f"{puzzle.goal.rows}x{puzzle.goal.cols}"
         output.note(f"Preparing for {size} boards, which is slow only the first time. Ctrl-C keeps the first answer.")
+        if self._args.optimal or self._args.all:
+            return  # a proof has no time limit, and takes up kernels and tables as they come
         try:
-            prepare(self._client, self._args, puzzle, "standard")
+            solver = {"solver": params["solver"] or "auto", "options": params["options"]}
+            prepare(self._client, self._args, puzzle, "standard", **solver)
         except NotFoundError as error:
             output.note(f"taquin: warning: {error.message}")
 
-    def _stream(self, puzzle: Puzzle, params: dict[str, Any], report: Report, shown: int | None) -> dict[str, Any]:
+    def _stream(self, puzzle: Puzzle, params: dict[str, Any], report: SolveReport, shown: int | None) -> dict[str, Any]:
         def on_progress(progress: Progress) -> None:
             line.show_progress(progress)
             if progress.phase == "proving" and line.elapsed > _LONG_PROOF_SECONDS and not self._has_advised:
@@ -117,12 +124,12 @@ class Searcher:
             signal.signal(signal.SIGINT, previous)
 
 
-def prepare(client: Client, args: argparse.Namespace, puzzle: Puzzle, tier: str) -> dict[str, Any]:
+def prepare(client: Client, args: argparse.Namespace, puzzle: Puzzle, tier: str, **more: Any) -> dict[str, Any]:
     """Wait, under a bar, for the kernels and tables of this goal."""
     rows, cols = puzzle.goal.rows, puzzle.goal.cols
     with LiveLine(f"preparing {rows}x{cols}") as line:
         params = {"rows": rows, "cols": cols, "tier": tier, **flags.rule_params(args, puzzle)}
-        return client.request("prepare", params, line.show_progress)
+        return client.request("prepare", params | more, line.show_progress)
 
 
 def _as_improvement(reply: dict[str, Any]) -> dict[str, Any]:

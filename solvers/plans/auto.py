@@ -3,17 +3,17 @@
 import math
 from functools import cached_property, lru_cache
 
-from taquin.protocol.requests import SolveParams
+from taquin.protocol.metric import Metric
 from taquin.solvers.astar.task import Ladder
-from taquin.solvers.idastar.tasks import WITHOUT_TABLES, Deepen
+from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES, Deepen
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.model.resources import Resources
+from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import Beams
 from taquin.solvers.plans.ladder import WeightLadder
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.plans.proving import Proving
+from taquin.solvers.plans.proving import FIRST_SECONDS, Proving
 from taquin.solvers.plans.shortening import Shortening
 from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.shorten.task import Shorten
@@ -30,12 +30,7 @@ _BEAM_SHARE = 0.1  # of the proof's time, once the proof leads
 _BEAM_GROWTH_IN_A_PROOF = 3
 SHORTCUT_CELLS = 16  # most boards up to this size are proven within a few milliseconds
 _SHORTCUT_SECONDS = 0.1  # a time limit from which those can be spared
-
-
-def is_patient(params: SolveParams) -> bool:
-    """Whether nobody waits for a first answer, so that a first look at the proof may come before it."""
-    has_time = params.time_limit >= _SHORTCUT_SECONDS or params.optimal
-    return has_time and not params.stream and params.target_length is None
+_RACE_SECONDS = 0.007  # with less, the beams come first
 
 
 @lru_cache(maxsize=256)
@@ -44,11 +39,23 @@ def is_enumerated(shape: Shape) -> bool:
     return any(table_set.exact for table_set in table_sets(shape, "standard"))
 
 
-def descent(shape: Shape, resources: Resources) -> Descend | None:
-    """The task that looks a board's solution up, if a worker with these resources can."""
-    tables = resources.tables.get(shape)
-    task = _descent(tables) if tables is not None and tables.exact else None
-    return task if task and task.module in resources.kernels else None
+def shortcut(state: SolveState, offer: Offer) -> Task | None:
+    """A task that is likely to settle the request: a lookup, or if nobody waits for a first answer, a short proof."""
+    params, shape, resources = state.params, state.shape, offer.resources
+    if (tables := resources.tables.get(shape)) is None:
+        return None
+    task: Task
+    if is_enumerated(shape):
+        task = _descent(tables)
+    else:
+        has_time = offer.seconds > 0 and (params.time_limit >= _SHORTCUT_SECONDS or params.optimal)
+        is_patient = has_time and not params.stream and params.target_length is None
+        if not is_patient or shape.cells > SHORTCUT_CELLS or resources.missing(Needs((), shape)):
+            return None
+        task = WITH_TABLES[shape.metric](
+            tables=tables, bound=state.puzzle.problem.lower_bound, seconds=FIRST_SECONDS, pieces=2
+        )
+    return task if task.module in resources.kernels else None
 
 
 @lru_cache(maxsize=64)
@@ -71,7 +78,7 @@ class Lookup(Strategy):
         return Proving(self.state)
 
     def shortcut(self, offer: Offer) -> Task | None:
-        task = None if self._is_out else descent(self.state.shape, offer.resources)
+        task = None if self._is_out else shortcut(self.state, offer)
         self._is_out |= task is not None
         return task
 
@@ -109,13 +116,14 @@ class Auto(Strategy):
         return is_short and self.state.puzzle.problem.manhattan > _SHALLOW_BOUND
 
     def shortcut(self, offer: Offer) -> Task | None:
-        is_due = offer.seconds > 0 and not self.proving.seconds and is_patient(self.state.params)
-        is_promising = self.state.shape.cells <= SHORTCUT_CELLS and self.proving.has_tables(offer.resources)
-        return self.proving.next_task(offer) if is_due and is_promising else None
+        return self.proving.next_task(offer) if not self.proving.seconds and shortcut(self.state, offer) else None
 
     def next_task(self, offer: Offer) -> Task | None:
         if self.state.params.optimal or self._proof_is_near(offer):
             return self._lead_with_proof(offer)
+        shape = self.state.shape
+        if shape.metric is Metric.MULTI and shape.cells <= SHORTCUT_CELLS and self.proving.has_tables(offer.resources):
+            return self._race(offer)
         return self._lead_with_beams(offer)
 
     def finish(self, task: Task, ended: Ended) -> None:
@@ -165,6 +173,12 @@ class Auto(Strategy):
         task = self._beam(offer, _BEAM_GROWTH_IN_A_PROOF) if is_due else None
         task = task or self.proving.next_task(offer)
         return task or (None if self._beam_seconds or self.proving.seconds else self._beam(offer))
+
+    def _race(self, offer: Offer) -> Task | None:
+        """A narrow beam counts slides poorly, and a proof takes about as long as a good one. So they share alike."""
+        has_its_turn = not self.proving.out and (offer.workers > 1 or self.proving.seconds <= self._beam_seconds)
+        task = self.proving.next_task(offer) if has_its_turn and offer.seconds > _RACE_SECONDS else None
+        return task or self._beam(offer) or self.proving.next_task(offer)
 
     def _proof_is_near(self, offer: Offer) -> bool:
         """Whether it is likely to end in time, and soon enough to be worth putting the next beam off."""

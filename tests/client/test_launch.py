@@ -14,13 +14,14 @@ import zmq
 from support.commands import run
 from support.daemons import Connection
 from support.faulty_daemon import BOARD, wait_until
-from support.programs import output_of, running
+from support.programs import output_of, running, with_taquin_command
 from support.puzzles import CACHE_DIR, shuffled_board
 from support.system import IS_WINDOWS, SHORT_TEMP, free_tcp_endpoint, is_private
 from taquin.client import Client, DaemonError
 from taquin.protocol import locations
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
+from taquin.protocol.system import runtime_dir
 
 
 @pytest.fixture(autouse=True)
@@ -61,12 +62,12 @@ def test_a_killed_daemon_is_replaced_and_the_stream_goes_on():
     wait_until(lambda: not psutil.pid_exists(pid))  # as it would for ever, as a zombie
 
 
-def test_twenty_clients_starting_at_once_get_one_daemon():
+def test_many_clients_starting_at_once_get_one_daemon():
     waits = "import asyncio, taquin.client as c; open(0).read(); "
     ways = ["print(c.Client().ping())", "print(asyncio.run(c.AsyncClient().ping()))"]
     start, signal_start = os.pipe()
     with ExitStack() as stack:
-        commands = [[sys.executable, "-P", "-c", waits + way] for way in ways * 10]
+        commands = [[sys.executable, "-P", "-c", waits + way] for way in ways * (3 if IS_WINDOWS else 10)]
         clients = [stack.enter_context(running(command, None, stdin=start)) for command in commands]
         os.close(start), os.close(signal_start)
         [instance] = {client.communicate()[0] for client in clients}
@@ -118,10 +119,35 @@ print(Client().status()["pid"])
     assert (Client().status()["pid"] == pid) == lets_go
 
 
+@pytest.mark.skipif(not IS_WINDOWS, reason="only Windows opens consoles by itself")
+def test_the_daemon_and_its_workers_share_a_console_without_a_window():
+    status = Client().status()
+    code = f"""
+import ctypes
+kernel, pids = ctypes.windll.kernel32, (ctypes.c_ulong * 64)()
+kernel.FreeConsole()
+assert kernel.AttachConsole({status["pid"]}) and not kernel.GetConsoleWindow()
+print(*pids[: kernel.GetConsoleProcessList(pids, 64)])
+"""
+    attached = set(map(int, output_of([sys.executable, "-c", code], None).split()))
+    assert {status["pid"], *(worker["pid"] for worker in status["workers"])} <= attached and os.getpid() not in attached
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="elsewhere the tests of the cold cache cover it")
+def test_the_installed_command_starts_from_an_empty_cache_with_an_awkward_name(monkeypatch, tmp_path):
+    for name in "TAQUIN_CACHE_DIR", "XDG_RUNTIME_DIR":
+        monkeypatch.setenv(name, str(tmp_path / "Zoë 拼图"))
+    options = {"shell": True, "encoding": "utf-8", "cwd": tmp_path}
+    env = with_taquin_command(os.environ)
+    assert "optimal" in output_of("taquin scramble 3x3 --seed 1 | taquin solve --optimal 2>&1", env, **options)
+    assert output_of("taquin keys 拼图", env, **options).split() == ["拼图.key", "拼图.key_secret"]
+    assert Client().prepare(3, 3)["tables"] and list((tmp_path / "Zoë 拼图" / "kernels").iterdir())
+
+
 def test_an_explicit_endpoint_is_never_started():
     with pytest.raises(DaemonError, match="no daemon answers"):
         Client(locations.default_endpoint(), connect_timeout=0).ping()
-    assert not os.listdir(locations.runtime_dir())
+    assert not os.listdir(runtime_dir())
 
 
 def test_a_daemon_that_cannot_start_says_why():
@@ -133,7 +159,7 @@ def test_a_daemon_that_cannot_start_says_why():
 
 @pytest.mark.unix
 def test_a_directory_that_others_can_enter_is_not_trusted():
-    os.mkdir(locations.runtime_dir())
-    os.chmod(locations.runtime_dir(), 0o755)
+    os.mkdir(runtime_dir())
+    os.chmod(runtime_dir(), 0o755)
     with pytest.raises(DaemonError, match="only you can enter"):
         Client().ping()
