@@ -118,7 +118,7 @@ ROWS = [
     _slides("korf100-slides", 0.02, 100),
     *(_slides("korf50", seconds, 50) for seconds in (0.1, 1)),
     *(_slides(size, 1, 15) for size in ((6, 6), (7, 7), (10, 10))),
-    _slides((5, 5), 0.1, 30, "snail"),
+    _slides((7, 7), 0.1, 30, "snail"),
     _slides((3, 20), 0.1, 30),
     _slides((20, 20), 2, 4),
     _slides((100, 100), 15, 1),
