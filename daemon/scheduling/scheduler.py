@@ -15,7 +15,7 @@ from taquin.daemon.scheduling.shares import Share
 from taquin.daemon.scheduling.worker_handle import MAX_QUICK, Assignment, WorkerHandle
 from taquin.daemon.workers.messages import Drop, Resume, Start, Tell
 from taquin.solvers.methods.request import Request
-from taquin.solvers.model.events import Deadline
+from taquin.solvers.model.events import Cancel, Deadline
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer, Phase
 
@@ -95,7 +95,7 @@ class Scheduler:
         self._charge(now)
         for request in self.running():
             if request.search_seconds <= 0:
-                self._expire(request)
+                self._end(request, Deadline())
         workers = [worker for worker in self.workers if worker.is_up]
         while self._quick and workers and len((worker := min(workers, key=_load)).quick) < MAX_QUICK:
             self._send_quick_batch(worker)
@@ -148,10 +148,9 @@ class Scheduler:
         for request in self.running():
             request.search_seconds -= seconds
 
-    def _expire(self, request: Request) -> None:
-        """A background request's time is up."""
+    def _end(self, request: Request, event: Deadline | Cancel) -> None:
         plan = request.plan
-        request.apply(Deadline())
+        request.apply(event)
         if request.plan is not plan:
             self._changed.append(request)
 
@@ -218,9 +217,9 @@ class Scheduler:
     def _rest(self, request: Request) -> None:
         """It has nothing for any worker."""
         self._shares[request][1].sleep()
-        # A time limit that counts only searching would now never run out.
-        if request.search_seconds < math.inf and request.host.is_warm(request.plan.needs):
-            self._expire(request)
+        # Without a deadline, a search that waits for no kernel or table would now wait for ever.
+        if request.deadline == math.inf and request.plan.puzzle and request.host.is_warm(request.plan.needs):
+            self._end(request, Deadline() if request.search_seconds < math.inf else Cancel("finished"))
 
     def _due(self, request: Request) -> tuple[int, float]:
         """How many workers the request's share comes to, and the part of each one's time."""

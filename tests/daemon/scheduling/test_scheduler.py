@@ -133,13 +133,15 @@ def test_a_background_time_limit_counts_only_searching():
     assert plan.stop == "time_limit"
 
 
-def test_a_background_plan_with_nothing_left_to_try_ends_unless_it_waits_for_a_kernel():
+@pytest.mark.parametrize(("limit", "stop"), [({"background": True, "time_limit": 1}, "time_limit"), ({}, "finished")])
+def test_with_no_deadline_a_search_with_nothing_left_to_try_ends_unless_it_waits_for_a_kernel(limit, stop):
     world, idle, waiting = World(), Plan(), Plan()
     waiting.needs = Needs(kernels=("not compiled",))
     for plan in (idle, waiting):
-        world.add(plan, "a", background=True, time_limit=1)
+        plan.puzzle = object()
+        world.add(plan, "a", **limit)
     world.run(STEP)
-    assert (idle.stop, waiting.stop) == ("time_limit", None)
+    assert (idle.stop, waiting.stop) == (stop, None)
 
 
 def test_first_answers_come_first_and_clients_take_turns_at_them():
