@@ -97,6 +97,8 @@ class WorkerProcess(asyncio.Protocol):
         if self._silent_seconds > HANG_SECONDS * (1 if has_task and not handle.loading else 5) and self.process:
             _log.warning("worker %s hangs", self.process.pid)
             self.process.kill()
+        if self._transport and self.process and not self.process.is_alive():
+            self._transport.abort()  # Wine does not always report the end of its connection
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport  # type: ignore[assignment]

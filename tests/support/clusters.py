@@ -9,10 +9,13 @@ from distributed import Client
 
 from support.faulty_daemon import wait_until
 from support.puzzles import CACHE_DIR, shuffled_board
+from support.system import IS_WINDOWS
 from taquin.client.system import PYTHON, PYTHON_ENV
 from taquin.protocol.goal import standard_goal
 
 _LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+# Wine does not always report the end of a killed worker's connection, and Dask would wait five minutes.
+_SCHEDULER = {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "30s"} if IS_WINDOWS else {}
 
 
 def seeded_boards(rows, cols, count):
@@ -39,7 +42,7 @@ class DaskCluster:
         self.folder, self.workers, self.caches = folder, [], []
         self._log = (folder / "dask.log").open("w")
         contact = folder / "scheduler.json"
-        self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", contact)
+        self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", contact, **_SCHEDULER)
         wait_until(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"), 120)
         self.address = json.loads(contact.read_text())["address"]
         self.client = Client(self.address, set_as_default=False)
