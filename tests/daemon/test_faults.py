@@ -100,11 +100,11 @@ def test_a_slow_reader_loses_no_reply(daemon):
 
 def test_a_client_that_reads_nothing_is_dropped(start_daemon):
     daemon = start_daemon("--client-timeout", 1)
-    deaf, watcher = daemon.connect(rcvhwm=1), daemon.connect()
+    deaf, watcher = daemon.connect(rcvhwm=1, rcvbuf=4096), daemon.connect()
     deaf.send("solve", endless_proof())
-    flood(deaf, 1000)
-    wait_until(lambda: watcher.call("status")["counters"].get("clients_dropped"))
-    assert watcher.call("status")["queue"]["open"] == 0
+    # TCP, as on Windows, buffers several floods.
+    wait_until(lambda: watcher.call("status")["counters"].get("clients_dropped") or not flood(deaf, 100), 120)
+    wait_until(lambda: watcher.call("status")["queue"]["open"] == 0)
 
 
 def truncate(path):
