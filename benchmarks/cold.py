@@ -86,7 +86,7 @@ def _read_only(bench: Bench) -> Figures:
             with running(baked.cache, prefix=_BOUND_BY_MODES if os.getuid() == 0 else ()) as daemon:
                 daemon.prepare(goal)
                 times.append(time.perf_counter() - began)
-                written |= _files(daemon.place.folder / f"taquin-{os.getuid()}")  # where a daemon builds instead
+                written = written.union(*map(_files, daemon.place.folder.glob("*/*.cache")))  # it builds there instead
         written |= _files(baked.cache) - before
     what = "read-only warm cache: from the daemon's start until the 5x5 is prepared"
     yield what, f"{spread(times)}; {len(written)} files written"
