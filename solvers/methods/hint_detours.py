@@ -1,26 +1,23 @@
 """The way back to a hinted line, for a player who has strayed from it by a few slides.
 
-Eight single moves lead to a few thousand boards, which can all be looked up. Eight slides lead to millions, so a beam
-is steered toward the boards where the player may have left a line. It is plain Python, since hints keep their promises
-before any kernel is compiled.
+Eight single moves lead to a few thousand boards, which can all be looked up. Eight slides lead to millions, so each
+board where the player may have left a line gets a depth-first search, which prunes only what cannot succeed. It is
+plain Python, since hints keep their promises before any kernel is compiled.
 """
 
-from collections.abc import Generator, Iterable, Iterator
-from functools import lru_cache
-from heapq import nsmallest
-from operator import itemgetter
+from collections.abc import Generator, Iterable
+from itertools import product
 from typing import NamedTuple
 
 from taquin.protocol.board import Board
 from taquin.protocol.metric import Metric
-from taquin.protocol.moves import after, undo
+from taquin.protocol.moves import undo
 
-# On a small board Manhattan distance says less about which trail is the player's, and a beam costs less.
-_LEAST_TARGETS, _TARGETS_TIMES_CELLS = 3, 300
-# The children on a level of a beam. Nearly every way is found by the first, and those that it misses differ by the
-# direction, so each of the others starts from the other end.
-_EFFORTS = (500, 500, 4000, 4000, 24_000)
-_NODES_BETWEEN_PAUSES = 64
+_VERTICAL, _HORIZONTAL = 0, 1
+# After it has pushed a tile, the blank must go round it. So the tile moves again three slides later at the soonest, or
+# four on the same axis, and eight slides take it three cells at most.
+_TURN, _STRAIGHT, _FARTHEST = 3, 4, 3
+_TOO_FAR = complex(10**6, 10**6)
 
 
 class Trail(NamedTuple):
@@ -28,7 +25,6 @@ class Trail(NamedTuple):
 
     start: Board
     moves: str  # the blank's
-    asked: int  # so many of its letters lead to the board that was last asked about
 
     @property
     def size(self) -> int:
@@ -36,114 +32,118 @@ class Trail(NamedTuple):
 
 
 def ways_back(board: Board, trails: Iterable[Trail], slides: int) -> Generator[None, None, list[str]]:
-    """Moves that lead to a trail within so many slides."""
-    near: list[tuple[int, Trail, int]] = []
-    homes = board.cells_by_tile()
+    """For each trail within so many slides (eight at most), the moves to it that leave the fewest slides in all."""
+    search, ways = _Search(board), []
     for trail in trails:
-        near += _places_within(slides, trail, homes)
+        search.begin(trail.start)
+        search.play(trail.moves)
+        most, best = slides, None
+        for slide in *Metric.MULTI.pieces(undo(trail.moves)), "":
+            if (stray := (yield from search.shortest(most))) is not None:
+                best, most = undo(stray), Metric.MULTI.length(stray) - 1
+            if best is not None and (most := most - 1) < 0:  # each place is one slide further from the goal
+                break
+            search.play(slide)
+        if best is not None:
+            ways.append(best)
         yield
-    near.sort(key=itemgetter(0))
-    most = max(_LEAST_TARGETS, _TARGETS_TIMES_CELLS // len(board.tiles))
-    places = [(trail, letters) for _, trail, letters in near]
-    asked = [(trail, letters) for trail, letters in places if letters == trail.asked]
-    boards = [after(trail.start, trail.moves[:letters]) for trail, letters in asked[:most] + places[:most]]
-    targets = list(dict.fromkeys(boards))
-    ways = []
-    for target in targets:
-        if (way := (yield from _beam(board, target, slides, _EFFORTS[0]))) is not None:
-            ways.append(way)
-    for attempt, effort in enumerate(_EFFORTS[1:] if targets and not ways else ()):
-        start, end = (board, targets[0]) if attempt % 2 else (targets[0], board)
-        if (way := (yield from _beam(start, end, slides, effort))) is not None:
-            return [way if start is board else undo(way)]
     return ways
 
 
-class _Node(NamedTuple):
-    """A board on the way to a target."""
+class _Search:
+    """Looks for slides that lead to the player's board. Each tile is named by its place there.
 
-    tiles: list[int]  # each is named by its cell in the target
-    blank: int
-    distances: list[int]  # the tiles' total from there: vertically, and horizontally
-    moves: str
+    Rows have twice the width, so that the difference of two places tells the way between them. A distance is a complex
+    number, vertical and horizontal, so that one addition follows both.
+    """
+
+    def __init__(self, target: Board) -> None:
+        rows, cols = self._sides = target.rows, target.cols
+        width = self._width = 2 * cols
+        self._places = [row * width + col for row in range(rows) for col in range(cols)]
+        self._names = dict(zip(target.tiles, self._places, strict=True))
+        self._steps = {"U": -width, "D": width, "L": -1, "R": 1}
+        self._distances = {
+            down * width + right: complex(abs(down), abs(right))
+            for down, right in product(range(-_FARTHEST, _FARTHEST + 1), repeat=2)
+            if abs(down) + abs(right) <= _FARTHEST and abs(right) < cols
+        }
+        self._column, self._row = sum(1 << row * width for row in range(rows)), (1 << cols) - 1
+
+    def begin(self, board: Board) -> None:
+        self._tiles = {place: self._names[tile] for place, tile in zip(self._places, board.tiles, strict=True)}
+        self._blank = self._places[board.blank]
+        wrong = [(place, tile) for place, tile in self._tiles.items() if self._blank != place != tile]
+        self._misplaced = sum(1 << place for place, _ in wrong)
+        self._distance = sum((self._distances.get(tile - place, _TOO_FAR) for place, tile in wrong), 0j)
+
+    def play(self, moves: str) -> None:
+        for letter in moves:
+            self._push(self._steps[letter])
+
+    def shortest(self, most: int) -> Generator[None, None, str | None]:
+        if self._distance.real < _TOO_FAR.real:
+            for slides, axis in product(range(most + 1), (_VERTICAL, _HORIZONTAL)):
+                if self._may_arrive(slides, axis) and (moves := (yield from self._descend(slides, axis))) is not None:
+                    return moves
+        return None
+
+    def _descend(self, slides: int, axis: int) -> Generator[None, None, str | None]:
+        """Exactly so many slides, which alternate from this axis on. The board is left as it was."""
+        if not slides:
+            return ""
+        if slides > _STRAIGHT:
+            yield
+        line, rest = divmod(self._blank, self._width)[axis], None
+        for letter, room in zip(("UD", "LR")[axis], (line, self._sides[axis] - 1 - line), strict=True):
+            step, pushed = self._steps[letter], 0
+            while rest is None and pushed < room:
+                pushed += 1
+                if (way := self._push(step)) and _slides_to_go(way, axis) >= slides:
+                    break  # a longer slide would leave that tile there too
+                if self._may_arrive(slides - 1, 1 - axis):
+                    rest = yield from self._descend(slides - 1, 1 - axis)
+            for _ in range(pushed):
+                self._push(-step)
+            if rest is not None:
+                return letter * pushed + rest
+        return None
+
+    def _push(self, step: int) -> complex:
+        """Returns the tile's distance from its place."""
+        target, source = self._blank, self._blank + step
+        tile = self._tiles[target] = self._tiles[source]
+        way = self._distances.get(tile - target, _TOO_FAR)
+        self._distance += way - self._distances.get(tile - source, _TOO_FAR)
+        self._misplaced ^= (tile != source) << source | (tile != target) << target
+        self._blank = source
+        return way
+
+    def _may_arrive(self, slides: int, axis: int) -> bool:
+        """The slides must be long enough, and their lines must cover the misplaced tiles. Two lines are given."""
+        vertical, horizontal = (slides + 1 - axis) // 2, (slides + axis) // 2
+        rows, cols = self._sides
+        if self._distance.real > vertical * (rows - 1) or self._distance.imag > horizontal * (cols - 1):
+            return False
+        given = self._line(self._blank, axis) | self._line(self._names[0], (axis + slides - 1) % 2)
+        between = max(slides - 2, 0)
+        return self._can_cover(self._misplaced & ~given, (between + axis) // 2, (between + 1 - axis) // 2)
+
+    def _can_cover(self, places: int, columns: int, rows: int) -> bool:
+        if not places or rows >= self._sides[0] or columns >= self._sides[1]:
+            return True
+        last = places.bit_length() - 1
+        if columns and self._can_cover(places & ~self._line(last, _VERTICAL), columns - 1, rows):
+            return True
+        return rows > 0 and self._can_cover(places & ~self._line(last, _HORIZONTAL), columns, rows - 1)
+
+    def _line(self, place: int, axis: int) -> int:
+        """The places of its column or its row, as bits."""
+        col = place % self._width
+        return self._column << col if axis == _VERTICAL else self._row << place - col
 
 
-class _Direction(NamedTuple):
-    letter: str
-    step: int
-    axis: int  # the index in `distances`
-    lines: list[int]  # each cell's row or column, signed so that it rises by one with each step
-    edge: int  # the last of those
-
-
-def _places_within(slides: int, trail: Trail, homes: list[int]) -> Iterator[tuple[int, Trail, int]]:
-    """The trail's boards that may be within reach, each as its Manhattan distance and the letters that lead to it."""
-    rows, cols, letters = trail.start.rows, trail.start.cols, 0
-    directions = _directions(rows, cols)
-    tiles, blank, distances, _ = _root(trail.start, homes)
-    for slide in "", *Metric.MULTI.pieces(trail.moves):
-        for _, step, axis, lines, _ in map(directions.__getitem__, slide):
-            tile = tiles[blank] = tiles[blank + step]
-            distances[axis] += -1 if lines[tile] <= lines[blank] else 1
-            blank += step
-        letters += len(slide)
-        if Metric.MULTI.distance_bound(distances[0], distances[1], rows, cols) <= slides:
-            yield sum(distances), trail, letters
-
-
-def _beam(board: Board, target: Board, slides: int, effort: int) -> Generator[None, None, str | None]:
-    """Ranks by Manhattan distance and half the tiles moved so far, or long slides would crowd out short ones."""
-    rows, cols = board.rows, board.cols
-    level = [_root(board, target.cells_by_tile())]
-    for left in reversed(range(slides)):
-        children = []
-        for index, node in enumerate(level):
-            for slide, step, distances in _slides_from(node, rows, cols):
-                if not any(distances):
-                    return node.moves + slide
-                if Metric.MULTI.distance_bound(distances[0], distances[1], rows, cols) <= left:
-                    children.append((2 * sum(distances) + len(node.moves) + len(slide), index, slide, step, distances))
-            if index % _NODES_BETWEEN_PAUSES == 0:
-                yield
-        kept = nsmallest(2 * effort // (rows + cols), children)
-        level = [_pushed(level[index], slide, step, distances) for _, index, slide, step, distances in kept]
-    return None
-
-
-def _root(board: Board, homes: list[int]) -> _Node:
-    tiles, blank, cols = [homes[tile] for tile in board.tiles], board.blank, board.cols
-    misplaced = [(cell, tile) for cell, tile in enumerate(tiles) if blank != cell != tile]
-    vertical = sum(abs(cell // cols - tile // cols) for cell, tile in misplaced)
-    return _Node(tiles, blank, [vertical, sum(abs(cell % cols - tile % cols) for cell, tile in misplaced)], "")
-
-
-def _slides_from(node: _Node, rows: int, cols: int) -> Iterator[tuple[str, int, list[int]]]:
-    """Each slide across the last one, with its step and the distances that it leaves."""
-    directions = _directions(rows, cols)
-    for letter, step, axis, lines, edge in directions.values():
-        if not node.moves or directions[node.moves[-1]].axis != axis:
-            distances, blank = node.distances, node.blank
-            for pushed in range(1, edge - lines[blank] + 1):
-                distances = distances.copy()
-                distances[axis] += -1 if lines[node.tiles[blank + step]] <= lines[blank] else 1
-                blank += step
-                yield letter * pushed, step, distances
-
-
-def _pushed(node: _Node, slide: str, step: int, distances: list[int]) -> _Node:
-    tiles, blank = node.tiles.copy(), node.blank
-    for _ in slide:
-        tiles[blank] = tiles[blank + step]
-        blank += step
-    return _Node(tiles, blank, distances, node.moves + slide)
-
-
-@lru_cache(maxsize=16)
-def _directions(rows: int, cols: int) -> dict[str, _Direction]:
-    row_of, col_of = [cell // cols for cell in range(rows * cols)], list(range(cols)) * rows
-    return {
-        "U": _Direction("U", -cols, 0, [-row for row in row_of], 0),
-        "D": _Direction("D", cols, 0, row_of, rows - 1),
-        "L": _Direction("L", -1, 1, [-col for col in col_of], 0),
-        "R": _Direction("R", 1, 1, col_of, cols - 1),
-    }
+def _slides_to_go(way: complex, axis: int) -> float:
+    """No fewer bring a tile to its place, if it has just been pushed on this axis."""
+    across = way.imag if axis == _VERTICAL else way.real
+    return _TURN * (way.real + way.imag) + (0 if across else _STRAIGHT - _TURN)

@@ -24,7 +24,7 @@ WINDOW = 512  # letters of a line that are indexed at a time, which takes about 
 CAPACITY = 50_000  # entries in each of two generations
 _MOVES_AN_ENTRY = 200  # this many letters take the memory of one entry
 _CELLS_AN_ENTRY = 25  # as do this many cells of a board
-_TRAILS_SIZE = 40_000  # cells and letters of all trails, which a hint off every line reads through in about 20 ms
+_TRAILS_SIZE = 40_000  # cells and letters of all trails, which a hint off every line reads through
 
 
 @dataclass(eq=False)
@@ -91,6 +91,7 @@ class Hasher:
 
     def __init__(self, position: Position, secret: int) -> None:
         board, self.key = position.board, position.key
+        self._metric, self._is_in_slides = position.metric, position.metric is Metric.MULTI
         self._tile_keys, self._cell_keys, _ = _keys(secret)
         self._tiles, self._blank, self._cols = list(board.tiles), board.blank, board.cols
         self._steps = {"U": -board.cols, "D": board.cols, "L": -1, "R": 1}
@@ -100,21 +101,22 @@ class Hasher:
             self._move_to(self._blank + self._steps[letter])
 
     def around(self) -> Generator[None, None, dict[int, str]]:
-        """The keys of the boards within STRAY_MOVES single moves, each with a shortest way there."""
+        """The keys of the boards within STRAY_MOVES, each with a shortest way there."""
         ways = {self.key: ""}
         for move in self._exits(""):
-            self._explore(move, ways)
+            self._explore(move, 1, ways)
             yield
         return ways
 
-    def _explore(self, moves: str, ways: dict[int, str]) -> None:
-        origin = self._blank
-        self._move_to(origin + self._steps[moves[-1]])
-        if self.key not in ways or len(ways[self.key]) > len(moves):
+    def _explore(self, moves: str, length: int, ways: dict[int, str]) -> None:
+        origin, last = self._blank, moves[-1]
+        self._move_to(origin + self._steps[last])
+        if self.key not in ways or self._metric.length(ways[self.key]) > length:
             ways[self.key] = moves
-            if len(moves) < STRAY_MOVES:
-                for move in self._exits(moves[-1]):
-                    self._explore(moves + move, ways)
+        if length < STRAY_MOVES or self._is_in_slides:
+            for move in self._exits(last):
+                if (longer := length + (move != last or not self._is_in_slides)) <= STRAY_MOVES:
+                    self._explore(moves + move, longer, ways)
         self._move_to(origin)
 
     def _exits(self, last: str) -> str:
@@ -139,9 +141,14 @@ def _keys(secret: int) -> tuple[list[int], list[int], list[int]]:
     return [0, *words[1:10_000]], words[10_000:20_000], words[20_000:]
 
 
+def _has_few_neighbours(position: Position) -> bool:
+    """Whether the boards within STRAY_MOVES are a few thousand. In slides they are, up to the 3x4 and the 2x7."""
+    return position.metric is Metric.SINGLE or (position.board.rows - 1) * (position.board.cols - 1) <= 6
+
+
 def surroundings(position: Position, trails: list[Trail], secret: int) -> Generator[None, None, dict[int, str]]:
     """The slow half of finding the way back to a line, for a worker to do: boards' keys, each with a way there."""
-    if position.metric is Metric.SINGLE:
+    if _has_few_neighbours(position):
         return (yield from Hasher(position, secret).around())
     ways = {position.key: ""}
     for detour in sorted((yield from ways_back(position.board, trails, STRAY_MOVES)), key=position.metric.length):
@@ -190,10 +197,10 @@ class HintMemory:
 
     def note_hinted(self, position: Position) -> None:
         """A player in slides is looked for only near the lines that were last hinted."""
-        if position.metric is Metric.SINGLE or (entry := self._entry(position.key)) is None or not entry.left:
+        if _has_few_neighbours(position) or (entry := self._entry(position.key)) is None or not entry.left:
             return
         line = entry.line
-        trail = Trail(line.start.board, next(stretches(line.moves, WINDOW)), entry.place)
+        trail = Trail(line.start.board, next(stretches(line.moves, WINDOW)))
         if self._trails.pop(line, None) is None:
             self._trails_size += trail.size
         self._trails[line] = trail
