@@ -83,10 +83,18 @@ class _Search:
 
     def shortest(self, most: int) -> Generator[None, None, str | None]:
         if self._distance.real < _TOO_FAR.real:
+            self._frame = self._span(_VERTICAL), self._span(_HORIZONTAL)
             for slides, axis in product(range(most + 1), (_VERTICAL, _HORIZONTAL)):
                 if self._may_arrive(slides, axis) and (moves := (yield from self._descend(slides, axis))) is not None:
                     return moves
         return None
+
+    def _span(self, axis: int) -> tuple[int, int]:
+        """The first and last row, or column, in which the boards differ. Eight slides cannot go beyond and undo it."""
+        wrong = self._misplaced | 1 << self._blank | 1 << self._names[0]
+        step = self._steps["DR"[axis]]
+        lines = [line for line in range(self._sides[axis]) if wrong & self._line(line * step, 1 - axis)]
+        return lines[0], lines[-1]
 
     def _descend(self, slides: int, axis: int) -> Generator[None, None, str | None]:
         """Exactly so many slides, which alternate from this axis on. The board is left as it was."""
@@ -95,8 +103,8 @@ class _Search:
         if slides > _STRAIGHT:
             yield
         line, rest = divmod(self._blank, self._width)[axis], None
-        for letter, room in zip(("UD", "LR")[axis], (line, self._sides[axis] - 1 - line), strict=True):
-            step, pushed = self._steps[letter], 0
+        for letter, edge in zip(("UD", "LR")[axis], self._frame[axis], strict=True):
+            step, pushed, room = self._steps[letter], 0, abs(edge - line)
             while rest is None and pushed < room:
                 pushed += 1
                 if (way := self._push(step)) and _slides_to_go(way, axis) >= slides:
@@ -122,8 +130,8 @@ class _Search:
     def _may_arrive(self, slides: int, axis: int) -> bool:
         """The slides must be long enough, and their lines must cover the misplaced tiles. Two lines are given."""
         vertical, horizontal = (slides + 1 - axis) // 2, (slides + axis) // 2
-        rows, cols = self._sides
-        if self._distance.real > vertical * (rows - 1) or self._distance.imag > horizontal * (cols - 1):
+        (top, bottom), (left, right) = self._frame
+        if self._distance.real > vertical * (bottom - top) or self._distance.imag > horizontal * (right - left):
             return False
         given = self._line(self._blank, axis) | self._line(self._names[0], (axis + slides - 1) % 2)
         between = max(slides - 2, 0)

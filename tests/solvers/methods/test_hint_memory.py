@@ -102,6 +102,24 @@ def test_a_player_who_strays_in_slides_is_found_among_other_players(size):
         assert way.length == multi.length(way.moves) <= multi.length(moves) - followed + strayed
 
 
+@pytest.mark.parametrize(("rows", "cols"), [(2, 6), (3, 4), (2, 12), (4, 4), (7, 3), (6, 6), (14, 14)])
+def test_eight_stray_slides_of_any_length_cost_at_most_eight(rows, cols):
+    goal, multi = standard_goal("snail", rows, cols), Metric.MULTI
+    for seed in range(16):
+        lines, walk = HintMemory(), random_slides(goal, 30, seed)
+        moves = remember(lines, board := after(goal, walk), undo(walk), goal, multi)
+        board = after(board, "".join(multi.pieces(moves)[: seed % 4]))
+        # Half of the strays keep to a few cells, where they undo much of each other.
+        height, width = (min(rows, 3), min(cols, 3)) if seed % 8 < 4 else (rows, cols)
+        row, col = divmod(board.blank, cols)
+        blank = min(row, height - 1) * width + min(col, width - 1)
+        corner = after(standard_goal("blank-first", height, width), "D" * (blank // width) + "R" * (blank % width))
+        board = after(board, random_slides(corner, STRAY_MOVES, seed))
+        way = way_back(lines, board, goal, multi)
+        assert after(board, way.moves) == goal
+        assert way.length == multi.length(way.moves) <= multi.length(moves) - seed % 4 + STRAY_MOVES
+
+
 @pytest.mark.parametrize(("pushed", "joined"), [("R", "LLLU"), ("L", "LU")])
 def test_slides_that_meet_on_one_axis_become_one(pushed, joined):
     lines, board = HintMemory(), after(GOAL, "DRR")
