@@ -57,9 +57,10 @@ class MappedTables:
         if isinstance(table_set, SlideTableSet):
             self.lookups = lookups_of(slide_views(table_set.shape, table_set.partitions), self._files)
 
-    def is_current(self, trusting_seconds: float = 0) -> bool:
-        """False once a file has been deleted, replaced or written to."""
-        if (now := time.perf_counter()) >= self._checked_at + trusting_seconds:
+    def is_current(self, since: float = math.inf) -> bool:
+        """False once a file has been deleted, replaced or written to. A look taken after `since` is good enough."""
+        if self._checked_at <= since:
+            now = time.perf_counter()
             try:
                 is_unchanged = [_stamp(os.stat(path)) for path in self._stamps] == list(self._stamps.values())
             except OSError:
@@ -103,7 +104,7 @@ class TableStore:
 
     def add(self, spec: AnyTableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
         """Store the index and rows that `build` gives, unless another process gets there first."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(0o755, parents=True, exist_ok=True)
         with FileLock(self._locks / spec.filename):
             if self.has(spec):
                 return
@@ -175,7 +176,7 @@ def _checksum(name: str, parts: Iterable[memoryview]) -> bytes:
 def _appearing_whole(path: Path) -> Iterator[BinaryIO]:
     """A file that gets its name only once it is written. A nameless one vanishes even if the process is killed."""
     try:
-        nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)  # type: ignore[attr-defined, unused-ignore]
+        nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o644)  # type: ignore[attr-defined, unused-ignore]
     except (AttributeError, OSError):  # only Linux has them, and not on every file system
         draft = path.with_name(path.name + _DRAFT)
         try:

@@ -21,6 +21,7 @@ from taquin.client import Client, DaemonError
 from taquin.protocol import locations
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after
+from taquin.protocol.system import runtime_dir
 
 
 @pytest.fixture(autouse=True)
@@ -136,17 +137,17 @@ print(*pids[: kernel.GetConsoleProcessList(pids, 64)])
 def test_the_installed_command_starts_from_an_empty_cache_with_an_awkward_name(monkeypatch, tmp_path):
     for name in "TAQUIN_CACHE_DIR", "XDG_RUNTIME_DIR":
         monkeypatch.setenv(name, str(tmp_path / "Zoë 拼图"))
-    goal = '--goal "α β γ/δ ε ζ/η θ ."'  # noqa: RUF001
-    pipeline = f"taquin scramble {goal} --seed 1 | taquin solve {goal} --optimal --notation numbers"
-    out = output_of(pipeline, with_taquin_command(os.environ), shell=True, encoding="utf-8")
-    assert "θ" in out
+    options = {"shell": True, "encoding": "utf-8", "cwd": tmp_path}
+    env = with_taquin_command(os.environ)
+    assert "optimal" in output_of("taquin scramble 3x3 --seed 1 | taquin solve --optimal 2>&1", env, **options)
+    assert output_of("taquin keys 拼图", env, **options).split() == ["拼图.key", "拼图.key_secret"]
     assert Client().prepare(3, 3)["tables"] and list((tmp_path / "Zoë 拼图" / "kernels").iterdir())
 
 
 def test_an_explicit_endpoint_is_never_started():
     with pytest.raises(DaemonError, match="no daemon answers"):
         Client(locations.default_endpoint(), connect_timeout=0).ping()
-    assert not os.listdir(locations.runtime_dir())
+    assert not os.listdir(runtime_dir())
 
 
 def test_a_daemon_that_cannot_start_says_why():
@@ -158,7 +159,7 @@ def test_a_daemon_that_cannot_start_says_why():
 
 @pytest.mark.unix
 def test_a_directory_that_others_can_enter_is_not_trusted():
-    os.mkdir(locations.runtime_dir())
-    os.chmod(locations.runtime_dir(), 0o755)
+    os.mkdir(runtime_dir())
+    os.chmod(runtime_dir(), 0o755)
     with pytest.raises(DaemonError, match="only you can enter"):
         Client().ping()
