@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from itertools import cycle, islice
 
-from benchmarks.boards import Boards, Case
+from benchmarks.boards import Boards, BoardSet, Case
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows, spread
 from benchmarks.connection import PATIENCE_SECONDS, Connection, Message, arrivals, connected, replies
 from benchmarks.daemons import Daemon, running, scratch_cache, tables_of
@@ -149,9 +149,15 @@ def _ping_while_solving(daemon: Daemon, case: Case) -> list[float]:
 
 def _beside_hints_and_bad_messages(bench: Bench) -> Figures:
     boards = bench.boards.shuffled(100, 100, 4)
+    for what, counted in ("hints", boards), ("hints in slides", boards.in_slides()):
+        times = _ping_while_hinting(bench, counted)
+        yield f"`ping` beside 100x100 {what}, each sent just after a malformed message", spread(times)
+
+
+def _ping_while_hinting(bench: Bench, boards: BoardSet) -> list[float]:
     # Hinted lines go on improving in the background, which would disturb the next rows.
     with running(bench.warm(boards).place.cache) as daemon, connected(daemon.place.endpoint, 2) as (player, sender):
-        daemon.prepare(boards.cases[0].goal)
+        daemon.prepare(boards.cases[0].goal, metric=boards.cases[0].metric)
         times: list[float] = []
         for case in boards.cases:
             for _ in range(_HINTS_A_BOARD):
@@ -161,8 +167,8 @@ def _beside_hints_and_bad_messages(bench: Bench) -> Figures:
                     times.append(_ping_seconds(daemon, pause=0))
                     sender.receive()
                     time.sleep(0.002)
-                case = Case(after(case.board, hints[0]["move"]))
-    yield "`ping` beside 100x100 hints, each sent just after a malformed message", spread(times)
+                case = Case(after(case.board, hints[0]["move"]), metric=case.metric)
+    return times
 
 
 def _crowd(bench: Bench) -> Figures:
@@ -257,7 +263,7 @@ ROWS = [
     Row("throughput", 18, _throughput),
     Row("proofs", 14, _beside_proofs),
     Row("100x100", 14, _beside_a_huge_board),
-    Row("hints", 15, _beside_hints_and_bad_messages),
+    Row("hints", 30, _beside_hints_and_bad_messages),
     Row("own-flood", 8, _beside_own_flood),
     Row("crowd", 4, _crowd),
     Row("vanished", 12, _vanished),

@@ -18,6 +18,7 @@ _VERTICAL, _HORIZONTAL = 0, 1
 # four on the same axis, and eight slides take it three cells at most.
 _TURN, _STRAIGHT, _FARTHEST = 3, 4, 3
 _TOO_FAR = complex(10**6, 10**6)
+_MOST_TRIES = 500_000  # slides in all, which take a few seconds. On a larger board each counts for more.
 
 
 class Trail(NamedTuple):
@@ -69,6 +70,7 @@ class _Search:
             if abs(down) + abs(right) <= _FARTHEST and abs(right) < cols
         }
         self._column, self._row = sum(1 << row * width for row in range(rows)), (1 << cols) - 1
+        self._tries_left = _MOST_TRIES * 2000 // (2000 + rows * cols)
 
     def begin(self, board: Board) -> None:
         self._tiles = {place: self._names[tile] for place, tile in zip(self._places, board.tiles, strict=True)}
@@ -105,8 +107,8 @@ class _Search:
         line, rest = divmod(self._blank, self._width)[axis], None
         for letter, edge in zip(("UD", "LR")[axis], self._frame[axis], strict=True):
             step, pushed, room = self._steps[letter], 0, abs(edge - line)
-            while rest is None and pushed < room:
-                pushed += 1
+            while rest is None and pushed < room and self._tries_left:
+                pushed, self._tries_left = pushed + 1, self._tries_left - 1
                 if (way := self._push(step)) and _slides_to_go(way, axis) >= slides:
                     break  # a longer slide would leave that tile there too
                 if self._may_arrive(slides - 1, 1 - axis):
