@@ -1,6 +1,7 @@
 """Starts the method that a request names."""
 
 from taquin.daemon.scheduling.engine import Engine, OnEnd
+from taquin.daemon.scheduling.express import Glance
 from taquin.daemon.workers.messages import ExpressResult
 from taquin.protocol import requests, wire
 from taquin.solvers.methods.hint import Hinter
@@ -32,7 +33,7 @@ class Methods:
                 request.start(prepare(request, params))
         self._engine.submit(request, on_end)
 
-    def begin_express(self, request: Request, frame: bytes, cells: int, on_end: OnEnd) -> bool:
+    def begin_express(self, request: Request, frame: bytes, small: Glance, on_end: OnEnd) -> bool:
         """False if it must be read and begun as usual. Its outcome may be the encoded reply."""
 
         def take(result: ExpressResult) -> None:
@@ -49,4 +50,4 @@ class Methods:
                 self.begin(request, message.params, on_end)
 
         # Only the daemon knows the warnings that a reply must carry.
-        return not self._engine.provisioner.is_impaired and self._engine.express.admit(request, frame, cells, take)
+        return not self._engine.provisioner.is_impaired and self._engine.express.admit(request, frame, small, take)

@@ -120,6 +120,7 @@ class _Server:
         """Answer every open request with its best so far."""
         self._endpoint.remove_file()  # a new client now starts a new daemon, rather than join this one
         self._peers.is_closing = True
+        self._engine.express.recall()
         give_up = time.perf_counter() + _SHUTDOWN_SECONDS
         while True:
             for request in list(self._engine.open):

@@ -41,7 +41,9 @@ class Builder:
             while silent_seconds < HANG_SECONDS and not reader.at_eof():
                 silent_seconds += 1
                 with suppress(TimeoutError):
-                    for message in unframer.feed(await asyncio.wait_for(reader.read(2**16), 1)):
+                    async with asyncio.timeout(1):  # `wait_for` loses a cancel that comes together with data
+                        data = await reader.read(2**16)
+                    for message in unframer.feed(data):
                         if message is None or isinstance(message, Exception):
                             return message
                         silent_seconds = 0

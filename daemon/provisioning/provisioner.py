@@ -71,7 +71,7 @@ class Provisioner(Host):
         """A build of the best tier takes every core, so it stops once nobody waits for it."""
         if (left := self.open_needs.pop(needs) - 1) > 0:
             self.open_needs[needs] = left
-        elif needs.tier == "best" and needs.shape in self._best_tier:
+        elif needs.tier == "best" and needs.shape in self._best_tier and not self._awaits_best(needs.shape):
             self._best_tier.discard(needs.shape)
             for table_set in table_sets(needs.shape, "best"):
                 if table_set.tier == "best":
@@ -150,6 +150,9 @@ class Provisioner(Host):
             self.builds.add(item)
         self._on_change(has_changed)
 
+    def _awaits_best(self, shape: Shape) -> bool:
+        return any(needs.shape == shape and needs.tier == "best" for needs in self.open_needs)
+
     def _want_tables(self, shape: Shape, tier: str, looks_again: bool) -> None:
         if shape not in self.shapes:
             self._coming.add(shape)
@@ -188,8 +191,8 @@ class Provisioner(Host):
             worker.resources.tables[shape] = survey.mapped
         if survey.damaged is not None:
             _log.warning("the tables %s of the %s were damaged, and are built again", survey.damaged.name, shape)
-            if survey.damaged.tier == "best":
-                self._best_tier.add(shape)
+        if self._awaits_best(shape) or (survey.damaged is not None and survey.damaged.tier == "best"):
+            self._best_tier.add(shape)
         lacking = worker.resources.missing(Needs((), shape, "best" if shape in self._best_tier else "standard"))
         if shape not in self.failures and (survey.mapped != before or not lacking):
             del self._setbacks[shape]

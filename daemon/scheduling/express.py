@@ -26,6 +26,7 @@ _BATCH = 24  # waking a second worker for fewer lookups costs more than it saves
 class Glance(NamedTuple):
     id: RequestId
     cells: int
+    is_background: bool
 
 
 def glance(frame: bytes) -> Glance | None:
@@ -39,7 +40,9 @@ def glance(frame: bytes) -> Glance | None:
     except (ValueError, TypeError, LookupError, msgpack.UnpackException):
         return None
     is_plain = message.get("method") == "solve" and not params.get("stream") and params.get("solver") in (None, "auto")
-    return Glance(request_id, cells) if is_plain and request_id is not None and cells <= SHORTCUT_CELLS else None
+    if not is_plain or request_id is None or cells > SHORTCUT_CELLS:
+        return None
+    return Glance(request_id, cells, params.get("priority") == "background")
 
 
 class ExpressLane:
@@ -48,24 +51,38 @@ class ExpressLane:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
 
-    def admit(self, request: Request, frame: bytes, cells: int, on_result: Callable[[ExpressResult], None]) -> bool:
+    def admit(self, request: Request, frame: bytes, small: Glance, on_result: Callable[[ExpressResult], None]) -> bool:
         """False if it must go the ordinary way."""
-        cost = 1 if cells <= _LOOKUP_CELLS else _PROOF_COST
-        # A proof is a search, and must not go before other clients' searches.
-        if cost > 1 and any(other.client != request.client for other in self._scheduler.requests):
+        cost, client = 1 if small.cells <= _LOOKUP_CELLS else _PROOF_COST, request.client
+        # A proof is a search, and must not go before other clients' searches, nor those of a higher priority.
+        if cost > 1 and any(
+            other.client != client or (small.is_background and not other.is_background)
+            for other in self._scheduler.requests
+        ):
             return False
         worker = min(self._scheduler.workers, key=_wait)
         if not worker.is_up or worker.express_cost + cost > _ROOM:
             return False
-        worker.express.append((cost, on_result))
+        has_many_proofs = worker.express_cost - len(worker.express) >= _PROOF_COST
+        if has_many_proofs and any(each > 1 and other != client for each, other, _ in worker.express):
+            return False  # as an ordinary request it waits for one of them at most
+        worker.express.append((cost, client, on_result))
         worker.express_cost += cost
         worker.outbox.append((frame, request.arrived, cost == 1))
         return True
 
     def take(self, worker: WorkerHandle, result: ExpressResult) -> None:
-        cost, on_result = worker.express.popleft()
+        cost, _, on_result = worker.express.popleft()
         worker.express_cost -= cost
         on_result(result)
+
+    def recall(self) -> None:
+        """Have all go on as ordinary requests, without waiting for the workers, whose results are then ignored."""
+        for worker in self._scheduler.workers:
+            for _ in range(len(worker.express)):
+                cost, client, on_result = worker.express.popleft()
+                worker.express.append((cost, client, lambda result: None))
+                on_result(None)
 
 
 def _wait(worker: WorkerHandle) -> float:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from taquin.daemon.workers.messages import Command, ExpressResult
 from taquin.solvers.methods.request import Request
@@ -17,6 +18,8 @@ MAX_LONG_SEARCHES = 3
 MAX_FIRST_ANSWERS = 2  # slow ones, as for a 100x100, beyond MAX_SEARCHES
 LONG_SECONDS = 0.5
 MAX_QUICK = 48  # tasks that are sent ahead
+
+ExpressEntry: TypeAlias = tuple[int, Hashable, Callable[[ExpressResult], object]]  # its cost, client and taker
 
 
 @dataclass(eq=False, slots=True)
@@ -41,7 +44,7 @@ class WorkerHandle:
     outbox: list[Command] = field(default_factory=list)
     loading: Counter[Loadable] = field(default_factory=Counter)  # the loads that it has not answered
     quick: set[Assignment] = field(default_factory=set)  # it runs these before anything else
-    express: deque[tuple[int, Callable[[ExpressResult], None]]] = field(default_factory=deque)  # cost, and taker
+    express: deque[ExpressEntry] = field(default_factory=deque)
     express_cost: int = 0
     held: dict[Request, Assignment] = field(default_factory=dict)
     current: Assignment | None = None  # the one of those that is not paused

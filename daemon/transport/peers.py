@@ -118,6 +118,8 @@ class Peers:
             self._has_read(peer, None)
         elif len(received.frame) <= _INLINE_BYTES:
             self._has_read(peer, wire.read_message(received.frame))
+        elif self.is_closing:
+            self._has_read(peer, self._lack_of_room(peer, 0))
         else:
             peer.reader = reader = Request("read", self._engine.provisioner, received.arrived)
             is_unbroken, reader.client = len(received.frame) > 2**17, peer.address
@@ -181,7 +183,7 @@ class Peers:
         request = Request("solve", self._engine.provisioner, received.arrived)
         request.id, request.client = small.id, peer.address
         on_end = partial(self._end, peer, received, small.cells)
-        if not self._methods.begin_express(request, received.frame, small.cells, on_end):
+        if not self._methods.begin_express(request, received.frame, small, on_end):
             return False
         peer.requests[small.id] = request
         self._statistics.counters["requests"] += 1

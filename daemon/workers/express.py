@@ -3,15 +3,18 @@
 import time
 from collections import deque
 from collections.abc import Generator
+from functools import lru_cache
 
 from taquin.daemon.workers.messages import Express, ExpressResult
 from taquin.protocol import wire
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.methods.request import Reply
 from taquin.solvers.model.events import Counted, Ended, TaskEvent
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.task import Context, Found, Task
-from taquin.solvers.plans.auto import shortcut
+from taquin.solvers.plans.auto import is_enumerated, shortcut
 from taquin.solvers.plans.plan import Offer, Phase
+from taquin.solvers.plans.prepare import easy_request
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.plans.strategy import SolveState
 from taquin.solvers.runtime.loader import Loader, StaleTablesError
@@ -53,12 +56,20 @@ def _solve(frame: bytes, arrived: float, loader: Loader) -> Generator[None, None
     waited = 0 if params.priority == "background" else time.perf_counter() - arrived
     state, offer = SolveState(params), Offer(loader.resources, params.time_limit - waited)
     task = shortcut(state, offer) if params.known is None and not params.all_solutions else None
+    if task and not loader.resources.kernels >= _kernels_to_be_warm(state.shape):
+        return None
     taken = (yield from _take_shortcut(task, state, loader)) if task else []
     outcome = taken if isinstance(taken, Reply) else _open(params, offer, loader, taken)
     if not isinstance(outcome, Reply):
         return outcome
     outcome.result["warm"], outcome.result["elapsed"] = True, time.perf_counter() - arrived
     return wire.encode_result(message.id, *outcome)
+
+
+@lru_cache(maxsize=256)
+def _kernels_to_be_warm(shape: Shape) -> frozenset[str]:
+    """Only the ordinary path asks for missing ones. Nothing is stronger than an exact table."""
+    return frozenset(() if is_enumerated(shape) else SolvePlan(easy_request(shape, "auto")).needs.kernels)
 
 
 def _take_shortcut(task: Task, state: SolveState, loader: Loader) -> Generator[None, None, Reply | list[TaskEvent]]:

@@ -16,6 +16,7 @@ from taquin.daemon.workers.spawn import spawn
 HANG_SECONDS = 4  # of silence from a worker that has a task. Starting and loading may take five times as long.
 _FAILED_STARTS = 3  # in a row, after which requests no longer wait for that worker
 _MOST_RESTART_SECONDS = 5.0
+_RETRY_SECONDS = 0.1
 _NICENESS = 4  # so that the daemon's loop and its clients get a core at once
 _log = logging.getLogger(__name__)
 
@@ -41,7 +42,11 @@ class Pool:
 
     def dispatch(self) -> None:
         """Call this after telling the engine anything."""
-        due = self.engine.dispatch()
+        try:
+            due = self.engine.dispatch()
+        except Exception:  # the other requests still need their commands, and their deadlines
+            _log.exception("scheduling failed")
+            due = time.perf_counter() + _RETRY_SECONDS
         for worker in self.workers:
             worker.flush()
         if due < self._timer_due:

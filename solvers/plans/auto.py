@@ -88,6 +88,8 @@ class Lookup(Strategy):
     def finish(self, task: Task, ended: Ended) -> None:
         if not isinstance(task, Descend):
             self._meanwhile.finish(task, ended)
+        if ended.out_of_memory:
+            self.ended = "memory_limit"
 
     def lose(self, task: Task) -> None:
         if isinstance(task, Descend):

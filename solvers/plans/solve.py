@@ -91,8 +91,9 @@ class SolvePlan(Plan):
         elif isinstance(event, Solved):
             self._take_solution(event)
         elif isinstance(event, Provisioned):
-            if self._searcher.is_stuck(event.resources):
-                self._searcher.ended = "finished"
+            for part in filter(None, (self.strategy, self._counting)):
+                if part.is_stuck(event.resources):
+                    part.ended = "finished"
         elif task is not None:
             is_owed = task is self._answering and task is self._owed[0]
             self._answering = None if task is self._answering else self._answering
@@ -129,8 +130,8 @@ class SolvePlan(Plan):
 
     def _set_phase(self) -> None:
         state = self.state
-        # The caller's own solution is always checked, and a constructive solver that was named always runs.
-        if self._owed and (state.best is None or (self._params.solver != "auto" and not state.is_optimal)):
+        # The caller's own solution is always checked. A constructive solver runs even so, if no search will follow it.
+        if self._owed and (state.best is None or (type(self.strategy) is Strategy and not state.is_optimal)):
             self.phase = Phase.QUICK_ANSWER if self._is_quick(self._owed[0]) else Phase.SLOW_ANSWER
         else:
             self.phase, self.stop = Phase.SEARCH, self.stop or self._reason_to_stop()

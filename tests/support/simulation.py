@@ -15,12 +15,15 @@ from support.puzzles import random_walk
 from taquin.daemon.methods import Methods
 from taquin.daemon.provisioning.build_queue import BuildQueue
 from taquin.daemon.scheduling.engine import Engine
+from taquin.daemon.scheduling.express import glance
 from taquin.daemon.scheduling.worker_handle import WorkerHandle
 from taquin.daemon.workers.express import solve_express
 from taquin.daemon.workers.messages import Drop, Forget, Load, Loaded, Report, Resume, Start, Tell
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.moves import after, undo
+from taquin.protocol.wire import encode, read_message
 from taquin.solvers.idastar.tasks import Deepen, Deepened, Span
+from taquin.solvers.methods.request import Request
 from taquin.solvers.methods.scramble import scramble_at
 from taquin.solvers.model import function_task
 from taquin.solvers.model.problem import Problem, Shape
@@ -167,7 +170,7 @@ class World:
     def __init__(self, seed, fault_rate, is_cold, workers):
         self.rng, self.time = random.Random(seed), 0.0
         self.searches, self._fault_rate = FakeSearches(self.rng, fault_rate), fault_rate
-        self._is_cold, self._built, self.builds = is_cold, set(), FakeBuilds(workers)
+        self._is_cold, self.built, self.builds = is_cold, set(), FakeBuilds(workers)
         self.engine = Engine([WorkerHandle(2**30) for _ in range(workers)], self.builds, self.now)
         self.methods = Methods(self.engine)
         self.workers, self._carry = {}, list if seed % 8 else _pickled
@@ -179,7 +182,7 @@ class World:
         return self.time
 
     def is_built(self, item):
-        return item in self._built or (not self._is_cold and getattr(item, "tier", None) != "best")
+        return item in self.built or (not self._is_cold and getattr(item, "tier", None) != "best")
 
     def start(self, handle):
         self.workers[handle] = FakeWorker(self)
@@ -188,6 +191,25 @@ class World:
     def kill(self, handle, fault=None):
         self.workers.pop(handle, None)
         self.engine.worker_lost(handle, fault)
+
+    def begin(self, request, frame, on_end):
+        """As the daemon does with a message."""
+        if not ((small := glance(frame)) and self.methods.begin_express(request, frame, small, on_end)):
+            self.methods.begin(request, read_message(frame).params, on_end)
+
+    def send(self, method, client=None, **params):
+        (request := Request(method, self.engine.provisioner)).client = client
+        self.begin(request, encode({"id": 1, "method": method, "params": params}), bool)
+        self.dispatch()
+        return request
+
+    def finish(self, request):
+        """Its outcome."""
+        self.dispatch()
+        while not request.is_over:
+            assert self.time < 5, "a reply was lost"
+            self.step()
+        return request.outcome
 
     def dispatch(self):
         self._due = self.engine.dispatch()
@@ -207,7 +229,7 @@ class World:
         for item in list(self.builds.running):
             if item in self.builds.running and self.rng.random() < 0.4:
                 has_failed = self.rng.random() < 3 * self._fault_rate
-                self._built.update([item] * (not has_failed))
+                self.built.update([item] * (not has_failed))
                 self.builds.finish(item, "no room" if has_failed else None)
                 self.dispatch()
         if self.time >= self._due:

@@ -12,7 +12,6 @@ import pytest
 from support.fuzz import cases
 from support.simulation import STEP, World, puzzle
 from taquin.daemon.scheduling.engine import Engine
-from taquin.daemon.scheduling.express import glance
 from taquin.daemon.workers import express
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.names import SOLUTION, SOLVERS
@@ -60,7 +59,7 @@ def any_request(rng):
         case "verify":
             params = {"board": board, "moves": solution}
         case _:
-            params = {"rows": rows, "cols": cols, **some(tier=["best"], stream=[True])}
+            params = {"rows": rows, "cols": cols, **some(tier=["best"], stream=[True], solver=["auto", "idastar"])}
     return method, encode({"id": 1, "method": method, "params": params | some(metric=["multi"])})
 
 
@@ -98,15 +97,13 @@ class History:
         self._check_nothing_is_left()
 
     def _send(self, method, frame, copies):
-        client, methods = self.rng.randrange(3), self.world.methods
-        small, params = glance(frame), read_message(frame).params
+        client, params = self.rng.randrange(3), read_message(frame).params
         for _ in range(copies):
             request = Request(method, self.world.engine.provisioner)
             request.client, self.replies[request], self.streams[request] = client, [], []
             if getattr(params, "stream", False):
                 request.notify = partial(self._notified, request)
-            if not (small and methods.begin_express(request, frame, small.cells, self._ended)):
-                methods.begin(request, params, self._ended)
+            self.world.begin(request, frame, self._ended)
         self.world.dispatch()
 
     def _ended(self, request):

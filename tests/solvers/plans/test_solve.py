@@ -182,3 +182,17 @@ def test_a_deep_board_in_slides_is_not_taken_for_shallow_by_its_low_bound():
     answer(plan)
     assert plan.state.lower_bound < 30
     assert plan.offer(Offer(Resources(kernels=set(plan.needs.kernels)), 0.02)).solver == "beam"
+
+
+@pytest.mark.parametrize(("board", "known", "shortest"), [([[1, 2], [3, 0]], "LR", 0), ([[1, 0, 2]], "LRR", 1)])
+def test_a_known_solution_of_a_trivial_board_gives_way_to_the_shortest(board, known, shortest):
+    plan = SolvePlan(read_solve({"board": board, "known": known, "optimal": True}))
+    while plan.stop is None:
+        answer(plan)
+    assert (plan.stop, plan.best_length) == ("optimal", shortest)
+
+
+def test_a_small_boards_proof_that_runs_out_of_memory_ends_its_request():
+    answer(plan := plan_for(3, 0, optimal=True))
+    plan.apply(Ended(None, 0.0, out_of_memory=True), plan.offer(Offer(Resources(set(plan.needs.kernels)))))
+    assert plan.stop == "memory_limit"
