@@ -37,17 +37,14 @@ class Methods:
         """False if it must be read and begun as usual. Its outcome may be the encoded reply."""
 
         def take(result: ExpressResult) -> None:
-            if isinstance(result, bytes):
-                request.end(result)
-                on_end(request)
-            elif result is not None:
-                self.begin(request, result.state.params, on_end, result)
-            elif isinstance(message := wire.read_message(frame), wire.Refusal):
-                request.end(message.error)
-                on_end(request)
+            outcome = wire.read_message(frame) if result is None else result
+            if isinstance(outcome, SolvePlan):
+                self.begin(request, outcome.state.params, on_end, outcome)
+            elif isinstance(outcome, wire.Request):
+                self.begin(request, outcome.params, on_end)
             else:
-                assert isinstance(message, wire.Request)
-                self.begin(request, message.params, on_end)
+                request.end(outcome.error if isinstance(outcome, wire.Refusal) else outcome)
+                on_end(request)
 
         # Only the daemon knows the warnings that a reply must carry.
         return not self._engine.provisioner.is_impaired and self._engine.express.admit(request, frame, small, take)

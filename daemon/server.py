@@ -138,13 +138,9 @@ class _Server:
                 offered = {"methods": METHODS, "solvers": SOLVERS, "limits": self._limits()}
                 return {"protocol": PROTOCOL, **identity, **offered}
             case "status":
-                now = time.perf_counter()
-                place = {"pid": os.getpid(), "endpoint": self._endpoint.address, "uptime": now - self._began}
-                return {
-                    **place,
-                    **identity,
-                    **self._statistics.status(self._peers.open_requests, len(self._peers)),
-                }
+                uptime = time.perf_counter() - self._began
+                place = {"pid": os.getpid(), "endpoint": self._endpoint.address, "uptime": uptime}
+                return place | identity | self._statistics.status(self._peers.open_requests, len(self._peers))
             case "daemon/keep":
                 self._idle_exit = None
             case "daemon/stop":

@@ -108,8 +108,7 @@ class Provisioner(Host):
 
     def load_all(self, worker: WorkerHandle) -> None:
         """Bring a new worker up to date."""
-        items: list[Loadable] = [*self._kernels, *reversed(self.shapes)]
-        for item in items:
+        for item in (*self._kernels, *reversed(self.shapes)):
             self._load(item, [worker])
 
     def forget(self, worker: WorkerHandle) -> None:

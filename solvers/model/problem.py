@@ -85,7 +85,7 @@ class Shape(NamedTuple):
     @property
     def reach(self) -> int:
         """The most tiles that one move can push."""
-        return 1 if self.metric is Metric.SINGLE else max(self.rows, self.cols, 2) - 1
+        return self.metric.reach(max(self.rows, self.cols, 2) - 1)
 
     def turned(self, symmetry: Symmetry) -> "Shape":
         return Shape(*symmetry.size(self.rows, self.cols), symmetry.cell(self.home, self.rows, self.cols), self.metric)
@@ -166,8 +166,12 @@ class Problem:
         board = Board(self.shape.rows, self.shape.cols, tuple([swap.get(tile, tile) for tile in self.tiles]))
         return Problem(self.shape, tuple([swap.get(tile, tile) for tile in after(board, moves).tiles]))
 
+    @property
+    def is_solved(self) -> bool:
+        return self.tiles == tuple(range(self.shape.cells))
+
     def is_solved_by(self, moves: str) -> bool:
-        return self.after(moves).tiles == tuple(range(self.shape.cells))
+        return self.after(moves).is_solved
 
     def turned(self, symmetry: Symmetry) -> "Problem":
         """An equally hard problem. `symmetry.moves_back` turns its solutions into this one's."""

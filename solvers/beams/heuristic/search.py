@@ -36,7 +36,7 @@ def run_beam(advance: Advance, task: HeuristicBeam, context: Context) -> Search[
     problem, estimator = context.problem, estimator_for(task.heuristic, context)
     if problem.lower_bound >= context.best_length:
         return
-    if problem.manhattan == 0:
+    if problem.is_solved:
         yield Found("")
         return
     # A beam that goes this deep is trapped, and might wander for ever.

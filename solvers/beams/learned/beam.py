@@ -75,7 +75,7 @@ def solve_by_beam(
     manhattan = int(manhattans[nearest])
     if starts[nearest].lower_bound >= limit():
         return None
-    if manhattan == 0:
+    if starts[nearest].is_solved:
         return SolvedStart(nearest, "")
     levels = min(limit(), 2 * manhattan + 4 * shape.cells + 40)
     speed = guessed_speed(units_a_member(shape, net.rows.shape[1]))

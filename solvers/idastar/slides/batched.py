@@ -72,8 +72,7 @@ class _BatchWalker(SlideWalker):
             batch["views"][last, : len(views)], batch["view_counts"][last] = views, len(views)
             self._roots.append((codes[views].T, entries[views].T + 1))
         self._estimates = [lengths.max(axis=1).tolist() for _, lengths in self._roots]
-        is_solved = context.problem.tiles == tuple(range(len(context.problem.tiles)))
-        self._estimate = 0 if is_solved else min(map(min, self._estimates))
+        self._estimate = 0 if context.problem.is_solved else min(map(min, self._estimates))
         self._deepest = -1
 
     def begin(self, bound: int, nodes_before: int) -> int:
