@@ -108,7 +108,8 @@ class Provisioner(Host):
 
     def load_all(self, worker: WorkerHandle) -> None:
         """Bring a new worker up to date."""
-        for item in (*self._kernels, *reversed(self.shapes)):
+        items: list[Loadable] = [*self._kernels, *reversed(self.shapes)]
+        for item in items:
             self._load(item, [worker])
 
     def forget(self, worker: WorkerHandle) -> None:
