@@ -98,7 +98,7 @@ class WorkerProcess(asyncio.Protocol):
         """Called each second. Counting calls, not time, spares the workers of a machine that was asleep."""
         handle = self.handle
         has_task = handle.current or handle.quick or handle.express
-        self._silent_seconds = self._silent_seconds + 1 if has_task or handle.loading or not handle.is_up else 0
+        self._silent_seconds += bool(has_task or handle.loading or not handle.is_up)  # until its next word
         if self._silent_seconds > HANG_SECONDS * (1 if has_task and not handle.loading else 5) and self.process:
             _log.warning("worker %s hangs", self.process.pid)
             self.process.kill()
