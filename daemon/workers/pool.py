@@ -16,6 +16,7 @@ from taquin.daemon.workers.spawn import spawn
 HANG_SECONDS = 4  # of silence from a worker that has a task. Starting and loading may take five times as long.
 _FAILED_STARTS = 3  # in a row, after which requests no longer wait for that worker
 _MOST_RESTART_SECONDS = 5.0
+_RETRY_SECONDS = 0.1
 _NICENESS = 4  # so that the daemon's loop and its clients get a core at once
 _log = logging.getLogger(__name__)
 
@@ -41,7 +42,11 @@ class Pool:
 
     def dispatch(self) -> None:
         """Call this after telling the engine anything."""
-        due = self.engine.dispatch()
+        try:
+            due = self.engine.dispatch()
+        except Exception:  # the other requests still need their commands, and their deadlines
+            _log.exception("scheduling failed")
+            due = time.perf_counter() + _RETRY_SECONDS
         for worker in self.workers:
             worker.flush()
         if due < self._timer_due:
@@ -93,10 +98,12 @@ class WorkerProcess(asyncio.Protocol):
         """Called each second. Counting calls, not time, spares the workers of a machine that was asleep."""
         handle = self.handle
         has_task = handle.current or handle.quick or handle.express
-        self._silent_seconds = self._silent_seconds + 1 if has_task or handle.loading or not handle.is_up else 0
+        self._silent_seconds += bool(has_task or handle.loading or not handle.is_up)  # until its next word
         if self._silent_seconds > HANG_SECONDS * (1 if has_task and not handle.loading else 5) and self.process:
             _log.warning("worker %s hangs", self.process.pid)
             self.process.kill()
+        if self._transport and self.process and not self.process.is_alive():
+            self._transport.abort()  # Wine does not always report the end of its connection
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport  # type: ignore[assignment]
