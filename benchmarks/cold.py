@@ -78,9 +78,10 @@ def _read_only(bench: Bench) -> Figures:
     with running(main_cache()) as daemon:
         daemon.prepare(goal)
     with private_place(None) as baked:
-        subprocess.run(["cp", "-RL", main_cache(), baked.cache], check=True)
+        baked.cache.mkdir()
+        subprocess.run(["cp", "-RL", main_cache() / "kernels", main_cache() / "tables", baked.cache], check=True)
         subprocess.run(["chmod", "-R", "a-w", baked.cache], check=True)
-        before, written = _files(baked.cache), set()
+        before, written = _files(baked.cache), set[object]()
         for _ in range(bench.args.count or _STARTS):
             began = time.perf_counter()
             with running(baked.cache, prefix=_BOUND_BY_MODES if os.getuid() == 0 else ()) as daemon:

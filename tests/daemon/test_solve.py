@@ -192,7 +192,7 @@ def test_all_solutions_of_a_solved_board_and_of_a_search_cut_short(connection):
     solved = connection.call("solve", board=[[1, 2], [3, 0]], all_solutions=5)
     assert (solved["solutions"], solved["count"], solved["first_moves"]) == ([""], 1, [])
     line = connection.call("solve", board=[[1, 2, 0, 3]], known="LRR", all_solutions=5, time_limit=0)
-    assert (line["count"], line["first_moves"]) == (None, None)
+    assert (line["solutions"], line["count"], line["first_moves"]) == (["R"], 1, ["R"])
     cut = connection.call("solve", endless_proof(), all_solutions=5, time_limit=0.02)
     assert (cut["stop"], cut["count"], cut["first_moves"]) == ("time_limit", None, None)
 
