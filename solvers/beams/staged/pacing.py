@@ -12,7 +12,7 @@ _NARROWEST = {Metric.SINGLE: 3, Metric.MULTI: 5}  # that a timed beam gets: a na
 _LEAST_REACH = 3
 _UNITS = 600  # a node takes about as long as one of a network with this many units
 _NODES_A_SECOND = 1e7  # more than any machine is expected to manage
-_CORE_SECONDS = 6e-5  # kept back for each cell of the core
+_CORE_SECONDS = {Metric.SINGLE: 6e-5, Metric.MULTI: 1.2e-4}  # kept back for each cell of the core
 _LONGEST_SECONDS = 1e6  # stands in for no limit
 _CAUTION = 2  # a narrow beam slows down once it has targets, since it needs rescues
 _FINISH_SECONDS = 5.5e-5  # what the constructive method takes for a tile
@@ -65,7 +65,7 @@ class PeelingPacer:
         return 2 * self._context.generated // (self._shape.rows + self._shape.cols - 2)
 
     def _seconds_left(self) -> float:
-        return min(self._context.seconds_left(), _LONGEST_SECONDS) - _CORE_SECONDS * self._core.cells
+        return min(self._context.seconds_left(), _LONGEST_SECONDS) - _CORE_SECONDS[self._shape.metric] * self._core.cells
 
 
 def _moves_left(shape: Shape, manhattan: int, tiles: int) -> int:
