@@ -64,6 +64,7 @@ def _any_request(rng: random.Random, case: Case) -> tuple[str, Message]:
 class _Open(NamedTuple):
     case: Case
     due: float
+    kind: str
 
 
 class _Traffic:
@@ -83,7 +84,7 @@ class _Traffic:
                 case = replace(case, metric=Metric(params.get("metric", "single")))
                 due = time.monotonic() + params.get("time_limit", 0) + _LATE_SECONDS
                 for _ in range(_CROWD if self._rng.random() < _CROWD_PART else 1):
-                    requests[connection.send(method, params)] = _Open(case, due)
+                    requests[connection.send(method, params)] = _Open(case, due, f"{params.get('priority', method)} {case.board.rows}x{case.board.cols}")
                     self.counts["requests"] += 1
                 if self._rng.random() < _CANCELLED_PART:
                     connection.cancel(self._rng.choice(list(requests)))
@@ -122,7 +123,9 @@ class _Traffic:
             self.counts["doubled"] += 1
             return
         self.counts["replies"] += 1
-        self.counts["starved"] += time.monotonic() > sent.due
+        if time.monotonic() > sent.due:
+            self.counts["starved"] += 1
+            self.endings[f"late {sent.kind}"] += 1
         if result := reply.get("result"):
             if "moves" in result:
                 sent.case.check(result["moves"], result["lower_bound"])

@@ -29,6 +29,7 @@ class Task:
     solver: ClassVar[str]  # what its solutions are credited to
 
     seconds: float = math.inf  # its share of running time, which it sizes itself to
+    reserve: float = 0.0  # it ends so long before the deadline, for its solution to be replayed
     tables: "TableSet | None" = None
 
 

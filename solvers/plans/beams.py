@@ -93,7 +93,7 @@ class Beams(Strategy):
         if self._is_learned:
             shape = self.state.shape
             kind = (LEARNED_BEAMS if has_network(shape) else STAGED_BEAMS)[shape.metric]
-            task = kind(width=width, variant=variant, seconds=seconds)
+            task = kind(width=width, variant=variant, seconds=seconds, reserve=min(self._replay_seconds, seconds / 4))
         elif choice := self._heuristic(offer.resources):
             guided = HEURISTIC_BEAMS[self.state.shape.metric]
             task = guided(heuristic=choice[0], tables=choice[1], width=width, variant=variant, seconds=seconds)

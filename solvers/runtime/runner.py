@@ -90,7 +90,8 @@ class Run:
         return self._seconds + self.clock() - self._resumed
 
     def _seconds_left(self) -> float:
-        return min(self._task.seconds - self._running_time(), (self.deadline - time.perf_counter()) * self.rate)
+        until_deadline = (self.deadline - time.perf_counter()) * self.rate - self._task.reserve
+        return min(self._task.seconds - self._running_time(), until_deadline)
 
     def _checked_events(self, loader: Loader) -> Generator[Solved | Bound | None, None, Any]:
         task, puzzle, context = self._task, self._puzzle, self.context

@@ -65,7 +65,9 @@ class PeelingPacer:
         return 2 * self._context.generated // (self._shape.rows + self._shape.cols - 2)
 
     def _seconds_left(self) -> float:
-        return min(self._context.seconds_left(), _LONGEST_SECONDS) - _CORE_SECONDS[self._shape.metric] * self._core.cells
+        return (
+            min(self._context.seconds_left(), _LONGEST_SECONDS) - _CORE_SECONDS[self._shape.metric] * self._core.cells
+        )
 
 
 def _moves_left(shape: Shape, manhattan: int, tiles: int) -> int:

@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 
 import pytest
 
@@ -196,3 +197,10 @@ def test_a_small_boards_proof_that_runs_out_of_memory_ends_its_request():
     answer(plan := plan_for(3, 0, optimal=True))
     plan.apply(Ended(None, 0.0, out_of_memory=True), plan.offer(Offer(Resources(set(plan.needs.kernels)))))
     assert plan.stop == "memory_limit"
+
+
+def test_a_beam_that_gets_less_of_its_core_than_planned_still_leaves_time_for_its_replay():
+    plan = plan_for(100, 0, solver="beam")
+    run = Run(plan.offer(Offer(Resources(kernels=set(plan.needs.kernels)), seconds=10)), plan.puzzle, Loader(), 0)
+    run.deadline = time.perf_counter() + 1
+    assert run.context.seconds_left() <= 1 - 0.4
