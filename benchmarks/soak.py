@@ -32,6 +32,7 @@ _BOARDS_A_SIZE = 2000
 _SIDES = (3, 4, 4, 5, 10, 20)
 _CROWD_PART, _CROWD = 0.01, 64  # how often a client sends many requests of one kind at once
 _LATE_SECONDS = 10  # past its time limit, a request counts as starved
+_UNTIMED_SECONDS = 50  # stands in for the limit of `prepare`, which waits for each new worker, and of background work
 
 
 def _any_request(rng: random.Random, case: Case) -> tuple[str, Message]:
@@ -82,9 +83,14 @@ class _Traffic:
                 cases = self._boards[self._rng.choice(_SIDES)].cases
                 method, params = _any_request(self._rng, case := self._rng.choice(cases))
                 case = replace(case, metric=Metric(params.get("metric", "single")))
-                due = time.monotonic() + params.get("time_limit", 0) + _LATE_SECONDS
+                is_untimed = method == "prepare" or "priority" in params
+                due = (
+                    time.monotonic() + (_UNTIMED_SECONDS if is_untimed else params.get("time_limit", 0)) + _LATE_SECONDS
+                )
                 for _ in range(_CROWD if self._rng.random() < _CROWD_PART else 1):
-                    requests[connection.send(method, params)] = _Open(case, due, f"{params.get('priority', method)} {case.board.rows}x{case.board.cols}")
+                    requests[connection.send(method, params)] = _Open(
+                        case, due, f"{params.get('priority', method)} {case.board.rows}x{case.board.cols}"
+                    )
                     self.counts["requests"] += 1
                 if self._rng.random() < _CANCELLED_PART:
                     connection.cancel(self._rng.choice(list(requests)))
