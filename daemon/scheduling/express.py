@@ -1,7 +1,7 @@
 """The express path: a small solve goes to one worker as it came, and comes back as its encoded reply.
 
 The daemon only glances at such a message, so this takes a fraction of the time of an ordinary request. What the worker
-cannot settle within a few milliseconds comes back, and goes on as an ordinary request from where it stands.
+cannot settle within moments comes back, and goes on as an ordinary request from where it stands.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,6 @@ _LONGEST_FRAME = 250
 _LOOKUP_CELLS = 10  # a larger board takes a proof
 _PROOF_COST = 60  # in lookups
 _ROOM = 500  # of one worker, in lookups: some tens of milliseconds
-_BATCH = 24  # waking a second worker for fewer lookups costs more than it saves
 
 
 class Glance(NamedTuple):
@@ -86,4 +85,4 @@ class ExpressLane:
 
 
 def _wait(worker: WorkerHandle) -> float:
-    return worker.express_cost // _BATCH + worker.load / _BATCH if worker.is_up else _ROOM
+    return int(worker.load) + (worker.current is not None) / 2 if worker.is_up else _ROOM

@@ -18,6 +18,7 @@ MAX_LONG_SEARCHES = 3
 MAX_FIRST_ANSWERS = 2  # slow ones, as for a 100x100, beyond MAX_SEARCHES
 LONG_SECONDS = 0.5
 MAX_QUICK = 48  # tasks that are sent ahead
+_LOOKUPS_A_QUICK_TASK = 24  # waking a second worker for fewer costs more than it saves
 
 ExpressEntry: TypeAlias = tuple[int, Hashable, Callable[[ExpressResult], object]]  # its cost, client and taker
 
@@ -58,9 +59,10 @@ class WorkerHandle:
     @property
     def load(self) -> float:
         """How long a quick task would wait there, in quick tasks."""
+        queued = len(self.quick) + self.express_cost / _LOOKUPS_A_QUICK_TASK
         if self.current is None:
-            return len(self.quick)
-        return len(self.quick) + (MAX_QUICK + 1 if getattr(self.current.task, "is_unbroken", False) else 0.5)
+            return queued
+        return queued + (MAX_QUICK + 1 if getattr(self.current.task, "is_unbroken", False) else 0.5)
 
     def room(self, client: Hashable, for_first_answer: bool) -> float:
         """The longest task that it can take. No client can fill it so that another finds no room."""

@@ -13,7 +13,7 @@ from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import Beams
 from taquin.solvers.plans.ladder import WeightLadder
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.plans.proving import FIRST_SECONDS, Proving
+from taquin.solvers.plans.proving import Proving
 from taquin.solvers.plans.shortening import Shortening
 from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.shorten.task import Shorten
@@ -30,6 +30,7 @@ _BEAM_SHARE = 0.1  # of the proof's time, once the proof leads
 _BEAM_GROWTH_IN_A_PROOF = 3
 SHORTCUT_CELLS = 16  # most boards up to this size are proven within a few milliseconds
 _SHORTCUT_SECONDS = 0.1  # a time limit from which those can be spared
+_SHORTCUT_PROOF_SECONDS = 0.02  # a proof that ends within this would lose more by being split than it gained
 _RACE_SECONDS = 0.007  # with less, the beams come first
 
 
@@ -53,7 +54,10 @@ def shortcut(state: SolveState, offer: Offer) -> Task | None:
         if not is_patient or shape.cells > SHORTCUT_CELLS or resources.missing(Needs((), shape)):
             return None
         task = WITH_TABLES[shape.metric](
-            tables=tables, bound=state.puzzle.problem.lower_bound, seconds=FIRST_SECONDS, pieces=2
+            tables=tables,
+            bound=state.puzzle.problem.lower_bound,
+            seconds=min(_SHORTCUT_PROOF_SECONDS, offer.seconds),
+            pieces=2,
         )
     return task if task.module in resources.kernels else None
 

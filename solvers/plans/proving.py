@@ -14,7 +14,7 @@ from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.tables.catalog import TableSet
 
-FIRST_SECONDS = 0.005  # enough for most 4x4 boards. Later tasks double, so that a longer proof is soon split.
+_FIRST_SECONDS = 0.005  # enough for most 4x4 boards. Later tasks double, so that a longer proof is soon split.
 
 
 class _Deepening(Strategy):
@@ -34,7 +34,7 @@ class _Deepening(Strategy):
     def has_tables(self, resources: Resources) -> bool:
         return self.uses_tables and self.state.shape in resources.tables and self.kernels[0] in resources.kernels
 
-    def next_task(self, offer: Offer, seconds: float = FIRST_SECONDS) -> Task | None:
+    def next_task(self, offer: Offer, seconds: float = _FIRST_SECONDS) -> Task | None:
         resources, shape = offer.resources, self.state.shape
         tables = resources.tables[shape] if self.has_tables(resources) else None
         if tables is None and (self._asked == "pattern-db" or self._without_tables not in resources.kernels):
