@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from taquin.solvers.model.resources import Buildable
-from taquin.solvers.tables.catalog import TableSet
+from taquin.solvers.tables.catalog import TableSet, table_sets
 
 _MAX_BUILDS = 4
 
@@ -40,7 +40,7 @@ class BuildQueue:
         self._start_more()
 
     def _start_more(self) -> None:
-        while item := next(filter(self._may_start, sorted(self.waiting, key=lambda one: isinstance(one, str))), None):
+        while item := next(filter(self._may_start, sorted(self.waiting, key=_turn)), None):
             self.waiting.remove(item)
             self.running[item] = 0.0
             self._launch(item)
@@ -57,3 +57,10 @@ class BuildQueue:
 
     def _abort(self, item: Buildable) -> None:
         raise NotImplementedError
+
+
+def _turn(item: Buildable) -> int:
+    """A shape's first tables, then kernels, and last its stronger tables, which fill whatever cores are left."""
+    if isinstance(item, str):
+        return 1
+    return 0 if item == table_sets(item.shape, "standard")[0] else 2
