@@ -87,15 +87,18 @@ def test_a_slow_reader_loses_no_reply(daemon):
     slow, watcher = daemon.connect(rcvhwm=1), daemon.connect()
     watcher.call("scramble", rows=2, cols=2)
     before = watcher.call("status")["latency"]["scramble"]["count"]
-    requests = [*flood(slow, 1000), slow.send("solve", board=shuffled_rows(5, 5), stream=True, time_limit=0.1)]
 
-    def has_answered_all():
-        status = watcher.call("status")
-        return status["latency"]["scramble"]["count"] >= before + 1000 and not status["queue"]["open"]
+    def has_answered(method, count):
+        return watcher.call("status")["latency"].get(method, {}).get("count", 0) >= count
 
-    wait_until(has_answered_all)
+    requests = flood(slow, 1000)
+    wait_until(lambda: has_answered("scramble", before + 1000))
+    solves = watcher.call("status")["latency"].get("solve", {}).get("count", 0)
+    requests.append(slow.send("solve", board=shuffled_rows(5, 5), stream=True, time_limit=0.1))
+    wait_until(lambda: has_answered("solve", solves + 1))
     assert all(slow.result(request) for request in requests)
-    assert len(slow.streamed(requests[-1])) <= 1
+    if not IS_WINDOWS:  # where TCP's buffers grow to take the whole flood, so that the daemon holds nothing back
+        assert len(slow.streamed(requests[-1])) <= 1
 
 
 def test_a_client_that_reads_nothing_is_dropped(start_daemon):
