@@ -6,14 +6,14 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, I
 from contextlib import suppress
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
-from taquin.client import _methods
 from taquin.client._address import Address, BaseClient
 from taquin.client._call import Call
 from taquin.client._link import Link
-from taquin.client._methods import Batch, Request, method_of
 from taquin.client._readers import watch
 from taquin.client._window import Window
+from taquin.protocol import signatures
 from taquin.protocol.errors import DaemonError, TaquinError
+from taquin.protocol.signatures import Batch, Request, method_of
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -88,8 +88,8 @@ class AsyncStream(Generic[T]):
     """The solutions of one search, which starts when the first is asked for. The last is the reply."""
 
     def __init__(self, client: "AsyncClient", request: Request[T]) -> None:
-        self._client, self._request, self._call = client, request, request.call
-        self._call.params["stream"] = True
+        self._client, self._request = client, request
+        self._call = Call(request.method, {**request.params, "stream": True})
         self._link: _LoopLink | None = None
         self._wants_cancel = False
         self._is_over = False
@@ -109,7 +109,7 @@ class AsyncStream(Generic[T]):
             self._link.submit(self._call)
             if self._wants_cancel:
                 self.cancel()
-        while (solution := self._request.next_solution()) is None:
+        while (solution := self._call.next_solution(self._request.on_progress)) is None:
             if self._call.outcome is not None:
                 self._is_over = True
                 return self._request.read(self._call.result())
@@ -144,17 +144,17 @@ class AsyncStream(Generic[T]):
 def _replying(template: Callable[P, Request[T]]) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
     async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
         request, link = template(*args, **kwargs), self._link()
-        call = request.call
+        call = Call(request.method, request.params)
         link.submit(call)
         try:
             while call.outcome is None:
                 await _await_change(call)
-                request.report_progress()
+                call.report_progress(request.on_progress)
         finally:
             link.abandon(call)
         return request.read(call.result())
 
-    return _methods.with_signature(method, template)
+    return signatures.with_signature(method, template)
 
 
 class AsyncClient(BaseClient):
@@ -229,18 +229,18 @@ class AsyncClient(BaseClient):
             for call in window.calls:
                 link.abandon(call)
 
-    solve = _replying(_methods.solve)
-    stream = method_of(_methods.solve, AsyncStream, "stream")
-    solve_many = method_of(_methods.solve_many, _solve_many)
-    hint = _replying(_methods.hint)
-    scramble = _replying(_methods.scramble)
-    verify = _replying(_methods.verify)
-    prepare = _replying(_methods.prepare)
-    status = _replying(_methods.status)
-    ping = _replying(_methods.ping)
-    request = _replying(_methods.request)
-    request_stream = method_of(_methods.request, AsyncStream, "request_stream")
-    request_solves = method_of(_methods.request_solves, _solve_many)
+    solve = _replying(signatures.solve)
+    stream = method_of(signatures.solve, AsyncStream, "stream")
+    solve_many = method_of(signatures.solve_many, _solve_many)
+    hint = _replying(signatures.hint)
+    scramble = _replying(signatures.scramble)
+    verify = _replying(signatures.verify)
+    prepare = _replying(signatures.prepare)
+    status = _replying(signatures.status)
+    ping = _replying(signatures.ping)
+    request = _replying(signatures.request)
+    request_stream = method_of(signatures.request, AsyncStream, "request_stream")
+    request_solves = method_of(signatures.request_solves, _solve_many)
 
 
 async def _await_change(call: Call) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import Generic, Self, TypeVar
 
-from taquin.client import _methods
 from taquin.client._address import Address, BaseClient
-from taquin.client._call import Outcome
+from taquin.client._call import Call
 from taquin.client._channel import Channel, ChannelPool
-from taquin.client._methods import Batch, Request, method_of
 from taquin.client._window import Window
+from taquin.protocol import signatures
 from taquin.protocol.errors import TaquinError
+from taquin.protocol.signatures import Batch, Outcome, Request, method_of
 
 T = TypeVar("T")
 
@@ -18,8 +18,8 @@ class Stream(Generic[T]):
     """The solutions of one search, which starts when the first is asked for. The last is the reply."""
 
     def __init__(self, pool: ChannelPool, request: Request[T]) -> None:
-        self._pool, self._request, self._call = pool, request, request.call
-        self._call.params["stream"] = True
+        self._pool, self._request = pool, request
+        self._call = Call(request.method, {**request.params, "stream": True})
         self._channel: Channel | None = None
         self._wants_cancel = False
         self._is_over = False
@@ -35,7 +35,7 @@ class Stream(Generic[T]):
         if self._is_over:
             raise StopIteration
         channel = self._channel or self._start()
-        while (solution := self._request.next_solution()) is None:
+        while (solution := self._call.next_solution(self._request.on_progress)) is None:
             if self._call.outcome is not None:
                 self.close()
                 return self._request.read(self._call.result())
@@ -128,28 +128,28 @@ class Client(BaseClient):
             self._pool.give_back(channel)
 
     def _run(self, request: Request[T]) -> T:
-        channel, call = self._pool.take(), request.call
+        channel, call = self._pool.take(), Call(request.method, request.params)
         try:
             with channel.lock:
                 channel.session.submit(call)
                 channel.try_for_quick_reply()
                 while call.outcome is None:
-                    request.report_progress()
+                    call.report_progress(request.on_progress)
                     channel.wait()
-                request.report_progress()
+                call.report_progress(request.on_progress)
         finally:
             self._pool.give_back(channel)
         return request.read(call.result())
 
-    solve = method_of(_methods.solve, _run)
-    stream = method_of(_methods.solve, _stream, "stream")
-    solve_many = method_of(_methods.solve_many, _run_batch)
-    hint = method_of(_methods.hint, _run)
-    scramble = method_of(_methods.scramble, _run)
-    verify = method_of(_methods.verify, _run)
-    prepare = method_of(_methods.prepare, _run)
-    status = method_of(_methods.status, _run)
-    ping = method_of(_methods.ping, _run)
-    request = method_of(_methods.request, _run)
-    request_stream = method_of(_methods.request, _stream, "request_stream")
-    request_solves = method_of(_methods.request_solves, _run_batch)
+    solve = method_of(signatures.solve, _run)
+    stream = method_of(signatures.solve, _stream, "stream")
+    solve_many = method_of(signatures.solve_many, _run_batch)
+    hint = method_of(signatures.hint, _run)
+    scramble = method_of(signatures.scramble, _run)
+    verify = method_of(signatures.verify, _run)
+    prepare = method_of(signatures.prepare, _run)
+    status = method_of(signatures.status, _run)
+    ping = method_of(signatures.ping, _run)
+    request = method_of(signatures.request, _run)
+    request_stream = method_of(signatures.request, _stream, "request_stream")
+    request_solves = method_of(signatures.request_solves, _run_batch)

@@ -3,16 +3,15 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgpack
 
 from taquin.protocol import limits, names
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError, RequestCancelledError, TaquinError, describe
-
-Map: TypeAlias = dict[str, Any]
-Outcome: TypeAlias = Map | TaquinError
+from taquin.protocol.results import Progress
+from taquin.protocol.signatures import Map, OnProgress, Outcome
 
 MAX_UNREAD_UPDATES = 64
 _OF_THE_MOVES = ("moves", "length", "counts", "solver", "weight")
@@ -69,6 +68,21 @@ class Call:
             raise self.outcome
         assert self.outcome is not None
         return self.outcome
+
+    def next_solution(self, on_progress: OnProgress | None) -> Map | None:
+        """The oldest unread solution, after reporting the progress that came before it."""
+        while self.updates:
+            method, update = self.updates.popleft()
+            if method == names.SOLUTION:
+                return update
+            if on_progress:
+                on_progress(Progress.from_wire(update))
+        return None
+
+    def report_progress(self, on_progress: OnProgress | None) -> None:
+        """For a caller that wants no solution but the last."""
+        while self.next_solution(on_progress):
+            pass
 
     def interrupt(self, spent: float) -> None:
         """The daemon was lost after working `spent` seconds: ask the next one only for what is left."""

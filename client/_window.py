@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 
-from taquin.client._call import Call, Map, Outcome
+from taquin.client._call import Call
 from taquin.client._session import Session
 from taquin.protocol.errors import TaquinError
+from taquin.protocol.signatures import Map, Outcome
 
 MAX_IN_FLIGHT = 256
 MAX_HELD = 1024  # in flight, or finished and waiting behind a slow board

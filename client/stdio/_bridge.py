@@ -8,12 +8,13 @@ from functools import partial
 from time import perf_counter
 from typing import Any, BinaryIO
 
-from taquin.client._call import Call, Map
+from taquin.client._call import Call
 from taquin.client._channel import Channel
 from taquin.client.stdio._framing import frame, read_messages
 from taquin.protocol import limits, names, wire
 from taquin.protocol.errors import InvalidParamsError, InvalidRequestError, TaquinError, describe
 from taquin.protocol.fields import is_whole
+from taquin.protocol.signatures import Map
 from taquin.protocol.version import VERSION
 
 _LAST_SECONDS = 1.0  # what open requests get once the input has ended, before they are cancelled

@@ -1,11 +1,9 @@
-"""The signature of each method, written once for both clients. None leaves a parameter to the daemon's default."""
+"""The signature of each method, written once for both clients and `Solver`. None leaves a parameter to its default."""
 
 import inspect
 from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sequence
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
-from taquin.client._call import Call, Map, Outcome
-from taquin.protocol import names
 from taquin.protocol.errors import TaquinError
 from taquin.protocol.results import Hint, Progress, Scramble, Solution, Verdict
 
@@ -22,6 +20,8 @@ class Array(Protocol):
     def tolist(self) -> Any: ...
 
 
+Map: TypeAlias = dict[str, Any]
+Outcome: TypeAlias = Map | TaquinError
 Rows: TypeAlias = Sequence[Sequence[int]] | Array
 Moves: TypeAlias = str | Sequence[int] | Array
 Metric: TypeAlias = Literal["single", "multi"]
@@ -31,29 +31,14 @@ OnProgress: TypeAlias = Callable[[Progress], object]
 
 
 class Request(Generic[T]):
-    """A call to make, and how to read what comes of it."""
+    """A method to call, and how to read what comes of it."""
 
     def __init__(self, method: str, params: Map | None, read: Callable[[Map], T]) -> None:
-        self.call = Call(method, params)
-        self.read = read
-        self._on_progress: OnProgress | None = self.call.params.pop("on_progress", None)
-        if self._on_progress:
-            self.call.params["stream"] = True
-
-    def next_solution(self) -> Map | None:
-        """The oldest unread solution, after reporting the progress that came before it."""
-        while self.call.updates:
-            method, update = self.call.updates.popleft()
-            if method == names.SOLUTION:
-                return update
-            if self._on_progress:
-                self._on_progress(Progress.from_wire(update))
-        return None
-
-    def report_progress(self) -> None:
-        """For a caller that wants no solution but the last."""
-        while self.next_solution():
-            pass
+        self.method, self.read = method, read
+        self.params = {name: value for name, value in (params or {}).items() if value is not None}
+        self.on_progress: OnProgress | None = self.params.pop("on_progress", None)
+        if self.on_progress:
+            self.params["stream"] = True
 
 
 class Batch(Generic[T]):
