@@ -3,6 +3,7 @@
 from taquin.protocol.errors import TooLargeError
 
 MAX_SIDE = 100
+MAX_TILE = MAX_SIDE**2 - 1
 MAX_MOVES = 8_000_000  # a constructive 100x100 solution has about 2.7 million
 MAX_MESSAGE_BYTES = 32 * 2**20  # admits MAX_MOVES as letters or tiles, and 5.5 million as pairs of cells
 MAX_NESTING = 8

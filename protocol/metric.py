@@ -4,17 +4,24 @@ import re
 from enum import StrEnum
 from math import ceil
 
-_SLIDE = re.compile("U+|D+|L+|R+")
+SELECTOR = 0x100  # with several blanks, chr(SELECTOR + cell) names the blank that the letters after it move
+
+_MOVE = re.compile("[^UDLR]?[UDLR]")
+_SLIDE = re.compile("[^UDLR]?(?:U+|D+|L+|R+)")
 
 
 def count_slides(moves: str) -> int:
     """The letters that differ from the one before. As one long number, they are all compared at once."""
-    letters = int.from_bytes(moves.encode())
-    return len(moves) - (letters ^ letters >> 8).to_bytes(len(moves)).count(0)
+    letters = int.from_bytes(moves.encode("ascii", "replace"))
+    return len(moves) - (letters ^ letters >> 8).to_bytes(len(moves)).count(0) - _count_selectors(moves)
+
+
+def _count_selectors(moves: str) -> int:
+    return 0 if moves.isascii() else moves.encode("ascii", "replace").count(b"?")
 
 
 class Metric(StrEnum):
-    """Its methods take the blank's moves, a letter a tile."""
+    """Its methods take the blank's moves, a letter a tile. A selector counts nothing, and ends a slide."""
 
     SINGLE = "single"  # each tile that moves counts one
     MULTI = "multi"  # pushing any number of tiles along one row or column counts one
@@ -22,16 +29,18 @@ class Metric(StrEnum):
     __hash__ = str.__hash__  # an enum's own is written in Python
 
     def length(self, moves: str) -> int:
-        return len(moves) if self is Metric.SINGLE else count_slides(moves)
+        return len(moves) - _count_selectors(moves) if self is Metric.SINGLE else count_slides(moves)
 
     def pieces(self, moves: str) -> list[str]:
-        """The moves, cut into pieces that count one each."""
-        return list(moves) if self is Metric.SINGLE else _SLIDE.findall(moves)
+        """The moves, cut into pieces that count one each. A selector goes with the move after it."""
+        if self is Metric.MULTI:
+            return _SLIDE.findall(moves)
+        return list(moves) if moves.isascii() else _MOVE.findall(moves)
 
     def first(self, moves: str, start: int = 0) -> str:
         """The first of the `pieces` from that letter on, or nothing."""
-        slide = None if self is Metric.SINGLE else _SLIDE.match(moves, start)
-        return slide[0] if slide else moves[start : start + 1]
+        piece = (_MOVE if self is Metric.SINGLE else _SLIDE).match(moves, start)
+        return piece[0] if piece else ""
 
     def reach(self, tiles: int) -> int:
         """How many of so many tiles, in a line from the blank, one move can push."""
@@ -54,10 +63,10 @@ class Metric(StrEnum):
         """The least length from `bound` on that a solution can have, if one could have the length `possible`."""
         return bound + (possible - bound) % self.step
 
-    def distance_bound(self, vertical: int, horizontal: int, rows: int, cols: int) -> int:
+    def distance_bound(self, vertical: int, horizontal: int, rows: int, cols: int, blanks: int = 1) -> int:
         """A length that no solution is shorter than, from the tiles' total distances from home along each axis."""
         if self is Metric.SINGLE:
             return vertical + horizontal
-        # A slide moves a side's tiles less one at most, and the slides of a shortest solution alternate axes.
+        # A slide moves a side's tiles less one at most, and one blank's slides alternate axes in a shortest solution.
         fewer, more = sorted((ceil(vertical / max(rows - 1, 1)), ceil(horizontal / max(cols - 1, 1))))
-        return max(fewer + more, 2 * more - 1)
+        return max(fewer + more, 2 * more - 1) if blanks == 1 else fewer + more

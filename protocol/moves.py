@@ -1,23 +1,29 @@
 """The notations for moves, and replaying them.
 
 Inside taquin, moves are always a string of the letters U, D, L and R for the way the blank goes, a letter a tile.
+With several blanks, the one character chr(SELECTOR + cell) selects the blank on that cell, and the letters after it
+move that one. Such moves begin with a selector, and a letter follows each.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from taquin.protocol.board import Board
-from taquin.protocol.metric import Metric, count_slides
+from taquin.protocol.classes import ClassedBoard
+from taquin.protocol.metric import SELECTOR, Metric, count_slides
 
 NOTATIONS = ("blank", "tile", "numbers", "cells")
 ARRAY_NOTATIONS = ("numbers", "cells")  # they name clicks, so they differ between the metrics
 Moves: TypeAlias = str | Sequence[int]
 
 _OPPOSITE = str.maketrans("UDLR", "DURL")
+_ONE_BLANKS_MOVES = re.compile("([^UDLR]?)([UDLR]*)")
 _WALL = -1
+_NOWHERE = -(10**6)  # a place in line with none
 
 
 def opposite(letters: str) -> str:
@@ -26,8 +32,20 @@ def opposite(letters: str) -> str:
 
 
 def undo(moves: str) -> str:
-    """The moves that take these back."""
+    """The moves that take these back, on a board with one blank."""
     return opposite(moves)[::-1]
+
+
+def moves_from_clicks(board: Board | ClassedBoard, clicks: Iterable[tuple[int, int]]) -> str:
+    """The moves for pairs of the blank's cell and the cell clicked, which must be in line."""
+    cols, has_several, selected, moves = board.cols, board.tiles.count(0) > 1, -1, []
+    for blank, clicked in clicks:
+        if has_several and blank != selected:
+            moves.append(chr(SELECTOR + blank))
+        down, right = clicked // cols - blank // cols, clicked % cols - blank % cols
+        moves.append("D" * down or "U" * -down or "R" * right or "L" * -right)
+        selected = clicked
+    return "".join(moves)
 
 
 def stretches(moves: str, letters: int) -> Iterator[str]:
@@ -52,18 +70,24 @@ class IllegalMoveError(ValueError):
 class Replay:
     """A board that moves are made on, and counted. A long solution may be played in pieces."""
 
-    def __init__(self, board: Board, metric: Metric = Metric.SINGLE) -> None:
+    def __init__(self, board: Board, metric: Metric = Metric.SINGLE, walls: Collection[int] = ()) -> None:
+        """`walls` are cells, as in a `Goal`."""
         self.tiles_moved = self.slides = 0
-        self._rows, self._cols, self._metric = board.rows, board.cols, metric
+        self._start, self._metric, self._walls = board, metric, walls
         self._layout = _layout(board.rows, board.cols)
         self._grid = list(self._layout.to_grid((*board.tiles, _WALL)))
-        self._blank = self._grid.index(0)
+        for cell in walls:
+            self._grid[self._layout.places[cell]] = _WALL
+        self._blank = self._grid.index(0)  # the one that is selected
         self._last_letter = ""
         self._places: dict[int, int] = {}  # of the tiles, kept only while clicks are read
 
     @property
     def board(self) -> Board:
-        return Board(self._rows, self._cols, self._layout.to_tiles(self._grid)[:-1])
+        start, tiles = self._start, self._layout.to_tiles(self._grid)[:-1]
+        if self._walls:
+            tiles = tuple([first if tile == _WALL else tile for first, tile in zip(start.tiles, tiles, strict=True)])
+        return Board(start.rows, start.cols, tiles)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -76,11 +100,13 @@ class Replay:
 
     def play(self, moves: str) -> list[int]:
         """Move the blank, and return the tiles that slid. An illegal move raises, after those before it are made."""
+        if not moves.isascii():
+            return [tile for letters in self._selecting(moves) for tile in self.play(letters)]
         grid, blank = self._grid, self._blank
         slid: list[int] = []
         for step in map(self._layout.steps.__getitem__, moves):
             tile = grid[blank + step]
-            if tile < 0:
+            if tile <= 0:
                 break
             grid[blank] = tile
             blank += step
@@ -94,18 +120,20 @@ class Replay:
     def read(self, moves: Moves, notation: str) -> str:
         """Make moves that are in any notation, and return them as the blank's. Raises as `play` does."""
         if not isinstance(moves, str):
-            return self._click(self._tiles_at(moves) if notation == "cells" else moves)
+            return self._click(moves, notation)
         letters = opposite(moves) if notation == "tile" else moves
         self.play(letters)
         return letters
 
     def write(self, moves: str, notation: str) -> str | list[int]:
         """Make the blank's moves, and return them in any notation."""
-        start, slid = self._blank, self.play(moves)
+        if notation == "cells" and not moves.isascii():
+            return [cell for letters in self._selecting(moves) for cell in self._play_as_cells(letters)]
+        if notation == "cells":
+            return self._play_as_cells(moves)
+        slid = self.play(moves)
         if notation not in ARRAY_NOTATIONS:
             return opposite(moves) if notation == "tile" else moves
-        if notation == "cells":
-            return self._cells_of(moves, start)
         if self._metric is Metric.SINGLE:
             return slid
         return [slid[end - 1] for end in accumulate(map(len, self._metric.pieces(moves)))]
@@ -117,46 +145,64 @@ class Replay:
 
     def _count(self, letters: str) -> None:
         if letters:
-            self.tiles_moved += len(letters)
+            self.tiles_moved += Metric.SINGLE.length(letters)
             self.slides += count_slides(letters) - (letters[0] == self._last_letter)
             self._last_letter = letters[-1]
 
-    def _click(self, tiles: Iterable[int]) -> str:
+    def _selecting(self, moves: str) -> Iterator[str]:
+        """Each blank's letters in turn, with that blank selected."""
+        for selector, letters in _ONE_BLANKS_MOVES.findall(moves):
+            if selector:
+                if self._grid[place := self._layout.places.get(ord(selector) - SELECTOR, 0)] != 0:
+                    raise IllegalMoveError(self.tiles_moved)
+                self._blank, self._last_letter = place, ""
+            yield letters
+
+    def _click(self, moves: Sequence[int], notation: str) -> str:
         """Push each tile, with those between it and the blank. Each counts one, even where two could have been one."""
-        grid, blank, legal = self._grid, self._blank, _clicks(self._rows, self._cols, self._metric)
+        start, grid, blank = self._start, self._grid, self._blank
+        legal, has_several = _clicks(start.rows, start.cols, self._metric), start.has_several_blanks
         places = self._places = self._places or {tile: place for place, tile in enumerate(grid) if tile > 0}
-        slides_before, made, is_illegal = self.slides, [], False
-        for clicked in tiles:
-            if (click := legal.get(places.get(clicked, blank) - blank)) is None:
+        clicks: Iterable[tuple[int, int | None]] = zip(map(places.get, moves, repeat(_NOWHERE)), repeat(None))
+        if notation == "cells":
+            place_of = self._layout.places.get
+            clicks = zip(
+                map(place_of, moves[::2], repeat(_NOWHERE)), map(place_of, moves[1::2], repeat(0)), strict=True
+            )
+        slides_before, is_illegal, has_obstacles = self.slides, False, has_several or self._walls
+        made: list[str] = []
+        for clicked, named in clicks:
+            into = blank if named is None else named
+            letters, step = legal.get(clicked - into, ("", 0))
+            if not step or grid[into] or (has_obstacles and min(grid[clicked:into:-step]) <= 0):
                 is_illegal = True
                 break
-            letters, step = click
+            is_selected = into == blank and (made or self.tiles_moved or not has_several)
+            made.append(letters if is_selected else chr(SELECTOR + self._cell(into)) + letters)
+            blank = into
             for _ in letters:
                 tile = grid[blank] = grid[blank + step]
                 places[tile] = blank
                 blank += step
             grid[blank] = 0
-            made.append(letters)
         self._blank = blank
-        self._count(moves := "".join(made))
+        self._count(played := "".join(made))
         if self._metric is Metric.MULTI:
             self.slides = slides_before + len(made)
         if is_illegal:
             raise IllegalMoveError(self.length)
-        return moves
+        return played
 
-    def _tiles_at(self, cells: Sequence[int]) -> Iterator[int]:
-        """The tile that each pair of cells clicks, once the clicks before it are made; 0 for a pair that is wrong."""
-        grid, places = self._grid, self._layout.places
-        for clicked, blank in zip(cells[::2], cells[1::2], strict=True):
-            yield grid[places.get(clicked, 0)] if grid[places.get(blank, 0)] == 0 else 0
+    def _cell(self, place: int) -> int:
+        row, col = divmod(place, 2 * self._start.cols)
+        return (row - 1) * self._start.cols + col
 
-    def _cells_of(self, moves: str, start: int) -> list[int]:
-        """`start` is the blank's place before the moves."""
-        row, col = divmod(start, 2 * self._cols)
-        steps = {"U": -self._cols, "D": self._cols, "L": -1, "R": 1}
+    def _play_as_cells(self, moves: str) -> list[int]:
+        start, cols = self._cell(self._blank), self._start.cols
+        self.play(moves)
+        steps = {"U": -cols, "D": cols, "L": -1, "R": 1}
         pushes = [steps[piece[0]] * len(piece) for piece in self._metric.pieces(moves)]
-        path = accumulate(pushes, initial=(row - 1) * self._cols + col)
+        path = accumulate(pushes, initial=start)
         return [cell for blank, clicked in pairwise(path) for cell in (clicked, blank)]
 
 

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 from taquin.protocol import limits
 from taquin.protocol.board import Board, check_size
-from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnknownMethodError, describe
+from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError, UnknownMethodError, describe
 from taquin.protocol.fields import Fields, is_whole
-from taquin.protocol.goal import Goal, read_goal
+from taquin.protocol.goal import Goal
 from taquin.protocol.metric import Metric
 from taquin.protocol.moves import ARRAY_NOTATIONS, NOTATIONS, Moves
 from taquin.protocol.names import (
@@ -24,6 +24,7 @@ from taquin.protocol.names import (
     SOLVERS,
     TIERS,
 )
+from taquin.protocol.rules import notation_for, read_puzzle, read_sized_goal
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +116,7 @@ def read_solve(params: Any) -> SolveParams:
     optimal = given.flag("optimal") or all_solutions is not None
     if optimal:
         _require_prover("optimal" if all_solutions is None else "all_solutions", solver, options)
-    notation = _notation(given)
+    notation = _notation(given, goal)
     solve = SolveParams(
         board,
         goal,
@@ -139,7 +140,7 @@ def read_solve(params: Any) -> SolveParams:
 def _read_hint(params: Any) -> HintParams:
     given = Fields(params, _names(HintParams), "hint")
     board, goal = _board_and_goal(given)
-    notation = _notation(given)
+    notation = _notation(given, goal)
     hint = HintParams(
         board,
         goal,
@@ -153,7 +154,7 @@ def _read_hint(params: Any) -> HintParams:
 
 
 def _read_scramble(params: Any) -> ScrambleParams:
-    given = Fields(params, ("rows", "cols", *_names(ScrambleParams)), "scramble")
+    given = Fields(params, ("rows", "cols", "board", *_names(ScrambleParams)), "scramble")
     return ScrambleParams(
         _sized_goal(given),
         given.integer("seed", 0, limits.MAX_SEED),
@@ -167,12 +168,12 @@ def _read_scramble(params: Any) -> ScrambleParams:
 def _read_verify(params: Any) -> VerifyParams:
     given = Fields(params, _names(VerifyParams), "verify")
     board, goal = _board_and_goal(given)
-    notation = _notation(given)
+    notation = _notation(given, goal)
     return VerifyParams(board, goal, _moves(given.required("moves"), notation, "moves"), notation, _metric(given))
 
 
 def _read_prepare(params: Any) -> PrepareParams:
-    given = Fields(params, ("rows", "cols", *_names(PrepareParams)), "prepare")
+    given = Fields(params, ("rows", "cols", "board", *_names(PrepareParams)), "prepare")
     goal, solver = _sized_goal(given), given.choice("solver", SOLVERS)
     if solver is None and given.get("options") is not None:
         raise InvalidParamsError("options need a solver")
@@ -182,27 +183,33 @@ def _read_prepare(params: Any) -> PrepareParams:
 
 
 def _names(params_class: type) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(params_class))
+    """The rules come with the goal."""
+    return (*(field.name for field in fields(params_class)), "alike", "locked")
 
 
-def _goal(given: Fields, rows: int, cols: int) -> Goal:
-    value = given.get("goal")
-    return read_goal("blank-last" if value is None else value, rows, cols)
+def _rules(given: Fields) -> tuple[Any, Any, Any]:
+    goal = given.get("goal")
+    return "blank-last" if goal is None else goal, given.get("alike"), given.get("locked")
 
 
 def _board_and_goal(given: Fields) -> tuple[Board, Goal]:
-    board = Board.from_rows(given.required("board"))
-    return board, _goal(given, board.rows, board.cols)
+    return read_puzzle(given.required("board"), *_rules(given))
 
 
 def _sized_goal(given: Fields) -> Goal:
+    """A `board` only says which tiles there are, which a goal with open cells does not."""
     rows, cols = (given.integer(name, 1) or given.required(name) for name in ("rows", "cols"))
     check_size(rows, cols)
-    return _goal(given, rows, cols)
+    if given.get("board") is None:
+        return read_sized_goal(rows, cols, *_rules(given))
+    board, goal = _board_and_goal(given)
+    if (board.rows, board.cols) != (rows, cols):
+        raise InvalidBoardError(f"the board is {board.rows}x{board.cols}, but rows and cols say {rows}x{cols}")
+    return goal
 
 
-def _notation(given: Fields) -> str:
-    return given.choice("notation", NOTATIONS) or "blank"
+def _notation(given: Fields, goal: Goal) -> str:
+    return notation_for(goal, given.choice("notation", NOTATIONS))
 
 
 def _metric(given: Fields) -> Metric:

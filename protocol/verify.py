@@ -41,7 +41,7 @@ def verify(params: VerifyParams) -> Generator[None, None, dict[str, Any]]:
 
 
 def _judge(params: VerifyParams, notation: str) -> Generator[None, None, dict[str, Any]]:
-    replay, is_letters = Replay(params.board, params.metric), isinstance(params.moves, str)
+    replay, is_letters = Replay(params.board, params.metric, params.goal.walls), isinstance(params.moves, str)
     pieces = _letter_pieces(params.moves) if isinstance(params.moves, str) else _array_pieces(params.moves)
     for piece in pieces:
         made_before = replay.tiles_moved if is_letters else replay.length
@@ -49,7 +49,7 @@ def _judge(params: VerifyParams, notation: str) -> Generator[None, None, dict[st
             replay.read(piece, notation)
         except IllegalMoveError as illegal:
             which = _ordinal(illegal.index + 1) + " letter" * (is_letters and params.metric is Metric.MULTI)
-            cause = _why_illegal(piece, illegal.index - made_before, notation, replay.board, params.metric)
+            cause = _why_illegal(piece, illegal.index - made_before, notation, replay.board, params)
             message = f"the moves do not solve the board: the {which} is illegal, as {cause}"
             return _verdict(replay, message, illegal.index)
         if replay.tiles_moved > MAX_MOVES:
@@ -101,14 +101,38 @@ def _expand(run: re.Match[str]) -> str:
     return letter * min(int(digits or 0), MAX_SIDE) if zeros or digits else letter
 
 
-def _why_illegal(moves: Moves, index: int, notation: str, board: Board, metric: Metric) -> str:
+def _why_illegal(moves: Moves, index: int, notation: str, board: Board, params: VerifyParams) -> str:
     """`board` is what the moves before that one have left."""
+    cols, walls = board.cols, params.goal.walls
     if isinstance(moves, str):
-        edge = _EDGES[moves[index] if notation == "blank" else opposite(moves[index])]
-        return f"it is {moves[index]} and the blank is at the {edge} edge"
-    if notation == "cells" and moves[2 * index + 1] != board.blank:
+        letter = moves[index] if notation == "blank" else opposite(moves[index])
+        clicked, blank = board.blank + {"U": -cols, "D": cols, "L": -1, "R": 1}[letter], board.blank
+        if clicked in walls and _line(blank, clicked, cols):
+            return f"it is {moves[index]} and tile {board.tiles[clicked]} is locked"
+        return f"it is {moves[index]} and the blank is at the {_EDGES[letter]} edge"
+    blanks = [cell for cell, tile in enumerate(board.tiles) if not tile]
+    if notation == "cells":
+        clicked, blank = moves[2 * index : 2 * index + 2]
+    else:
+        clicked, blank = board.tiles.index(moves[index]) if moves[index] in board.tiles else blanks[0], blanks[0]
+    if blank not in blanks:
+        if len(blanks) > 1:
+            return f"its second number must be a blank's cell, and {blank} is not"
         return f"its second number must be the blank's cell, which is {board.blank}"
-    return f"its tile is not {'next to' if metric is Metric.SINGLE else 'in line with'} the blank"
+    line = _line(blank, clicked, cols) if clicked < len(board.tiles) else range(0)
+    for cell in line if len(line) == params.metric.reach(len(line)) else ():
+        if cell in walls:
+            return f"tile {board.tiles[cell]} is locked"
+        if cell in blanks:
+            return f"cell {cell} has no tile to push"
+    return f"its tile is not {'next to' if params.metric is Metric.SINGLE else 'in line with'} the blank"
+
+
+def _line(blank: int, clicked: int, cols: int) -> range:
+    """The cells of the tiles that a click would push, or none if it is not in line."""
+    step = 1 if blank // cols == clicked // cols else cols if blank % cols == clicked % cols else 0
+    step = step if clicked > blank else -step
+    return range(blank + step, clicked + step, step) if step else range(0)
 
 
 def _ordinal(number: int) -> str:

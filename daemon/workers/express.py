@@ -52,6 +52,8 @@ def _solve(frame: bytes, arrived: float, loader: Loader) -> Generator[None, None
     message = wire.read_message(frame)
     if not isinstance(message, wire.Request) or not isinstance(params := message.params, SolveParams):
         return None
+    if not params.goal.is_plain:
+        return None
     yield
     waited = 0 if params.priority == "background" else time.perf_counter() - arrived
     state, offer = SolveState(params), Offer(loader.resources, params.time_limit - waited)

@@ -4,7 +4,6 @@ from collections.abc import Generator
 from typing import Any
 
 from taquin.protocol.errors import InternalError, RequestCancelledError
-from taquin.protocol.moves import Replay
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.methods.request import Reply, Request, Steps, call
 from taquin.solvers.model.puzzle import Puzzle
@@ -44,10 +43,10 @@ def _write_listing(
 ) -> Generator[None, None, dict[str, Any]]:
     written = []
     for moves in solutions:
-        replay = Replay(puzzle.board, puzzle.metric)
+        replay = puzzle.replay()
         written.append(replay.write(moves, puzzle.notation))
         if not puzzle.goal.is_met_by(replay.board):
             raise ValueError("a listed solution does not end at the goal")
         yield None
-    firsts: list[Any] = [Replay(puzzle.board, puzzle.metric).write_one(move, puzzle.notation) for move in first_moves]
+    firsts: list[Any] = [puzzle.replay().write_one(move, puzzle.notation) for move in first_moves]
     return {"solutions": written, "count": count, "first_moves": None if count is None else sorted(firsts)}

@@ -11,6 +11,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
+from taquin.protocol.classes import ClassedBoard
 from taquin.solvers.model.problem import Problem
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ class Context:
     seconds_left: Callable[[], float] = lambda: math.inf
     expanded: int = 0
     generated: int = 0
+    classed: ClassedBoard | None = None  # under other rules than the plain puzzle's. `problem` then has only its shape.
 
     def collect_counts(self, status: Any) -> int:
         """Move the node counts out of a kernel's status record. Returns how many it had expanded."""

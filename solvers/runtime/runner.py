@@ -32,6 +32,7 @@ class Run:
         self._counted = 0, 0
         if puzzle is not None and not isinstance(task, FunctionTask):
             self.context = Context(puzzle.problem, best_length, memory, seconds_left=self._seconds_left)
+            self.context.classed = None if puzzle.goal.is_plain else puzzle.classed
         self._steps = self._checked_events(loader)
 
     def __enter__(self) -> Self:
@@ -108,7 +109,7 @@ class Run:
                     yield (yield from puzzle.check(puzzle.symmetry.moves_back(event.moves), task.solver, event.weight))
                 elif isinstance(event, Bound):
                     _require_current_tables(context)
-                    yield Bound(context.problem.round_up(int(event.length)))
+                    yield Bound(puzzle.round_up(int(event.length)))
                 else:
                     yield None
         except StopIteration as end:

@@ -16,6 +16,7 @@ from taquin.protocol.goal import read_goal
 from taquin.protocol.metric import Metric
 from taquin.protocol.moves import NOTATIONS, IllegalMoveError, Replay, after, opposite, undo
 from taquin.protocol.names import SOLVERS
+from taquin.protocol.rules import read_puzzle
 from taquin.solvers.model.problem import Problem
 
 MULTI = Metric.MULTI
@@ -28,7 +29,7 @@ def connection(daemon):
 
 
 def fewest(board, goal="blank-last", metric=MULTI):
-    problem, _ = Problem.of(Board.from_rows(board), read_goal(goal, len(board), len(board[0])), metric)
+    problem, _ = Problem.of(*read_puzzle(board, goal), metric)
     return distances(problem.shape)[problem.tiles]
 
 

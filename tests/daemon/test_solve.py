@@ -9,9 +9,9 @@ import pytest
 from support.puzzles import distances
 from support.requests import check_solution, endless_proof, shuffled_rows, walked_rows
 from taquin.protocol.board import Board
-from taquin.protocol.goal import read_goal
 from taquin.protocol.moves import IllegalMoveError, Replay, after
 from taquin.protocol.names import HEURISTICS, SOLVERS
+from taquin.protocol.rules import read_puzzle
 from taquin.solvers.model.problem import Problem
 
 EASY = [[1, 2, 3], [4, 5, 6], [0, 7, 8]]
@@ -33,7 +33,7 @@ def random_goal(rows, cols, rng):
 
 
 def true_length(board, goal):
-    problem, _ = Problem.of(Board.from_rows(board), read_goal(goal, len(board), len(board[0])))
+    problem, _ = Problem.of(*read_puzzle(board, goal))
     return distances(problem.shape)[problem.tiles]
 
 

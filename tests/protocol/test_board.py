@@ -7,8 +7,8 @@ from taquin.protocol.errors import InvalidBoardError, TooLargeError
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ([[1, 2, 3], [4, 7, 6], [7, 8, 0]], "tile 7 appears twice .* tile 5 is missing: repeated tiles are not supp"),
-        ([[1, 0], [0, 2]], "several blanks are not supported"),
+        ([[1, 2, 3], [4, 7, 6], [7, 8, 0]], "tile 7 appears twice .* 5 is missing. If you mean repeated tiles"),
+        ([[1, 0], [0, 2]], "If you mean several blanks, give the goal as rows"),
         ([[1, 2], [3, 4]], r"tile 4 at row 2, column 2 .* no blank \(0\)"),
         ([[1, 2], [-3, 0]], "tile -3 at row 2, column 1"),
         ([[1, 2], [0]], "row 2 of the board has 1 cells"),

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from taquin.protocol.board import Board
-from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, UnsolvableError
+from taquin.protocol.errors import InvalidParamsError, UnsolvableError
 from taquin.protocol.goal import Goal, read_goal, standard_goal
 from taquin.protocol.moves import IllegalMoveError, after
 
@@ -48,11 +48,9 @@ def test_the_snail_runs_clockwise_and_ends_in_the_blank(rows):
     assert standard_goal("snail", len(rows), len(rows[0])).to_rows() == rows
 
 
-def test_a_goal_must_be_known_or_fit():
+def test_a_goal_must_be_known():
     with pytest.raises(InvalidParamsError, match="'spiral'"):
         read_goal("spiral", 2, 2)
-    with pytest.raises(InvalidBoardError, match="the goal is 1x4, but the board is 2x2"):
-        read_goal([[1, 2, 3, 0]], 2, 2)
 
 
 def test_an_unsolvable_board_is_told_the_goals_that_it_can_reach():
