@@ -3,7 +3,7 @@ import random
 import pytest
 
 from support.puzzles import random_slides, random_walk
-from taquin.protocol.goal import standard_goal
+from taquin.protocol.goal import Goal, standard_goal
 from taquin.protocol.metric import Metric
 from taquin.protocol.moves import after, undo
 from taquin.solvers.methods.hint_memory import STRAY_MOVES, WINDOW, Effort, HintMemory, Way, locate, surroundings
@@ -20,7 +20,7 @@ def line(steps, seed, goal=GOAL):
 
 
 def at(lines, board, goal, metric=Metric.SINGLE):
-    return locate(Puzzle(board, goal, metric=metric), lines.secret)
+    return locate(Puzzle(board, Goal.of(goal), metric=metric), lines.secret)
 
 
 def remember(lines, board, moves, goal=GOAL, metric=Metric.SINGLE):
