@@ -4,6 +4,7 @@ from taquin.protocol.errors import TooLargeError
 
 MAX_SIDE = 100
 MAX_TILE = MAX_SIDE**2 - 1
+MAX_CELLS_WITH_WALLS = 256  # between long corridors, a larger board's first answer could exceed MAX_MOVES
 MAX_MOVES = 8_000_000  # a constructive 100x100 solution has about 2.7 million
 MAX_MESSAGE_BYTES = 32 * 2**20  # admits MAX_MOVES as letters or tiles, and 5.5 million as pairs of cells
 MAX_NESTING = 8
@@ -28,3 +29,11 @@ KEEPALIVE = {"tcp_keepalive": 1, "tcp_keepalive_idle": 60, "tcp_keepalive_intvl"
 def check_length(frame_bytes: int) -> None:
     if frame_bytes > MAX_MESSAGE_BYTES:
         raise TooLargeError(f"the message has {frame_bytes:,} bytes, but the limit is {MAX_MESSAGE_BYTES:,}")
+
+
+def check_walled_size(rows: int, cols: int) -> None:
+    if rows * cols > MAX_CELLS_WITH_WALLS:
+        raise TooLargeError(
+            f"the board is {rows}x{cols}, but one with walls can have at most {MAX_CELLS_WITH_WALLS} cells,"
+            " as a 16x16 has"
+        )
