@@ -7,6 +7,7 @@ from typing import Any
 from taquin.protocol.board import OPEN, Board
 from taquin.protocol.classes import ANYTHING, BLANK, WALL, ClassedBoard
 from taquin.protocol.errors import InvalidParamsError, UnsolvableError, describe
+from taquin.protocol.solvability import find_obstacle
 
 GOALS = ("blank-last", "blank-first", "snail")
 
@@ -67,7 +68,7 @@ class Goal(Board):
     def is_reachable_from(self, board: Board) -> bool:
         """With several blanks and walls together, true also where that is not known."""
         if not self.is_plain:
-            return True
+            return find_obstacle(self.classify(board)) is None
         if self.rows == 1 or self.cols == 1:
             return [*filter(None, board.tiles)] == [*filter(None, self.tiles)]
         # Each move swaps two cells and takes the blank one step, so the two parities change together.
@@ -76,7 +77,9 @@ class Goal(Board):
         return (_swaps_to_sort([homes[tile] for tile in board.tiles]) + row + col + home_row + home_col) % 2 == 0
 
     def require_reachable_from(self, board: Board) -> None:
-        if self.is_reachable_from(board):
+        if not self.is_plain and (obstacle := find_obstacle(self.classify(board))):
+            raise obstacle.error(board.tiles, self.cols)
+        if not self.is_plain or self.is_reachable_from(board):
             return
         names = GOALS if max(board.tiles) < len(board.tiles) else ()
         reachable = [name for name in names if standard_goal(name, self.rows, self.cols).is_reachable_from(board)]

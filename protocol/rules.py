@@ -10,6 +10,7 @@ from taquin.protocol.board import OPEN, Board, fault_at, place
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, describe
 from taquin.protocol.fields import is_whole
 from taquin.protocol.goal import Goal, read_goal
+from taquin.protocol.limits import check_walled_size
 
 
 def read_puzzle(board: Any, goal: Any, alike: Any = None, locked: Any = None) -> tuple[Board, Goal]:
@@ -65,6 +66,8 @@ def with_rules(goal: Goal, board: Board, alike: Any, locked: Any) -> Goal:
     if 0 in fixed:
         raise InvalidParamsError("locked has 0, but the blank cannot be locked")
     walls = [cell for cell, tile in enumerate(board.tiles) if tile in fixed]
+    if walls:
+        check_walled_size(board.rows, board.cols)
     for cell in walls:
         if (tile := board.tiles[cell]) != goal.tiles[cell]:
             home = next(home for home, wanted in enumerate(goal.tiles) if wanted == tile != board.tiles[home])
