@@ -45,7 +45,7 @@ class Region(NamedTuple):
         if not self.neighbours:
             return [Block([blank, *range(blank), *range(blank + 1, len(self.cells))])]
         blocks: list[Block] = []
-        depths, unplaced = {blank: 0}, []
+        depths, unplaced = {blank: 0}, list[int]()
 
         def highest_reached(cell: int) -> int:
             highest = depth = depths[cell]

@@ -43,9 +43,7 @@ class Obstacle(NamedTuple):
             what = f"tile {listed}" if numbers[0] else "the blank"
             why = f"{what} at {where} is cut off from {_place(self.home, cols)}, where it is needed"
         elif self.cause is Cause.LINE:
-            why = (
-                f"tiles in a single line cannot pass each other, and these do not fit the goal in this order: {listed}"
-            )
+            why = f"tiles in a single line cannot pass each other, and these are out of order: {listed}"
         elif self.cause is Cause.RING:
             why = f"the ring through {where} can only turn, and its tiles are out of order: {listed}"
         else:
@@ -76,7 +74,7 @@ def region_obstacle(board: ClassedBoard, region: Region) -> Obstacle | None:
         stuck = [cell for cell in region.cells if not board.accepts(cell, board.tiles[cell])]
         return _cut_off(board, stuck[0], ()) if stuck else None
     if region.is_track:
-        return _track_obstacle(board, region.cells, region.is_ring)
+        return _track_obstacle(board, region.cells, region.is_ring, None)
     if len(blanks) > 1:
         return None
     obstacles = []
@@ -153,9 +151,7 @@ def track_destinations(
     return destinations
 
 
-def _track_obstacle(
-    board: ClassedBoard, cells: Sequence[int], is_ring: bool, end: int | None = None
-) -> Obstacle | None:
+def _track_obstacle(board: ClassedBoard, cells: Sequence[int], is_ring: bool, end: int | None) -> Obstacle | None:
     if track_destinations(board, cells, is_ring, end) is not None:
         return None
     sources = cells[1:] if end is not None else [cell for cell in cells if board.tiles[cell] != BLANK]
@@ -175,10 +171,8 @@ def _block_obstacle(board: ClassedBoard, block: Block, end: int) -> Obstacle | N
     if len(set(tiles)) < len(tiles) or homes.count(ANYTHING) > 1:
         return None  # two tiles can trade destinations, and that changes the parity
     by_kind = dict(zip(homes, targets, strict=True))
-    destinations = {
-        cell: by_kind.get(tile, by_kind.get(ANYTHING, 0)) for cell, tile in zip(sources, tiles, strict=True)
-    }
-    if is_even(destinations | {block.entry: end}, block.entry, board.cols):
+    destinations = [end, *(by_kind[tile if tile in by_kind else ANYTHING] for tile in tiles)]
+    if is_even(dict(zip(block.cells, destinations, strict=True)), block.entry, board.cols):
         return None
     is_only_block = sum(tile > BLANK for tile in board.tiles) == len(sources)
     return Obstacle(Cause.PARITY, () if is_only_block else sorted(sources))

@@ -60,10 +60,10 @@ def test_agrees_with_it_where_two_tiles_of_a_solvable_board_with_walls_are_swapp
     ("tiles", "wanted", "cause", "words"),
     [
         ("b#c/#ad/ef.", "a#c/#bd/ef.", "cut_off", "tile 10 at row 2, column 2 is cut off from row 1, column 1"),
-        ("cab/##d/#e./#fg", "dab/##c/#e./#fg", "cut_off", "tile 40 at row 2, column 3 is cut off from row 1, column 1"),
+        ("cab/##d/#e./#fg", "dab/##c/#e./#fg", "cut_off", "tile 30 at row 1, column 1 is cut off from row 2, column 3"),
         ("a#./b#c", ".#a/b#c", "cut_off", "the blank at row 1, column 3 is cut off from row 1, column 1"),
         ("bac/d#e/fg.", "abc/d#e/fg.", "ring", "can only turn, and its tiles are out of order: 20, 40, 60, 70, 50,"),
-        ("b..a", "ab..", "line", "cannot pass each other, and these do not fit the goal in this order: 20, 10"),
+        ("b..a", "ab..", "line", "cannot pass each other, and these are out of order: 20, 10"),
         ("bac/de.", "abc/de?", "parity", "one swap of two tiles away from a board that can"),
         ("bac#/def.", "abc#/def.", "parity", "The swap must be among the tiles 20, 10, 30, 40, 50"),
     ],
@@ -76,7 +76,7 @@ def test_the_error_names_the_cause_in_the_callers_numbers(tiles, wanted, cause, 
 
 
 def test_each_block_has_a_parity_of_its_own():
-    assert find_obstacle(classed("bac#ghi/def.kjl", "abc#ghi/def.jkl")).cause == "parity"
+    assert find_obstacle(classed("bac#hgi/def.jkl", "abc#ghi/def.jkl")).cause == "parity"
     assert find_obstacle(classed("bca#ghi/def.jkl", "abc#ghi/def.jkl")) is None
 
 

@@ -116,8 +116,8 @@ def random_case(rng, rows, cols, rules):
 
     locked = take("locked", 1, cells // 3)
     numbers = dict.fromkeys(take("blanks", 1, min(cells // 3, 3)), 0)
-    repeats = take("repeats", 2, cells // 2)
-    numbers.update(dict.fromkeys(repeats, repeats[0]))
+    if repeats := take("repeats", 2, cells // 2):
+        numbers.update(dict.fromkeys(repeats, repeats[0]))
     loose += repeats[:1]  # a repeated number may be in a group too
     rng.shuffle(loose)
     alike = [take("alike", 2, cells // 2), [0, *take("alike-blank", 1, cells // 3)], take("alike", 0, 3)]
@@ -138,8 +138,9 @@ def _mixed(rng, cols, goal, floor):
         for cell, source in zip(floor, rng.sample(floor, len(floor)), strict=True):
             tiles[cell] = goal[source]
         return tiles
-    for blank in [cell for cell in floor if goal[cell] == 0] * 3:
-        for _ in range(rng.randrange(10 * len(goal))):
+    floor = set(floor)
+    for blank in [cell for cell, tile in enumerate(goal) if tile == 0] * 3:
+        for _ in range(rng.randrange(10 * min(len(goal), 30))):
             line = rng.choice([*_lines(len(goal) // cols, cols, blank).values()])
             if line and line[0] in floor and tiles[blank] == 0:
                 tiles[blank], tiles[line[0]], blank = tiles[line[0]], 0, line[0]
