@@ -31,7 +31,7 @@ def shuffle_solved(solved: ClassedBoard, random: Random) -> list[int]:
         dealt = solved._replace(tiles=tuple(solved.tiles[source] for source in sources))
         if is_decided(dealt) and find_obstacle(dealt) is None:
             return sources
-    sources = _another_solved(solved, floor, random)
+    sources = another_solved(solved, random)
     for region in regions(solved):
         count = sum(solved.tiles[sources[cell]] == BLANK for cell in region.cells)
         for _ in range(_ROUNDS if count > 1 else count):
@@ -40,8 +40,9 @@ def shuffle_solved(solved: ClassedBoard, random: Random) -> list[int]:
     return sources
 
 
-def _another_solved(solved: ClassedBoard, floor: Sequence[int], random: Random) -> list[int]:
+def another_solved(solved: ClassedBoard, random: Random) -> list[int]:
     """Look-alike tiles trade cells, and then the tiles on open cells do."""
+    floor = [cell for cell, tile in enumerate(solved.tiles) if tile != WALL]
     sources, classes = list(range(len(solved.tiles))), defaultdict(list)
     for cell in floor:
         classes[solved.tiles[cell] or solved.like_blank].append(cell)

@@ -5,7 +5,6 @@ from itertools import count
 import pytest
 
 from support.puzzles import distances
-from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.goal import Goal, standard_goal
 from taquin.protocol.metric import Metric
@@ -88,7 +87,7 @@ def test_uniform_gives_every_other_solvable_board_equally_often(rows, cols, othe
 
 
 def test_the_only_board_of_a_shape_is_its_scramble():
-    goal = Board(1, 1, (0,))
+    goal = Goal(1, 1, (0,))
     assert uniform(goal, 5) == scramble(goal, 5, 0) == goal
 
 
@@ -126,7 +125,7 @@ def test_larger_shapes_at_exact_and_varied_distances(size, name, distance):
 
 
 def test_a_line_goes_either_way_as_far_as_it_can():
-    goal = Board(1, 6, (1, 2, 0, 3, 4, 5))
+    goal = Goal(1, 6, (1, 2, 0, 3, 4, 5))
     assert {scramble(goal, seed, 2).blank for seed in range(20)} == {0, 4}
     assert {scramble(goal, seed, 3).blank for seed in range(20)} == {5}
     assert {scramble(goal, seed, 1, Metric.MULTI).blank for seed in range(40)} == {0, 1, 3, 4, 5}
