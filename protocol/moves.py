@@ -155,7 +155,8 @@ class Replay:
             if selector:
                 if self._grid[place := self._layout.places.get(ord(selector) - SELECTOR, 0)] != 0:
                     raise IllegalMoveError(self.tiles_moved)
-                self._blank, self._last_letter = place, ""
+                if place != self._blank or self._metric is Metric.MULTI:
+                    self._blank, self._last_letter = place, ""
             yield letters
 
     def _click(self, moves: Sequence[int], notation: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator
 from typing import Any
 
-from taquin.protocol.moves import Replay
 from taquin.protocol.names import SOLUTION
 from taquin.protocol.requests import HintParams, SolveParams
 from taquin.solvers.methods.hint_memory import Effort, HintMemory, Position, Way, locate, surroundings
@@ -28,6 +27,8 @@ class Hinter:
         is_small = len(puzzle.board.tiles) <= SMALL_CELLS
         position = yield from call(request, "a hint", locate, puzzle, self._memory.secret, is_small=is_small)
         way = yield from self._find(request, params, puzzle, position)
+        if not position.lower_bound:  # where several boards are solved, a line may lead on from one to another
+            way = Way("", 0, 0, way.effort)
         self._memory.note_hinted(position)
         self._improve(request, puzzle, position, way)
         is_small = is_small and len(way.moves) < QUICK_MOVES
@@ -39,7 +40,7 @@ class Hinter:
     def _find(self, request: Request, params: HintParams, puzzle: Puzzle, position: Position) -> Steps[Way]:
         memory = self._memory
         if params.known is not None:
-            most_letters = len(params.known) * puzzle.metric.reach(puzzle.shape.cols)
+            most_letters = len(params.known) * puzzle.metric.reach(max(puzzle.board.rows, puzzle.board.cols))
             is_small = 4 * len(puzzle.board.tiles) + most_letters < QUICK_MOVES / 2
             known = yield from call(request, "a hint", Puzzle.read_known, puzzle, params.known, is_small=is_small)
             way = memory.recall(position)
@@ -94,8 +95,8 @@ def _replayed(puzzle: Puzzle, moves: str) -> Generator[None, None, Reply]:
     solved = yield from puzzle.check(moves, "hint")
     result: dict[str, Any] = {"move": None, "tile": None, "remaining": solved.length}
     if first := puzzle.metric.first(moves):
-        result["tile"] = Replay(puzzle.board).play(first)[-1]
-        result["move"] = Replay(puzzle.board, puzzle.metric).write_one(first, puzzle.notation)
+        result["tile"] = puzzle.replay().play(first)[-1]
+        result["move"] = puzzle.replay().write_one(first, puzzle.notation)
     return Reply(result, solved.encoded)
 
 

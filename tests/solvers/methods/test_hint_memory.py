@@ -2,10 +2,12 @@ import random
 
 import pytest
 
+from support import rules as reference
 from support.puzzles import random_slides, random_walk
 from taquin.protocol.goal import Goal, standard_goal
-from taquin.protocol.metric import Metric
-from taquin.protocol.moves import after, undo
+from taquin.protocol.metric import SELECTOR, Metric
+from taquin.protocol.moves import Replay, after, undo
+from taquin.protocol.rules import read_puzzle
 from taquin.solvers.methods.hint_memory import STRAY_MOVES, WINDOW, Effort, HintMemory, Way, locate, surroundings
 from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.problem import Shape
@@ -138,3 +140,42 @@ def test_only_the_last_hinted_trails_are_kept():
     trails = lines.trails(at(lines, goal, goal, Metric.MULTI))
     assert 1 < len(trails) < 20 and trails[0].start == boards[-1][0]
     assert not lines.trails(at(lines, GOAL, GOAL, Metric.MULTI))
+
+
+@pytest.mark.parametrize("metric", Metric)
+def test_under_any_rules_a_line_is_followed_and_a_player_who_strays_is_led_back(metric):
+    for seed in range(1, 65):
+        case, rng, lines = reference.small_case(seed, most_states=600), random.Random(seed), HintMemory()
+        if not (best := reference.shortest_solution(case.board, metric)):
+            continue
+        board, goal = read_puzzle(**case.params)
+        moves = Replay(board, metric).read(Replay(board, metric).write(best[1], "cells"), "cells")
+        way = lines.remember(locate(Puzzle(board, goal, metric=metric), lines.secret), Way(moves, best[0], 0, Effort()))
+        for strays in 0, 0, 1, 0, 3, 0:
+            replay = Replay(board, metric, goal.walls)
+            replay.play(metric.first(way.moves))
+            for _ in range(strays):
+                classed = goal.classify(replay.board)
+                children = [*reference.children(classed, classed.tiles, metric)]
+                for _, blank, letters in rng.sample(children, min(len(children), 1)):
+                    replay.play(chr(SELECTOR + blank) + letters)
+            board, most = replay.board, max(way.length - 1, 0) + strays
+            position = locate(Puzzle(board, goal, metric=metric), lines.secret)
+            if strays:
+                way = lines.remember(
+                    position, lines.way_back(position, complete(surroundings(position, [], lines.secret)))
+                )
+            else:
+                way = lines.recall(position)
+            assert reference.play(goal.classify(board), way.moves).is_solved
+            assert way.lower_bound <= reference.shortest(goal.classify(board), metric) <= way.length <= most
+            assert way.length == metric.length(way.moves)
+
+
+def test_the_memory_tells_rules_apart():
+    lines, (board, moves) = HintMemory(), line(12, 0)
+    rules = [{}, {"alike": [[1, 2]]}, {"alike": [[1, 3]]}, {"alike": [[0, 1]]}, {"locked": [24]}, {"locked": [23]}]
+    for each in rules:
+        position = locate(Puzzle(*read_puzzle(board.to_rows(), "blank-first", **each)), lines.secret)
+        assert lines.recall(position) is None
+        lines.remember(position, Way(moves, 12, 0, Effort()))
