@@ -3,30 +3,43 @@
 import colorsys
 import re
 from collections.abc import Sequence
+from typing import TypeAlias
 
-from taquin.protocol.board import Board
+from taquin.protocol.board import OPEN, Board
+from taquin.protocol.classes import WALL
 from taquin.protocol.goal import Goal
 from taquin.protocol.text import Cell
 
+Colour: TypeAlias = tuple[float, float, float]
+
 _RESET = "\x1b[0m"
+_WALL_COLOUR, _SPARE_COLOUR = (0.38, 0.40, 0.48), (0.82, 0.83, 0.86)
 
 
 def grid_text(board: Board, labels: Sequence[Cell]) -> str:
     """As the reader takes it back. A single row or column needs its size, or it could pass for a square."""
-    names = [str(label) or "_" for label in labels]
-    width = max(map(len, names))
+    names = {tile: str(labels[tile]) or "_" for tile in board.tiles}
+    width = max(map(len, names.values()))
     lines = [" ".join(names[tile].rjust(width) for tile in row) for row in board.to_rows()]
     return "\n".join([f"{board.rows}x{board.cols}", *lines] if 1 in (board.rows, board.cols) else lines)
 
 
-def tile_colours(goal: Goal) -> list[tuple[float, float, float]]:
-    """By tile: a hue for each row of the goal, so that a solved board shows even bands."""
-    colours = []
-    for home in goal.cells_by_tile():
-        row, col = divmod(home, goal.cols)
-        hue = 0.02 + 0.68 * row / max(goal.rows - 1, 2)
-        colours.append(colorsys.hls_to_rgb(hue, 0.66 + 0.12 * col / goal.cols, 0.72))
-    return colours
+def tile_colours(goal: Goal) -> dict[int, Colour]:
+    """By tile. Alike tiles share a colour, and walls and the tiles that do not matter are grey.
+
+    Each row of the goal has a hue, so that a solved board shows even bands. Where numbers repeat, each class has one.
+    """
+    solved = goal.classify(goal)
+    homes = {kind: cell for cell, kind in reversed(list(enumerate(solved.wanted))) if kind > 0}
+    homes.pop(solved.like_blank, None)
+    is_by_class = goal.tiles.count(0) + len(set(goal.tiles) - {0}) < len(goal.tiles)
+    numbers = dict(zip(solved.tiles, goal.tiles, strict=True))
+    colours = {WALL: _WALL_COLOUR}
+    for rank, kind in enumerate(sorted(homes, key=numbers.__getitem__)):
+        row, col = divmod(homes[kind], goal.cols)
+        hue = 0.02 + (0.9 * rank / len(homes) if is_by_class else 0.68 * row / max(goal.rows - 1, 2))
+        colours[kind] = colorsys.hls_to_rgb(hue, 0.66 + 0.12 * col / goal.cols * (not is_by_class), 0.72)
+    return {tile: colours.get(kind, _SPARE_COLOUR) for tile, kind in zip(goal.tiles, solved.tiles, strict=True)}
 
 
 def picture(
@@ -36,14 +49,17 @@ def picture(
     room: tuple[int, int],
     *,
     colour: bool,
-    marked: int | None = None,
+    marked: Sequence[int] = (),
     large: bool = False,
 ) -> list[str] | None:
-    """Lines that fit in `room`, which is columns and lines; None if none do. `marked` is a tile to point out."""
-    width = max((len(str(label)) for label in labels[1:]), default=1)
-    faces = [" " * (width + 2), *(f" {label:>{width}} " for label in labels[1:])]
-    if marked:
-        faces[marked] = f"[{faces[marked][1:-1]}]"
+    """Lines that fit in `room`, which is columns and lines; None if none do. `marked` are cells to point out."""
+    width = max((len(str(labels[tile])) for tile in goal.tiles if tile), default=1)
+    names = {OPEN: "?", 0: ""}
+    faces = [f" {names[tile] if tile in names else labels[tile]:>{width}} " for tile in board.tiles]
+    for cell in goal.walls:
+        faces[cell] = "#" * (width + 2)
+    for cell in marked:
+        faces[cell] = f"[{faces[cell][1:-1]}]"
     if large and board.cols * (width + 7) <= room[0] and board.rows * 3 <= room[1] and colour:
         return _painted(board, goal, [f" {face} " for face in faces], marked, padded=True)
     if board.cols * (width + 3) + 1 > room[0] or board.rows + 2 > room[1]:
@@ -51,34 +67,42 @@ def picture(
     if colour:
         return _painted(board, goal, faces, marked, padded=False)
     rule = "+" + "-" * (board.cols * (width + 2)) + "+"
-    return [rule, *("|" + "".join(faces[tile] for tile in row) + "|" for row in board.to_rows()), rule]
+    return [rule, *(f"|{''.join(faces[cell] for cell in row)}|" for row in _rows_of_cells(board)), rule]
+
+
+def goal_picture(goal: Goal, labels: Sequence[Cell], room: tuple[int, int], *, colour: bool) -> list[str] | None:
+    wanted = Board(goal.rows, goal.cols, tuple(tile for row in goal.to_rows() for tile in row))
+    return picture(wanted, goal, labels, room, colour=colour)
+
+
+def visible_width(line: str) -> int:
+    return len(re.sub("\x1b.*?m", "", line))
 
 
 def cell_at(drawn: list[str], board: Board, line: int, column: int) -> int | None:
     """The cell that a `picture` of the board shows there, counted from its top left corner."""
     border = drawn[0].startswith("+")
-    height, width = len(drawn) - 2 * border, len(re.sub("\x1b.*?m", "", drawn[0])) - 2 * border
+    height, width = len(drawn) - 2 * border, visible_width(drawn[0]) - 2 * border
     row, col = (line - border) * board.rows // height, (column - border) * board.cols // width
     return row * board.cols + col if 0 <= row < board.rows and 0 <= col < board.cols else None
 
 
-def _painted(board: Board, goal: Goal, faces: list[str], marked: int | None, *, padded: bool) -> list[str]:
-    # The colour cube of 256-colour terminals, whose steps begin at 95.
-    levels = [[max(0, round((255 * part - 55) / 40)) for part in colour] for colour in tile_colours(goal)]
-    codes = [
-        231 if tile == marked else 16 + 36 * red + 6 * green + blue for tile, (red, green, blue) in enumerate(levels)
-    ]
+def _rows_of_cells(board: Board) -> list[range]:
+    return [range(start, start + board.cols) for start in range(0, len(board.tiles), board.cols)]
 
-    def line(row: list[int], edge: str | None) -> str:
-        pieces = [
-            faces[0]
-            if not tile
-            else f"\x1b[38;5;{codes[tile]}m{edge * len(faces[0])}{_RESET}"
-            if edge
-            else f"\x1b[1;38;5;16;48;5;{codes[tile]}m{faces[tile]}{_RESET}"
-            for tile in row
-        ]
-        return ("  " if padded else "").join(pieces)
 
-    edges = ("\N{LOWER HALF BLOCK}", None, "\N{UPPER HALF BLOCK}") if padded else (None,)
-    return [line(row, edge) for row in board.to_rows() for edge in edges]
+def _painted(board: Board, goal: Goal, faces: list[str], marked: Sequence[int], *, padded: bool) -> list[str]:
+    colours = tile_colours(goal)
+
+    def piece(cell: int, edge: str | None) -> str:
+        if (tile := board.tiles[cell]) <= 0:
+            return " " * len(faces[cell]) if edge else faces[cell]
+        # The colour cube of 256-colour terminals, whose steps begin at 95.
+        red, green, blue = (max(0, round((255 * part - 55) / 40)) for part in colours[tile])
+        code = 231 if cell in marked else 16 + 36 * red + 6 * green + blue
+        if edge:
+            return f"\x1b[38;5;{code}m{edge * len(faces[cell])}{_RESET}"
+        return f"\x1b[1;38;5;16;48;5;{code}m{faces[cell]}{_RESET}"
+
+    gap, edges = ("  ", ("\N{LOWER HALF BLOCK}", None, "\N{UPPER HALF BLOCK}")) if padded else ("", (None,))
+    return [gap.join(piece(cell, edge) for cell in row) for row in _rows_of_cells(board) for edge in edges]

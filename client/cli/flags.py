@@ -27,12 +27,24 @@ def add_source(parser: argparse.ArgumentParser) -> None:
 
 
 def add_rules(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument("--goal", metavar="G", help="blank-last (the default), blank-first, snail, a board or a file")
+    parser.add_argument(
+        "--goal",
+        metavar="G",
+        help="blank-last (the default), blank-first, snail, a file or a board (? for any tile)",
+    )
     parser.add_argument(
         "--metric",
         choices=METRICS,
         help="single counts each tile moved (the default); multi counts slides, as clicks do",
     )
+    parser.add_argument(
+        "--alike",
+        action="append",
+        metavar="T,T",
+        help="tiles that may end on each other's cells; once for each group",
+    )
+    parser.add_argument("--locked", action="append", metavar="T,T", help="tiles that cannot move")
+    parser.add_argument("--wall", metavar="MARK", help="what a wall is written as, such as =")
 
 
 def add_board(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +53,7 @@ def add_board(parser: argparse.ArgumentParser) -> None:
     add_rules(group)
     group.add_argument("--size", type=size, metavar="RxC", help="rows x columns, for a board written in one line")
     group.add_argument("--blank", metavar="N", help="the cell that is the blank (default: 0, a mark, or the highest)")
+    group.add_argument("--own-rules", action="store_true", help="take each board's goal and rules from its columns")
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:
@@ -110,6 +123,12 @@ def metric(args: argparse.Namespace) -> Metric:
 def rule_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
     """From the flags of `add_rules`. None stands for absent."""
     return {"goal": puzzle.goal_param, "metric": args.metric}
+
+
+def sized_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
+    """For `scramble` and `prepare`. Where the goal has open cells, only the board says which tiles there are."""
+    board = puzzle.board.to_rows() if puzzle.goal.open_cells else None
+    return {"rows": puzzle.board.rows, "cols": puzzle.board.cols, "board": board, **rule_params(args, puzzle)}
 
 
 def puzzle_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:

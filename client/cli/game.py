@@ -1,26 +1,32 @@
 """The state of `taquin play`: a board, the moves made on it, and the daemon's hint."""
 
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from taquin.client import Client, Hint
 from taquin.client.cli import output
 from taquin.client.cli.inputs import Puzzle
 from taquin.protocol.board import Board
 from taquin.protocol.metric import Metric
-from taquin.protocol.moves import IllegalMoveError, Replay, after, undo
+from taquin.protocol.moves import IllegalMoveError, Replay, moves_from_clicks
+
+
+class Move(NamedTuple):
+    """One that counts one, by its cells."""
+
+    blank: int
+    clicked: int
 
 
 class Game:
-    """Each of `moves` is the blank's letters for a move that counts one."""
-
-    def __init__(self, client: Client, puzzle: Puzzle, metric: Metric, distance: int | None) -> None:
+    def __init__(self, client: Client, puzzle: Puzzle, rules: dict[str, Any], distance: int | None) -> None:
+        """`rules` are params of the wire."""
         self.puzzle = puzzle
         self.board = puzzle.board
-        self.moves: list[str] = []
+        self.blank = self.board.blank  # of several, the one that the keys move
+        self.moves: list[Move] = []
         self.seed: int | None = None
-        self._client, self._metric, self._distance = client, metric, distance
-        self._rules: dict[str, Any] = {"goal": puzzle.goal_param, "metric": None if metric is Metric.SINGLE else metric}
+        self._client, self._rules, self._distance = client, rules, distance
+        self._metric = Metric(rules.get("metric") or Metric.SINGLE)
         self._hint: Hint | None = None
         self._par: int | None = None
 
@@ -31,10 +37,14 @@ class Game:
     @property
     def hint(self) -> Hint:
         if self._hint is None:
-            self._hint = self._client.hint(self.board.to_rows(), **self._rules)
+            self._hint = self._client.hint(self.board.to_rows(), notation="cells", **self._rules)
             whole = len(self.moves) + self._hint.remaining
             self._par = whole if self._par is None else min(self._par, whole)
         return self._hint
+
+    @property
+    def hinted(self) -> Move | None:
+        return Move(*reversed(self.hint.move)) if isinstance(self.hint.move, list) else None
 
     @property
     def par(self) -> int:
@@ -50,28 +60,70 @@ class Game:
             self._hint = None
 
     def scramble(self, seed: int | None = None) -> None:
-        rows, cols = self.board.rows, self.board.cols
-        scramble = self._client.scramble(rows, cols, seed=seed, distance=self._distance, **self._rules)
-        self.board, self.seed, self.moves = Board.from_rows(scramble.board), scramble.seed, []
-        self._hint, self._par = None, self._distance
+        board, rules = self.puzzle.board, self._rules
+        if self.puzzle.goal.open_cells:
+            rules = rules | {"board": board.to_rows()}
+        scramble = self._client.scramble(board.rows, board.cols, seed=seed, distance=self._distance, **rules)
+        self.board, self.seed, self.moves = Board.of_any_tiles(scramble.board), scramble.seed, []
+        self.blank, self._hint, self._par = self.board.blank, None, self._distance
 
-    def move(self, letters: str) -> None:
+    def direction(self, move: Move) -> str:
+        """The blank's letter."""
+        return moves_from_clicks(self.board, [move])[-1]
+
+    def move(self, letter: str) -> None:
         """Where slides count, going on in the same direction costs nothing. A move into a wall does nothing."""
-        with suppress(IllegalMoveError):
-            self.board, self._hint = after(self.board, letters), None
-            self.moves[-1:] = self._metric.pieces("".join(self.moves[-1:]) + letters)
+        move = Move(self.blank, self.blank + self._step(letter))
+        if self._can_make(move) and self.direction(move) == letter:
+            self._make(move)
+            last = self.moves[-1] if self.moves and self._metric is Metric.MULTI else None
+            if last and last.clicked == move.blank and self.direction(last) == letter:
+                move = Move(self.moves.pop().blank, move.clicked)
+            self.moves.append(move)
 
     def click(self, cell: int) -> None:
-        """Push the line of tiles from there to the blank, if they are in line."""
-        with suppress(IllegalMoveError):
-            letters = Replay(self.board, Metric.MULTI).read([cell, self.board.blank], "cells")
-            self.board, self._hint = after(self.board, letters), None
-            self.moves += self._metric.pieces(letters)
+        """Push the line of tiles from there to a blank, the selected one if it can. A click on a blank selects it."""
+        if self.board.tiles[cell] == 0:
+            self.blank = cell
+        elif move := next(filter(self._can_make, (Move(blank, cell) for blank in self._blanks())), None):
+            step = self._step(self.direction(move))
+            self._make(move)
+            singles = [Move(blank, blank + step) for blank in range(*move, step)]
+            self.moves += [move] if self._metric is Metric.MULTI else singles
+
+    def select_next_blank(self) -> None:
+        self.blank = (self._blanks() * 2)[1]
 
     def follow_hint(self) -> None:
-        if isinstance(self.hint.move, str):
-            self.move(self.hint.move)
+        if move := self.hinted:
+            self.blank = move.blank
+            letter = self.direction(move)
+            for _ in range(*move, self._step(letter)):
+                self.move(letter)
 
     def undo(self) -> None:
         if self.moves:
-            self.board, self._hint = after(self.board, undo(self.moves.pop())), None
+            self._make(Move(*reversed(self.moves.pop())))
+
+    def _step(self, letter: str) -> int:
+        return {"U": -self.board.cols, "D": self.board.cols, "L": -1, "R": 1}[letter]
+
+    def _blanks(self) -> list[int]:
+        """From the selected one on."""
+        blanks = [cell for cell, tile in enumerate(self.board.tiles) if tile == 0]
+        return sorted(blanks, key=lambda cell: cell < self.blank)
+
+    def _after(self, move: Move) -> Board:
+        replay = Replay(self.board, Metric.MULTI, self.puzzle.goal.walls)
+        replay.read([move.clicked, move.blank], "cells")
+        return replay.board
+
+    def _can_make(self, move: Move) -> bool:
+        try:
+            self._after(move)
+        except IllegalMoveError:
+            return False
+        return True
+
+    def _make(self, move: Move) -> None:
+        self.board, self.blank, self._hint = self._after(move), move.clicked, None

@@ -3,12 +3,13 @@
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import zip_longest
 
 from taquin.client import system
 from taquin.client.cli import output
-from taquin.client.cli.drawing import cell_at, picture
+from taquin.client.cli.drawing import cell_at, goal_picture, picture, visible_width
 from taquin.client.cli.game import Game
 from taquin.protocol.moves import opposite
 
@@ -28,6 +29,12 @@ _THINKING_SECONDS, _STEP_SECONDS, _LONGEST_REPLAY_SECONDS = 0.5, 0.12, 20
 def play(game: Game, arrows_move: str) -> None:
     """Until the player quits. `arrows_move` is "tile" or "blank"."""
     shows_hints, step_seconds = True, None  # a pause between moves while the game plays itself
+    actions: dict[str, Callable[[], None]] = {
+        " ": game.follow_hint,
+        "u": game.undo,
+        "n": game.scramble,
+        "\t": game.select_next_blank,
+    }
     with system.unbuffered_keys(), _full_screen(), suppress(KeyboardInterrupt):
         while True:
             drawn = _draw(game, shows_hints)
@@ -50,7 +57,7 @@ def play(game: Game, arrows_move: str) -> None:
                     step_seconds = min(_STEP_SECONDS, _LONGEST_REPLAY_SECONDS / max(game.hint.remaining, 1))
                 elif key == "h":
                     shows_hints = not shows_hints
-                elif action := {" ": game.follow_hint, "u": game.undo, "n": game.scramble}.get(key):
+                elif action := actions.get(key):
                     action()
             if game.is_solved:
                 step_seconds = None
@@ -72,7 +79,8 @@ def _read_keys(seconds: float) -> list[str]:
 def _draw(game: Game, shows_hints: bool) -> list[str] | None:
     """Returns the picture of the board, if one fits."""
     puzzle, (columns, lines) = game.puzzle, shutil.get_terminal_size()
-    marked = game.hint.tile if shows_hints else None
+    has_several_blanks = game.board.has_several_blanks
+    marked = [game.blank] * has_several_blanks + ([move.clicked] if shows_hints and (move := game.hinted) else [])
     colour = output.has_colour(sys.stdout)
     drawn = picture(
         game.board, puzzle.goal, puzzle.labels, (columns, lines - 5), colour=colour, marked=marked, large=True
@@ -81,18 +89,28 @@ def _draw(game: Game, shows_hints: bool) -> list[str] | None:
     screen = [
         f"taquin {game.board.rows}x{game.board.cols}{seed}: {game.counted(len(game.moves))}, par {game.par}",
         "",
-        *(drawn or ["The window is too small for this board."]),
+        *(_beside_goal(drawn, game, columns, colour) if drawn else ["The window is too small for this board."]),
         "",
         _advice(game)[:columns] if shows_hints or game.is_solved else "",
-        _HELP[: columns - 1],
+        (_HELP + "  tab next blank" * has_several_blanks)[: columns - 1],
     ]
     print("\x1b[H" + "\x1b[K\n".join(screen) + "\x1b[J", end="", flush=True)
     return drawn
 
 
+def _beside_goal(drawn: list[str], game: Game, columns: int, colour: bool) -> list[str]:
+    """A goal that has no name is shown, if there is room."""
+    puzzle, heading = game.puzzle, "   goal "
+    room = columns - visible_width(drawn[0]) - len(heading), len(drawn) + 2 * colour
+    goal = None if puzzle.goal_name else goal_picture(puzzle.goal, puzzle.labels, room, colour=colour)
+    margins = [heading, *[" " * len(heading)] * (len(goal) - 1)] if goal else []
+    return list(map("".join, zip_longest(drawn, margins, goal or (), fillvalue="")))
+
+
 def _advice(game: Game) -> str:
-    hint = game.hint
-    if hint.tile is None:
+    hint, move = game.hint, game.hinted
+    if move is None:
         return "Solved!"
     left = f"{'exactly' if hint.optimal else 'at most'} {game.counted(hint.remaining)} to go"
-    return f"Hint: slide {game.puzzle.labels[hint.tile]} {_WORDS[opposite(str(hint.move)[0])]}, {left}"
+    tile = game.puzzle.labels[game.board.tiles[move.clicked]]
+    return f"Hint: slide {tile} {_WORDS[opposite(game.direction(move))]}, {left}"

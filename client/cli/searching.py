@@ -40,10 +40,16 @@ class Searcher:
             return self._stream(puzzle, params, report, None)
 
         is_auto = self._args.solver in (None, "auto")
-        shared = ["board", "goal", "metric", "notation", "known", "target_length", "priority", *["options"] * is_auto]
-        with LiveLine("solving"):
-            at_once = {name: params[name] for name in shared} | {"time_limit": 0}
-            first = self._client.request("solve", at_once if is_auto else at_once | {"solver": "fringe"})
+        of_the_search = ["solver", "optimal", "all_solutions", "max_workers", *["options"] * (not is_auto)]
+        at_once = params | dict.fromkeys(of_the_search) | {"time_limit": 0}
+        constructive = {"solver": "fringe"} if puzzle.goal.is_plain and not is_auto else {}
+        try:
+            with LiveLine("solving"):
+                first = self._client.request("solve", at_once | constructive)
+        except NotFoundError:  # with several blanks among walls, only a search may find a first answer
+            self._prepared.add(puzzle.goal)
+            self._wait_until_prepared(puzzle, params)
+            return self._stream(puzzle, params, report, None)
         if first["stop"] in ("optimal", "target_length") and is_auto and not self._args.all:
             if self._args.stream:
                 report.print_improvement(_as_improvement(first))
@@ -75,6 +81,9 @@ class Searcher:
         output.note(f"Preparing for {size} boards, which is slow only the first time. Ctrl-C keeps the first answer.")
         if self._args.optimal or self._args.all:
             return  # a proof has no time limit, and takes up kernels and tables as they come
+        self._wait_until_prepared(puzzle, params)
+
+    def _wait_until_prepared(self, puzzle: Puzzle, params: dict[str, Any]) -> None:
         try:
             solver = {"solver": params["solver"] or "auto", "options": params["options"]}
             prepare(self._client, self._args, puzzle, "standard", **solver)
@@ -126,9 +135,8 @@ class Searcher:
 
 def prepare(client: Client, args: argparse.Namespace, puzzle: Puzzle, tier: str, **more: Any) -> dict[str, Any]:
     """Wait, under a bar, for the kernels and tables of this goal."""
-    rows, cols = puzzle.goal.rows, puzzle.goal.cols
-    with LiveLine(f"preparing {rows}x{cols}") as line:
-        params = {"rows": rows, "cols": cols, "tier": tier, **flags.rule_params(args, puzzle)}
+    with LiveLine(f"preparing {puzzle.goal.rows}x{puzzle.goal.cols}") as line:
+        params = {"tier": tier, **flags.sized_params(args, puzzle)}
         return client.request("prepare", params | more, line.show_progress)
 
 
@@ -147,7 +155,7 @@ def _advice_on_tables(puzzle: Puzzle, args: argparse.Namespace) -> str | None:
     store, shape = TableStore(Path(cache_dir())), Shape.of(puzzle.goal, flags.metric(args))
     wanted = {spec for table_set in table_sets(shape, "best")[-1:] for spec in table_set.tables}
     missing = sum(spec.size for spec in wanted if not store.has(spec))
-    if not missing or args.tier == "best" or args.heuristic not in (None, "pattern-db"):
+    if not missing or not puzzle.goal.is_plain or args.tier == "best" or args.heuristic not in (None, "pattern-db"):
         return None
     goal = "" if args.goal is None else f" --goal {puzzle.goal_name or 'GOAL'}"
     metric = "" if args.metric is None else f" --metric {args.metric}"

@@ -1,11 +1,14 @@
 """A solution as an animated picture. It needs no script, so it also plays in an <img> and on a code host's page."""
 
 import math
+from collections.abc import Sequence
 from html import escape
 
-from taquin.client.cli.drawing import tile_colours
-from taquin.client.cli.inputs import Puzzle
+from taquin.client.cli.drawing import Colour, tile_colours
+from taquin.protocol.board import Board
+from taquin.protocol.goal import Goal
 from taquin.protocol.moves import Replay
+from taquin.protocol.text import Cell
 
 _CELL, _GAP, _MARGIN, _FOOTER = 64, 5, 14, 46
 _LEAST_WIDTH, _MOST_PIXELS = 280, 1200
@@ -14,30 +17,30 @@ _SECONDS_A_MOVE, _MOST_SECONDS, _PAUSE_SECONDS = 0.17, 90.0, 1.6
 _MOST_STEPS, _MOST_GLIDES = 1500, 30_000
 
 
-def animate(puzzle: Puzzle, moves: list[str], caption: str) -> str:
+def animate(board: Board, goal: Goal, labels: Sequence[Cell], moves: list[str], title: str | None, caption: str) -> str:
     """`moves` are the blank's letters for each move, whose tiles glide together."""
-    board = puzzle.board
-    steps = _steps(puzzle, moves)
+    steps = _steps(board, moves)
     playing = min(len(moves) * _SECONDS_A_MOVE, _MOST_SECONDS)
     seconds = playing + 2 * _PAUSE_SECONDS
     times = [(_PAUSE_SECONDS + playing * step / max(len(steps), 1)) / seconds for step in range(len(steps) + 1)]
     inner_width, inner_height = board.cols * _CELL - _GAP, board.rows * _CELL - _GAP
     width, height = max(inner_width + 2 * _MARGIN, _LEAST_WIDTH), inner_height + 2 * _MARGIN + _FOOTER
     scale = min(1, _MOST_PIXELS / max(width, height))
-    longest = max((len(str(label)) for label in puzzle.labels[1:]), default=1)
+    longest = max((len(str(labels[tile])) for tile in board.tiles if tile), default=1)
     bar = f'x="{_MARGIN}" y="{height - _FOOTER}" height="4" rx="2"'
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width * scale:.0f}"'
             f' height="{height * scale:.0f}" role="img" font-family="system-ui,Segoe UI,Helvetica,Arial,sans-serif"'
             ' text-anchor="middle">',
-            f"<title>{escape(puzzle.title or f'A {board.rows}x{board.cols} puzzle')}: {escape(caption)}</title>",
+            f"<title>{escape(title or f'A {board.rows}x{board.cols} puzzle')}: {escape(caption)}</title>",
             f'<defs><g id="tile"><rect y="3" width="{_CELL - _GAP}" height="{_CELL - _GAP - 3}" rx="10" opacity=".55"/>'
             f'<rect width="{_CELL - _GAP}" height="{_CELL - _GAP - 3}" rx="10"/></g></defs>',
             f'<rect width="{width}" height="{height}" rx="18" fill="#1c2030"/>',
             f'<g transform="translate({(width - inner_width) / 2:g} {_MARGIN})" font-size="{min(26, 68 // longest)}"'
             ' font-weight="700" fill="#1c2030">',
-            *_tiles(puzzle, steps, times, seconds),
+            *_floor(goal),
+            *_tiles(board, goal, labels, steps, times, seconds),
             "</g>",
             f'<rect {bar} width="{width - 2 * _MARGIN}" fill="#363c55"/>',
             f'<rect {bar} width="0" fill="#e8eaf2"><animate attributeName="width" dur="{seconds:.2f}s"'
@@ -49,38 +52,56 @@ def animate(puzzle: Puzzle, moves: list[str], caption: str) -> str:
     )
 
 
-def _steps(puzzle: Puzzle, moves: list[str]) -> list[dict[int, int]]:
-    """For each step of the animation, the new cell of each tile that moves in it."""
-    cells = len(puzzle.labels)
+def _steps(board: Board, moves: list[str]) -> list[dict[int, int]]:
+    """For each step of the animation, the new cell of each tile that moves in it. A tile is known by its first cell."""
+    cells = len(board.tiles)
     most = _MOST_STEPS if sum(map(len, moves)) <= _MOST_GLIDES else min(_MOST_STEPS, _MOST_GLIDES // cells)
     stride = max(1, math.ceil(len(moves) / most))
-    replay, steps = Replay(puzzle.board), []
+    numbered = Board(board.rows, board.cols, tuple(tile and number for number, tile in enumerate(board.tiles, 1)))
+    replay, steps = Replay(numbered), []
     for start in range(0, len(moves), stride):
         slid = set(replay.play("".join(moves[start : start + stride])))
-        steps.append({tile: cell for cell, tile in enumerate(replay.board.tiles) if tile in slid})
+        steps.append({number - 1: cell for cell, number in enumerate(replay.board.tiles) if number in slid})
     return steps
 
 
-def _tiles(puzzle: Puzzle, steps: list[dict[int, int]], times: list[float], seconds: float) -> list[str]:
-    def place(cell: int) -> str:
-        return f"{cell % puzzle.board.cols * _CELL} {cell // puzzle.board.cols * _CELL}"
+def _place(cell: int, cols: int) -> str:
+    return f"{cell % cols * _CELL} {cell // cols * _CELL}"
 
-    paths = [[(0.0, cell)] for cell in puzzle.board.cells_by_tile()]
+
+def _fill(colour: Colour) -> str:
+    return f'fill="#{bytes(round(255 * part) for part in colour).hex()}"'
+
+
+def _floor(goal: Goal) -> list[str]:
+    """The walls and, if only some cells count, the colour that each of those wants, which shows round its tile."""
+    counted = {cell for cell, tile in enumerate(goal.tiles) if tile} - goal.open_cells if goal.open_cells else set()
+    colours = tile_colours(goal)
+    return [
+        f'<rect transform="translate({_place(cell, goal.cols)})" x="{-_GAP / 2}" y="{-_GAP / 2}" width="{_CELL}"'
+        f' height="{_CELL}" {_fill(colours[goal.tiles[cell]])} opacity="{1 if cell in goal.walls else 0.5}"/>'
+        for cell in sorted(counted | goal.walls)
+    ]
+
+
+def _tiles(
+    board: Board, goal: Goal, labels: Sequence[Cell], steps: list[dict[int, int]], times: list[float], seconds: float
+) -> list[str]:
+    paths = {cell: [(0.0, cell)] for cell, tile in enumerate(board.tiles) if tile and cell not in goal.walls}
     for number, step in enumerate(steps):
-        for tile, cell in step.items():
-            paths[tile] += [(times[number], paths[tile][-1][1]), (times[number + 1], cell)]
-    drawn = []
-    for path, label, colour in list(zip(paths, puzzle.labels, tile_colours(puzzle.goal), strict=True))[1:]:
-        path.append((1, path[-1][1]))
-        fill = bytes(round(255 * part) for part in colour).hex()
+        for start, cell in step.items():
+            paths[start] += [(times[number], paths[start][-1][1]), (times[number + 1], cell)]
+    drawn, colours = [], tile_colours(goal)
+    for start in sorted(paths, key=board.tiles.__getitem__):
+        tile, path = board.tiles[start], [*paths[start], (1, paths[start][-1][1])]
         motion = (
             f'<animateTransform attributeName="transform" type="translate" dur="{seconds:.2f}s"'
-            f' repeatCount="indefinite" values="{";".join(place(cell) for _, cell in path)}"'
+            f' repeatCount="indefinite" values="{";".join(_place(cell, board.cols) for _, cell in path)}"'
             f' keyTimes="{";".join(f"{round(time, 5):g}" for time, _ in path)}"/>'
         )
         drawn.append(
-            f'<g transform="translate({place(path[0][1])})"><use href="#tile" fill="#{fill}"/>'
-            f'<text x="{(_CELL - _GAP) / 2:g}" y="28" dy=".35em">{escape(str(label))}</text>'
+            f'<g transform="translate({_place(start, board.cols)})"><use href="#tile" {_fill(colours[tile])}/>'
+            f'<text x="{(_CELL - _GAP) / 2:g}" y="28" dy=".35em">{escape(str(labels[tile]))}</text>'
             f"{motion if len(path) > 2 else ''}</g>"
         )
     return drawn

@@ -8,6 +8,7 @@ from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
 from taquin.client.cli.naming import moves_text, renamed
 from taquin.protocol.errors import DaemonError, TaquinError
 from taquin.protocol.moves import Replay
+from taquin.protocol.rules import notation_for
 
 EXAMPLES = """
 taquin hint "1 2 3/4 0 6/7 5 8"
@@ -51,8 +52,9 @@ def run(args: argparse.Namespace) -> int:
 def _in_words(hint: dict[str, Any], puzzle: Puzzle, args: argparse.Namespace) -> str:
     if hint["move"] is None:
         return "the board is solved"
-    metric = flags.metric(args)
-    way = _SLIDES[Replay(puzzle.board, metric).read([hint["tile"]], "numbers")[0]]
+    metric, notation = flags.metric(args), notation_for(puzzle.goal, args.notation)
+    played = [hint["move"]] if notation == "numbers" else hint["move"]
+    way = _SLIDES[Replay(puzzle.board, metric).read(played, notation)[-1]]
     move = "" if args.notation == "numbers" else f"{moves_text(hint['move'])}: "
     quality = "optimal" if hint["optimal"] else f"lower bound {hint['lower_bound']}"
     remaining = output.counted(hint["remaining"], metric.unit)

@@ -1,7 +1,8 @@
 """Play in the terminal, with live hints.
 
 A click pushes a line of tiles. Keys: arrows or w a s d slide a tile, space plays the hint, p plays the rest,
-u takes a move back, h hides or shows hints, n starts a new board, q quits."""
+u takes a move back, h hides or shows hints, n starts a new board, q quits. Of several blanks, Tab or a click selects
+the one that the keys move."""
 
 import argparse
 import sys
@@ -19,6 +20,7 @@ taquin play
 taquin play 3x3 --distance 12
 taquin play 4x4 --metric multi
 taquin play board.txt --goal snail
+taquin play 4x4 --locked 6 --alike 1,2,3
 """
 
 
@@ -40,9 +42,10 @@ def run(args: argparse.Namespace) -> int:
         if args.source and not (size and min(size) >= 1 and max(size) <= limits.MAX_SIDE):
             puzzle = read_one_puzzle([args.source], args)
             puzzle.goal.require_reachable_from(puzzle.board)
-            game = Game(client, puzzle, flags.metric(args), args.distance)
+            game = Game(client, puzzle, flags.rule_params(args, puzzle), args.distance)
         else:
-            game = Game(client, read_sized_goal(args.goal, size or args.size), flags.metric(args), args.distance)
+            puzzle = read_sized_goal(args.goal, size or args.size)
+            game = Game(client, puzzle, flags.rule_params(args, puzzle), args.distance)
             game.scramble(args.seed)
         play(game, arrows_move=args.notation)
     print(f"{'Solved in' if game.is_solved else 'Left after'} {game.counted(len(game.moves))}.")

@@ -71,17 +71,18 @@ def _solve(searcher: Searcher, puzzle: Puzzle, report: SolveReport, number: int,
     report.print_result(result)
     if args.svg:
         path = args.svg if number == 1 else f"-{number}".join(os.path.splitext(args.svg))
-        _write_svg(path, puzzle, flags.metric(args), result)
+        _write_svg(path, puzzle, result)
     is_cut_short = (args.optimal and not result["optimal"]) or (args.all and result.get("count") is None)
     return output.NOT_FOUND if is_cut_short else output.SOLVED
 
 
-def _write_svg(path: str, puzzle: Puzzle, metric: Metric, result: dict[str, Any]) -> None:
+def _write_svg(path: str, puzzle: Puzzle, result: dict[str, Any]) -> None:
     from taquin.client.cli.svg import animate
 
-    moves = Replay(puzzle.board, metric).read(result["moves"], result["notation"])
+    metric = Metric(result["metric"])
+    moves = metric.pieces(Replay(puzzle.board, metric).read(result["moves"], result["notation"]))
     try:
         with open(path, "w", encoding="utf-8") as file:
-            file.write(animate(puzzle, metric.pieces(moves), summary(result)))
+            file.write(animate(puzzle.board, puzzle.goal, puzzle.labels, moves, puzzle.title, summary(result)))
     except OSError as error:
         raise InvalidParamsError(f"cannot write {path}: {error.strerror}") from None
