@@ -161,7 +161,7 @@ def _plain(value: Any) -> Any:
     """Makes NumPy's arrays and numbers sendable, without importing it."""
     if isinstance(value, Board):
         return value.to_rows()
-    if isinstance(value, range):
+    if isinstance(value, range | set | frozenset):
         return list(value)
     if hasattr(value, "tolist"):
         return value.tolist()

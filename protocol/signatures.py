@@ -1,7 +1,7 @@
 """The signature of each method, written once for both clients and `Solver`. None leaves a parameter to its default."""
 
 import inspect
-from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterable, Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
 from taquin.protocol.errors import TaquinError
@@ -23,6 +23,8 @@ class Array(Protocol):
 Map: TypeAlias = dict[str, Any]
 Outcome: TypeAlias = Map | TaquinError
 Rows: TypeAlias = Sequence[Sequence[int]] | Array
+Tiles: TypeAlias = Collection[int] | Array
+Groups: TypeAlias = Collection[Tiles] | Array
 Moves: TypeAlias = str | Sequence[int] | Array
 Metric: TypeAlias = Literal["single", "multi"]
 Notation: TypeAlias = Literal["blank", "tile", "numbers", "cells"]
@@ -58,6 +60,8 @@ def solve(
     *,
     goal: str | Rows | None = None,
     metric: Metric | None = None,
+    alike: Groups | None = None,
+    locked: Tiles | None = None,
     solver: str | None = None,
     options: Mapping[str, Any] | None = None,
     time_limit: float | None = None,
@@ -79,6 +83,8 @@ def solve_many(
     *,
     goal: str | Rows | None = None,
     metric: Metric | None = None,
+    alike: Groups | None = None,
+    locked: Tiles | None = None,
     solver: str | None = None,
     options: Mapping[str, Any] | None = None,
     time_limit: float | None = None,
@@ -99,6 +105,8 @@ def hint(
     *,
     goal: str | Rows | None = None,
     metric: Metric | None = None,
+    alike: Groups | None = None,
+    locked: Tiles | None = None,
     notation: Notation | None = None,
     time_limit: float | None = None,
     known: Moves | None = None,
@@ -113,6 +121,9 @@ def scramble(
     *,
     goal: str | Rows | None = None,
     metric: Metric | None = None,
+    alike: Groups | None = None,
+    locked: Tiles | None = None,
+    board: Rows | None = None,
     seed: int | None = None,
     distance: int | None = None,
     time_limit: float | None = None,
@@ -128,6 +139,8 @@ def verify(
     *,
     goal: str | Rows | None = None,
     metric: Metric | None = None,
+    alike: Groups | None = None,
+    locked: Tiles | None = None,
     notation: Notation | None = None,
 ) -> Request[Verdict]:
     """Whether the moves are legal and solve the board."""
@@ -140,6 +153,9 @@ def prepare(
     *,
     goal: str | Rows | None = None,
     metric: Metric | None = None,
+    alike: Groups | None = None,
+    locked: Tiles | None = None,
+    board: Rows | None = None,
     tier: Literal["standard", "best"] | None = None,
     on_progress: OnProgress | None = None,
 ) -> Request[Map]:

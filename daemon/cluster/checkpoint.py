@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,8 @@ class Saved:
     expanded: int
     generated: int
     metric: str = Metric.SINGLE  # that the bound and the proof count in
+    alike: list[list[int]] = field(default_factory=list)
+    locked: list[int] = field(default_factory=list)
 
 
 def save(plan: SolvePlan, elapsed: float) -> Saved:
@@ -51,6 +53,8 @@ def save(plan: SolvePlan, elapsed: float) -> Saved:
         plan.expanded,
         plan.generated,
         plan.puzzle.metric,
+        list(map(list, plan.puzzle.goal.alike)),
+        plan.puzzle.goal.locked,
     )
 
 
@@ -90,6 +94,8 @@ def read(path: Path, params: SolveParams) -> Saved | None:
     for name, kept, given in ("board", saved.board, params.board), ("goal", saved.goal, params.goal):
         if kept != given.to_rows():
             raise InvalidParamsError(f"{path} is the checkpoint of another {name}: name another file")
+    if (saved.alike, saved.locked) != (list(map(list, params.goal.alike)), params.goal.locked):
+        raise InvalidParamsError(f"{path} is the checkpoint of a proof under other rules: name another file")
     if saved.metric != params.metric:
         raise InvalidParamsError(
             f"{path} is the checkpoint of a proof in the metric {saved.metric}: ask for that, or name another file"

@@ -51,7 +51,11 @@ def nodes_to_finish(plan, loader):
 def test_the_pinned_sample_is_read_and_written_back_as_it_was(tmp_path):
     saved = checkpoint.read(SAMPLE, PARAMS)
     checkpoint.write(tmp_path / "copy", checkpoint.save(resumed(saved), saved.elapsed))
-    assert json.loads((tmp_path / "copy").read_text())["state"] == STATE | {"metric": "single"}
+    assert json.loads((tmp_path / "copy").read_text())["state"] == STATE | {
+        "metric": "single",
+        "alike": [],
+        "locked": [],
+    }
 
 
 def test_finished_subtrees_are_not_searched_again_unless_the_rules_have_changed(loader):
@@ -73,6 +77,12 @@ def test_a_bound_in_one_metric_never_passes_for_one_in_the_other(tmp_path):
         checkpoint.read(path, PARAMS)
     with pytest.raises(InvalidParamsError, match="in the metric single"):
         checkpoint.read(SAMPLE, in_slides)
+
+
+@pytest.mark.parametrize("rules", [{"alike": ((1, 2),)}, {"walls": frozenset([1])}])
+def test_a_bound_under_some_rules_never_passes_for_one_under_others(rules):
+    with pytest.raises(InvalidParamsError, match="under other rules"):
+        checkpoint.read(SAMPLE, replace(PARAMS, goal=replace(PARAMS.goal, **rules)))
 
 
 def test_another_board_or_goal_is_refused():
