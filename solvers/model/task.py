@@ -82,14 +82,14 @@ class Pace:
     """Sizes a kernel's calls to `SLICE_SECONDS` each: `with pace as steps: kernel(state, steps)`."""
 
     def __init__(self, steps: int) -> None:
-        self._steps = steps
+        self.steps = steps
         self._began = 0.0
 
     def __enter__(self) -> int:
         self._began = time.perf_counter()
-        return self._steps
+        return self.steps
 
     def __exit__(self, *_: object) -> None:
         ratio = SLICE_SECONDS / (time.perf_counter() - self._began + 1e-9)
         # A call that ended early says little, so the size grows slowly and only so far.
-        self._steps = min(max(int(self._steps * min(max(ratio, 0.5), 1.25)) + 1, 1), 1 << 17)
+        self.steps = min(max(int(self.steps * min(max(ratio, 0.5), 1.25)) + 1, 1), 1 << 17)

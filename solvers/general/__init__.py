@@ -1,0 +1,1 @@
+"""One engine for walls, look-alike tiles, partial goals and several blanks: cells as a graph, and tiles as classes."""

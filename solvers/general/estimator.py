@@ -1,0 +1,190 @@
+"""Chooses the tables that a search can afford, and lays them out for the kernel.
+
+Tables that count only their own tokens' steps add up over a partition of the goal's cells. Those that count every move
+do not, but they see the blank's journeys, which are most of a solution when few tiles matter. Where tiles look alike,
+a group's value is the least of its table over every choice of tiles for its tokens.
+"""
+
+import math
+import time
+from functools import cached_property
+from itertools import accumulate, chain, islice, product
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taquin.protocol.classes import ANYTHING, BLANK
+from taquin.solvers.general import tables
+from taquin.solvers.general.graph import FAR, CellGraph, distances
+from taquin.solvers.general.groups import Group, partitions
+from taquin.solvers.general.tables import BYTES_TO_BUILD, MOST_ENTRIES, MOST_TOKENS, TableSpec
+from taquin.solvers.model.task import Pace, Search
+
+Partition: TypeAlias = list[tuple[Group, TableSpec]]
+
+_SECONDS_AN_ENTRY = {"additive": 4e-9, "every move": 9e-9, "no blank": 25e-9}
+_SECONDS_A_TABLE = 6e-5
+
+GROUP = np.dtype(
+    [
+        ("table", np.int64),  # its address
+        ("pieces", np.int32),  # the digits of its index
+        ("first", np.int32),  # its rows of `choices`
+        ("end", np.int32),
+        ("ends_sum", np.int32),  # whether it is the last of a partition
+    ]
+)
+
+
+class Estimator(NamedTuple):
+    """A piece is a blank, or a tile of a class that some table is about. Pieces are numbered class by class."""
+
+    groups: NDArray[Any]  # the additive ones first
+    additive: int
+    choices: NDArray[np.uint8]  # each row has a piece for each token, and then the blank
+    first_piece: NDArray[np.int32]  # by class
+    first_role: NDArray[np.int32]  # by class
+    roles: NDArray[np.int32]  # the groups whose value changes when a piece of the class moves
+    worth: NDArray[np.int32]  # by group and value: its part of a board's score
+    pull: NDArray[np.int32]  # by class and cell: a tile's part of the score
+
+
+class Wish(NamedTuple):
+    """The tables of one kind that a search would like."""
+
+    reach: int  # as in a `TableSpec`
+    fewest: int  # partitions: with fewer, smaller groups do better
+    most: int
+    most_choices: int
+
+
+def choose_tables(graph: CellGraph, wish: Wish, seconds: float, memory: int) -> list[Partition]:
+    """The largest groups, and then the most partitions, that can be built in the time. Kept tables take none."""
+    chosen: list[Partition] = []
+    for size in range(min(MOST_TOKENS, len(graph.targets)), 0, -1):
+        sample = _spec(graph, tuple(graph.targets[:size]), wish.reach)
+        needed = (len(graph.targets) // size * wish.fewest + BYTES_TO_BUILD) * sample.entries
+        if size > 1 and (sample.entries > MOST_ENTRIES or needed > memory):
+            continue
+        chosen, known = [], set[TableSpec]()
+        time_left, room = seconds, memory - BYTES_TO_BUILD * sample.entries
+        is_exact = size == len(graph.targets)
+        for groups in islice(partitions(graph, size, wish.most_choices, is_padded=bool(wish.reach)), wish.most):
+            partition = [(group, _spec(graph, group, wish.reach)) for group in groups]
+            new = {spec for _, spec in partition} - known
+            time_left -= sum(_seconds_for(spec) for spec in new if not tables.is_kept(spec))
+            room -= sum(spec.entries for spec in new)
+            if min(time_left, room) < 0 and (chosen or size > 1):
+                break
+            if new:
+                chosen.append([(group, spec) for group, spec in partition if spec in new or not wish.reach])
+            known |= new
+        else:
+            return chosen
+        if len(chosen) >= (1 if is_exact else wish.fewest):
+            break
+    return chosen
+
+
+class Heuristic:
+    """Some partitions' tables, which it holds for as long as a search reads them by address."""
+
+    def __init__(self, graph: CellGraph) -> None:
+        self.graph = graph
+        self.partitions: list[Partition] = []
+        self.tables: dict[TableSpec, NDArray[np.uint8]] = {}
+
+    def build(self, chosen: list[Partition], seconds: float = math.inf) -> Search[None]:
+        """The additive partitions must come first. A slow machine leaves out the later ones."""
+        pace, spent = Pace(10_000), 0.0
+        for count, partition in enumerate(chosen):
+            if count and spent > seconds and not all(tables.is_kept(spec) for _, spec in partition):
+                return
+            began = time.perf_counter()
+            for _, spec in partition:
+                if spec not in self.tables:
+                    self.tables[spec] = yield from tables.table_for(spec, pace)
+            spent += time.perf_counter() - began
+            self.partitions.append(partition)
+
+    @property
+    def size(self) -> int:
+        return sum(table.size for table in self.tables.values())
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        """`worth` is left at 0, and `pull` is the distance from the nearest home, for the tiles that look alike."""
+        graph, tracked = self.graph, {BLANK, *(target.tile for target in self.graph.targets)}
+        first_piece = [0, *accumulate(graph.counts[tile] * (tile in tracked) for tile in range(graph.classes))]
+        groups, choices = list[tuple[int, ...]](), list[tuple[int, ...]]()
+        roles: list[list[int]] = [[] for _ in range(graph.classes)]
+        for partition in self.partitions:
+            for group, spec in partition:
+                classes = [target.tile for target in group]
+                for tile in {BLANK} if spec.reach else set(classes):
+                    roles[tile].append(len(groups))
+                classes += [BLANK] * bool(spec.blank_homes)
+                ways = product(*(range(first_piece[tile], first_piece[tile + 1]) for tile in classes))
+                first, padding = len(choices), (0,) * (MOST_TOKENS + 1 - len(classes))
+                choices += [way + padding for way in ways if len(set(way)) == len(way)]
+                is_last = group is partition[-1][0]
+                groups.append((self.tables[spec].ctypes.data, len(classes), first, len(choices), is_last))
+        return Estimator(
+            np.array(groups, GROUP),
+            sum(not spec.reach for _, spec in chain(*self.partitions)),
+            np.array(choices, np.uint8).reshape(-1, MOST_TOKENS + 1),
+            np.array(first_piece, np.int32),
+            np.array([0, *accumulate(map(len, roles))], np.int32),
+            np.array([*chain(*roles)], np.int32),
+            np.zeros((len(groups), 256), np.int32),
+            _distances_from_home(graph),
+        )
+
+    @cached_property
+    def places(self) -> list[int]:
+        """Each piece's cell at the start."""
+        tiles, counts = self.graph.tiles, np.diff(self.estimator.first_piece).tolist()
+        return sorted((cell for cell, tile in enumerate(tiles) if counts[tile]), key=tiles.__getitem__)
+
+    @cached_property
+    def values(self) -> list[int]:
+        """Each group's value at the start."""
+        cells, values = np.array(self.places)[self.estimator.choices], []
+        strides = len(self.graph) ** np.arange(MOST_TOKENS, -1, -1)
+        for (_, spec), (_, pieces, first, end, _) in zip(
+            chain(*self.partitions), self.estimator.groups.tolist(), strict=True
+        ):
+            values.append(min(self.tables[spec][cells[first:end, :pieces] @ strides[-pieces:]].tolist()))
+        return values
+
+    @cached_property
+    def distance(self) -> int:
+        """That of the tiles that look alike, at the start."""
+        return int(self.estimator.pull[self.graph.tiles, np.arange(len(self.graph))].sum())
+
+    def lower_bound(self, reach: int) -> int:
+        """For the start, in moves that push up to so many tiles."""
+        values, bounds = iter(self.values), [math.ceil(self.distance / reach)]
+        for partition in self.partitions:
+            own = list(islice(values, len(partition)))
+            bounds.append(max(own) if partition[0][1].reach else math.ceil(sum(own) / reach))
+        return max(bounds)
+
+
+def _distances_from_home(graph: CellGraph) -> NDArray[np.int32]:
+    pull = np.zeros((graph.classes, len(graph)), np.int32)
+    for tile, count in graph.counts.items():
+        if tile != BLANK and count > 1 and ANYTHING not in graph.wanted:
+            found = distances(graph.neighbours, graph.homes(tile))
+            pull[tile] = [found.get(cell, FAR) for cell in range(len(graph))]
+    return pull
+
+
+def _spec(graph: CellGraph, group: Group, reach: int) -> TableSpec:
+    return TableSpec(graph.neighbours, tuple(target.cell for target in group), graph.blank_homes, reach)
+
+
+def _seconds_for(spec: TableSpec) -> float:
+    kind = "every move" if spec.reach else "additive" if spec.blank_homes else "no blank"
+    return _SECONDS_A_TABLE + _SECONDS_AN_ENTRY[kind] * spec.entries
