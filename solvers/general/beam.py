@@ -30,13 +30,13 @@ _SECONDS_A_MEMBER = 2e-7
 
 
 def run_beam(task: GeneralBeam, graph: CellGraph, context: Context) -> Search[None]:
-    is_reversed = task.variant % 2 == 1 and graph.has_one_goal
-    heuristic = Heuristic(graph.reversed() if is_reversed else graph)
+    backward = graph.reversed() if task.variant % 2 else None
+    heuristic = Heuristic(backward or graph)
     seconds = context.seconds_left() if task.width is None else task.width * 4 * len(graph) * _SECONDS_A_MEMBER
     yield from _prepare(heuristic, context, _TABLE_SHARE * seconds)
     clicks = yield from _search(task, heuristic, context)
     if clicks is not None:
-        yield Found(graph.moves([click[::-1] for click in reversed(clicks)] if is_reversed else clicks))
+        yield Found(graph.moves([click[::-1] for click in reversed(clicks)] if backward else clicks))
 
 
 def _prepare(heuristic: Heuristic, context: Context, seconds: float) -> Search[None]:
@@ -66,7 +66,9 @@ def _search(task: GeneralBeam, heuristic: Heuristic, context: Context) -> Search
     if fits < (task.width or 1):
         raise OutOfMemoryError
     pacer = Pacer(_UNITS * search.most_children // 4, left) if task.width is None and left < math.inf else None
-    capacity = task.width or min(fits, _WIDEST, max(3 * pacer.width(min(levels, deepest)), _NARROWEST) if pacer else fits)
+    capacity = task.width or min(
+        fits, _WIDEST, max(3 * pacer.width(min(levels, deepest)), _NARROWEST) if pacer else fits
+    )
     seen = np.zeros(1 << (_SEEN_A_MEMBER * max(capacity, 256)).bit_length() - 1, np.int64)
     room = capacity * search.most_children
     spare = [search.new_level(room), search.new_level(room)]
@@ -82,7 +84,9 @@ def _search(task: GeneralBeam, heuristic: Heuristic, context: Context) -> Search
         if pacer and left > 0 and len(ranks):
             pacer.record(len(kept), left)
             share = ((int(ranks.min()) >> 16) / max(score, 1)) ** (1 / _POWER)
-            moves_left = min(int(_STRETCH * bound * share / math.sqrt(reach)) + _SPARE, context.best_length - search.depth)
+            moves_left = min(
+                int(_STRETCH * bound * share / math.sqrt(reach)) + _SPARE, context.best_length - search.depth
+            )
             width = min(max(pacer.width(moves_left), _NARROWEST), capacity)
         if len(ranks) > width:
             kept = np.flatnonzero(ranks <= np.partition(ranks, width - 1)[width - 1])[:width]

@@ -46,13 +46,13 @@ class CellGraph:
         is_stuck = not all(board.accepts(cell, board.tiles[cell]) for cell in self._cut_off)
         return is_stuck or bool(needed - self.counts) or not self.homes(BLANK)
 
-    @property
-    def has_one_goal(self) -> bool:
-        return ANYTHING not in self.wanted and self.board.like_blank == BLANK
-
-    def reversed(self) -> "CellGraph":
-        """The way from the one goal to the board."""
-        return CellGraph(self.board._replace(tiles=self.board.wanted, wanted=self.board.tiles))
+    def reversed(self) -> "CellGraph | None":
+        """The way from the goal to the board, if there is just one goal."""
+        board = self.board
+        if ANYTHING in board.wanted or board.like_blank != BLANK:
+            return None
+        graph = CellGraph(board._replace(tiles=board.wanted, wanted=board.tiles))
+        return graph if graph.origins == self.origins else None
 
     def homes(self, tile: int) -> list[int]:
         """The cells on which a tile of the class, or a blank, can end."""

@@ -51,7 +51,9 @@ class Level(NamedTuple):
     rows: NDArray[np.uint8]
     keys: NDArray[np.int64]
     ranks: NDArray[np.int64]
-    links: NDArray[np.int64]  # the parent's place among those kept, then the direction, the blank's cell and the click's
+    links: NDArray[
+        np.int64
+    ]  # the parent's place among those kept, then the direction, the blank's cell and the click's
 
 
 class Frontier(NamedTuple):
@@ -84,7 +86,7 @@ def _refresh(estimator: Estimator, number: int, row: Row, cells: int) -> int:
 def _refresh_roles(estimator: Estimator, tile: int, row: Row, cells: int) -> int:
     change = 0
     for role in range(np.uint64(estimator.first_role[tile]), np.uint64(estimator.first_role[tile + 1])):
-        change += _refresh(estimator, np.uint32(estimator.roles[role]), row, cells)
+        change += _refresh(estimator, numba.uint32(estimator.roles[role]), row, cells)
     return change
 
 
@@ -140,7 +142,8 @@ def _free_slot(frontier: Frontier, row: Row, cells: int, key: int) -> int:
     """Where a proof enters the board, or -1 if it has it. Boards are compared, since a proof cannot rest on keys."""
     seen = frontier.seen
     slot = _first_slot(seen, key)
-    while entry := seen[np.uint64(slot)]:
+    while seen[np.uint64(slot)]:
+        entry = seen[np.uint64(slot)]
         if (entry ^ key << 32) >> 32 == 0:
             other, difference = frontier.levels[(entry >> _NODE_BITS & 3) - 1].rows[entry & (1 << _NODE_BITS) - 1], 0
             for cell in range(cells):

@@ -17,4 +17,5 @@ def run(task: GeneralBeam | GeneralProof, context: Context) -> Search[Progress |
         return Progress(is_unsolvable=True)
     if isinstance(task, GeneralProof):
         return (yield from run_proof(task, graph, context))
-    return (yield from run_beam(task, graph, context))
+    yield from run_beam(task, graph, context)
+    return None

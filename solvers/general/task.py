@@ -34,6 +34,9 @@ class Progress(NamedTuple):
         return float(self.seconds * self.growth ** min(bound - self.bound, 200))
 
 
+UNBEGUN = Progress()
+
+
 @dataclass(frozen=True, kw_only=True)
 class GeneralProof(Task):
     """Breadth-first IDA*, until the shortest length is proven or the time ends."""
@@ -41,7 +44,7 @@ class GeneralProof(Task):
     module = KERNEL
     solver = "idastar"
 
-    progress: Progress = Progress()
+    progress: Progress = UNBEGUN
 
 
 class GeneralAStar(GeneralProof):

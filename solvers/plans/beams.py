@@ -28,20 +28,14 @@ def learned_kernels(shape: Shape) -> tuple[str, ...]:
     return (whole,) if has_network(shape) else (whole, STAGED_BEAMS[shape.metric].module)
 
 
-class Beams(Strategy):
-    def __init__(self, state: SolveState, kept_back: float = 0.0) -> None:
-        """`kept_back` is the part of the time that the last beams leave for other work."""
+class BeamRounds(Strategy):
+    """When beams run, and for how long. A subclass says which."""
+
+    def __init__(self, state: SolveState, least: float, replay_seconds: float, kept_back: float = 0.0) -> None:
+        """`least` is the first beam's time. `kept_back` is the part of the time that the last leave for other work."""
         super().__init__(state)
+        self._least, self._replay_seconds = least, replay_seconds
         self._usable_fraction = 1 - _SPARE_FRACTION - kept_back
-        shape, options = state.shape, state.params.options
-        self._is_learned = options.heuristic in (None, "learned")
-        self.kernels = learned_kernels(shape) if self._is_learned else (HEURISTIC_BEAMS[shape.metric].module,)
-        self.uses_tables = self._heuristic_name() == "pattern-db"
-        cells = min(shape.cells, _LARGEST_NETWORK)
-        self._least = max(_FIRST_SECONDS_A_CELL * shape.cells, _FIRST_SECONDS_A_SQUARE_CELL * cells**2)
-        if self._is_learned and not has_network(shape):
-            self._least = max(self._least, least_seconds(shape))
-        self._replay_seconds = _REPLAY_SECONDS_A_MOVE[shape.metric] * shape.cells * (shape.rows + shape.cols)
         self._longest_done = 0.0
         self._handed_out = self._out = self._last_beams = 0
         self._is_closing = False
@@ -89,16 +83,34 @@ class Beams(Strategy):
         self._is_closing = False
 
     def _beam(self, offer: Offer, seconds: float, variant: int, width: int | None = None) -> Task | None:
-        task: Task
+        if task := self._task(offer, seconds, variant, width):
+            self._handed_out += 1
+            self._out += 1
+        return task
+
+    def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task | None:
+        raise NotImplementedError
+
+
+class Beams(BeamRounds):
+    def __init__(self, state: SolveState, kept_back: float = 0.0) -> None:
+        shape, options = state.shape, state.params.options
+        self._is_learned = options.heuristic in (None, "learned")
+        cells = min(shape.cells, _LARGEST_NETWORK)
+        least = max(_FIRST_SECONDS_A_CELL * shape.cells, _FIRST_SECONDS_A_SQUARE_CELL * cells**2)
+        if self._is_learned and not has_network(shape):
+            least = max(least, least_seconds(shape))
+        replay_seconds = _REPLAY_SECONDS_A_MOVE[shape.metric] * shape.cells * (shape.rows + shape.cols)
+        super().__init__(state, least, replay_seconds, kept_back)
+        self.kernels = learned_kernels(shape) if self._is_learned else (HEURISTIC_BEAMS[shape.metric].module,)
+        self.uses_tables = self._heuristic_name() == "pattern-db"
+
+    def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task | None:
         if self._is_learned:
             shape = self.state.shape
             kind = (LEARNED_BEAMS if has_network(shape) else STAGED_BEAMS)[shape.metric]
-            task = kind(width=width, variant=variant, seconds=seconds, reserve=min(self._replay_seconds, seconds / 4))
-        elif choice := self._heuristic(offer.resources):
+            return kind(width=width, variant=variant, seconds=seconds, reserve=min(self._replay_seconds, seconds / 4))
+        if choice := self._heuristic(offer.resources):
             guided = HEURISTIC_BEAMS[self.state.shape.metric]
-            task = guided(heuristic=choice[0], tables=choice[1], width=width, variant=variant, seconds=seconds)
-        else:
-            return None
-        self._handed_out += 1
-        self._out += 1
-        return task
+            return guided(heuristic=choice[0], tables=choice[1], width=width, variant=variant, seconds=seconds)
+        return None

@@ -11,6 +11,7 @@ from taquin.solvers.model.resources import Needs
 from taquin.solvers.model.task import Bound, Task
 from taquin.solvers.plans.auto import Auto, Lookup, is_enumerated
 from taquin.solvers.plans.beams import Beams
+from taquin.solvers.plans.general import general_strategy
 from taquin.solvers.plans.ladder import WeightLadder
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer, Phase, Plan
 from taquin.solvers.plans.proving import Counting, Proving
@@ -39,7 +40,7 @@ class SolvePlan(Plan):
         self._params = params
         self._warnings: list[str] = []
         # Such a board has one sensible solution, which the constructive solver finds and Manhattan distance proves.
-        self._is_trivial = state.shape.rows == 1 or params.goal.is_met_by(params.board)
+        self._is_trivial = (params.goal.is_plain and state.shape.rows == 1) or params.goal.is_met_by(params.board)
         self.strategy = self._strategy()
         self._counting = Counting(state) if params.all_solutions and not self._is_trivial else None
         self.needs = self._needs()
@@ -67,6 +68,8 @@ class SolvePlan(Plan):
             progress["phase"] = "proving"
             if (left := proving.work_left()) is not None and left < _LONGEST_ETA * max(proving.out, 1):
                 progress.update(fraction=proving.seconds / (proving.seconds + left), eta=left / max(proving.out, 1))
+        elif self._params.optimal and not self._params.goal.is_plain:
+            progress["phase"] = "proving"
         return progress
 
     def result(self) -> dict[str, Any]:
@@ -120,6 +123,7 @@ class SolvePlan(Plan):
         owner = self._counting if self._counting is not None and getattr(task, "listing", None) else self.strategy
         if isinstance(end, Ended):
             owner.finish(task, end)
+            self.error = owner.error
         elif isinstance(end, Lost):
             owner.lose(task)
         elif isinstance(end, Failed) and owner.can_do_without(task):
@@ -157,6 +161,8 @@ class SolvePlan(Plan):
     def _strategy(self) -> Strategy:
         if self._is_trivial:
             return Strategy(self.state)
+        if not self._params.goal.is_plain:
+            return general_strategy(self.state)
         if self._params.solver == "auto" and is_enumerated(self.state.shape):
             return Lookup(self.state)
         return _STRATEGIES[self._params.solver](self.state)
@@ -173,7 +179,10 @@ class SolvePlan(Plan):
         tasks: list[Task] = []
         if params.known is not None:
             tasks.append(FunctionTask(function=Puzzle.read_known, arguments=(self.puzzle, params.known)))
-        if params.solver == "rows" or self._is_trivial:
+        if not params.goal.is_plain:
+            if self._is_trivial:
+                tasks.append(FunctionTask(function=Puzzle.check, arguments=(self.puzzle, "", Rows.solver)))
+        elif params.solver == "rows" or self._is_trivial:
             tasks.append(Rows())
         elif params.solver == "fringe" or (params.solver == "auto" and params.known is None):
             tasks.append(_FRINGE)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from taquin.protocol.errors import InternalError
+from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.metric import Metric
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.model.events import Ended
@@ -68,6 +68,7 @@ class Strategy:
 
     kernels: tuple[str, ...] = ()  # the most urgent first
     uses_tables = False
+    error: TaquinError | None = None  # set by `finish`, if a search has shown that the request must fail
 
     def __init__(self, state: SolveState) -> None:
         self.state = state

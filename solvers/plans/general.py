@@ -1,0 +1,162 @@
+"""The solvers under other rules than the plain puzzle's: walls, look-alike tiles, partial goals and several blanks."""
+
+from typing import Any
+
+from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnsolvableError
+from taquin.protocol.goal import Goal
+from taquin.protocol.metric import Metric
+from taquin.solvers.general.task import KERNEL, MOST_CELLS, GeneralAStar, GeneralBeam, GeneralProof, Progress
+from taquin.solvers.model.events import Ended
+from taquin.solvers.model.resources import Needs, Resources
+from taquin.solvers.model.task import Task
+from taquin.solvers.plans.beams import BeamRounds
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.strategy import SolveState, Strategy
+
+_FIRST_BEAM_SECONDS_A_SQUARE_CELL = 8e-6
+_OPENING_SECONDS = 0.004  # for a first look at the proof, which settles small and shallow boards
+_PROOF_SHARE = 0.1  # of the beams' time, while the proof's end is not in sight
+_BEAM_SHARE = 0.25  # of the proof's time, once the proof leads
+_PROOF_GROWTH = 4  # an unfinished iteration is lost, so each task of a proof is much longer than the last
+_HOPE = 30  # how far off the forecast of a proof may be: it takes no account of better tables
+_RULES = "with walls, look-alike tiles, open cells or several blanks"
+
+
+def needs_for(goal: Goal, metric: Metric) -> Needs:
+    """What any solver could use on the goal's boards. Their tables are built as they are solved."""
+    return Needs((KERNEL,) * _is_searchable(goal))
+
+
+def general_strategy(state: SolveState) -> Strategy:
+    """Raises if the request asks for what only the plain puzzle has."""
+    params, solver = state.params, state.params.solver
+    if solver == "weighted-astar":
+        raise InvalidParamsError(f"weighted-astar does not solve boards {_RULES}: use auto, beam, astar or idastar")
+    if params.options.heuristic not in (None, "pattern-db"):
+        raise InvalidParamsError(f"boards {_RULES} have only the heuristic pattern-db: leave the option out")
+    if params.all_solutions:
+        raise InvalidParamsError(f"all_solutions does not count for boards {_RULES}: optimal gives one shortest")
+    if solver in ("rows", "fringe"):
+        return Strategy(state)
+    if solver == "auto":
+        return GeneralAuto(state)
+    if not _is_searchable(params.goal):
+        raise TooLargeError(f"{solver} takes boards {_RULES} of up to {MOST_CELLS} cells: use auto")
+    return GeneralBeams(state) if solver == "beam" else GeneralProving(state)
+
+
+def _is_searchable(goal: Goal) -> bool:
+    return len(goal.tiles) - len(goal.walls) <= MOST_CELLS
+
+
+class GeneralBeams(BeamRounds):
+    kernels = (KERNEL,)
+
+    def __init__(self, state: SolveState) -> None:
+        cells = state.shape.cells - len(state.params.goal.walls)
+        super().__init__(state, max(_FIRST_BEAM_SECONDS_A_SQUARE_CELL * cells**2, 0.004), replay_seconds=0.001)
+
+    def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task:
+        return GeneralBeam(seconds=seconds, variant=variant, width=width, reserve=min(0.001, seconds / 4))
+
+
+class GeneralProving(Strategy):
+    """One task at a time, each going on from the last one's bound."""
+
+    kernels = (KERNEL,)
+
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self.seconds = 0.0  # spent
+        self.is_out = False
+        self._progress = Progress()
+        self._too_short = 0.0  # a task this long finished no iteration
+
+    def work_left(self) -> float:
+        """An estimate, in seconds."""
+        has_parity = self.state.puzzle.classed.parity is not None
+        step = self.state.shape.metric.step if has_parity else 1
+        return max(self._progress.seconds_for(self.state.best_length - step), 2 * self._too_short)
+
+    def next_task(self, offer: Offer, seconds: float = float("inf")) -> Task | None:
+        seconds = min(seconds, offer.longest, offer.seconds)
+        if self.is_out or self.ended or KERNEL not in offer.resources.kernels or seconds <= 2 * self._too_short:
+            return None
+        self.is_out = True
+        progress = self._progress._replace(bound=max(self._progress.bound, self.state.lower_bound - 1))
+        kind = GeneralAStar if self.state.params.solver == "astar" else GeneralProof
+        return kind(seconds=seconds, progress=progress)
+
+    def finish(self, task: Any, ended: Ended) -> None:
+        self.is_out, self.seconds = False, self.seconds + ended.seconds
+        if ended.out_of_memory:
+            self.ended = "memory_limit"
+        elif ended.outcome.is_unsolvable:
+            self.error = UnsolvableError(
+                "this board cannot reach the goal: a search of all the positions that it can reach found none solved",
+                cause="search",
+                reachable_goals=[],
+            )
+        else:
+            is_in_vain = ended.outcome.bound <= task.progress.bound
+            self._progress, self._too_short = ended.outcome, task.seconds * is_in_vain
+
+    def lose(self, task: Task) -> None:
+        self.is_out = False
+
+
+class GeneralAuto(Strategy):
+    """Beams on growing budgets, and a proof that takes a worker once it is likely to end in time."""
+
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self._proving, self._beams = GeneralProving(state), GeneralBeams(state)
+        self.kernels = needs_for(state.params.goal, state.params.metric).kernels
+        self.ended = None if self.kernels else "finished"
+        self._beam_seconds = 0.0  # spent, or handed out
+        self._best_since = 0, 0.0  # the best length, and the time of the beam after which it was first seen
+        self._is_settled = False  # whether a much wider beam has found nothing shorter
+
+    def next_task(self, offer: Offer) -> Task | None:
+        seconds = self._proof_seconds(offer)
+        task = self._proving.next_task(offer, seconds) if seconds else None
+        if task is None and (task := self._beams.next_task(offer)):
+            self._beam_seconds += task.seconds
+        return task or self._proving.next_task(offer)
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        self._part(task).finish(task, ended)
+        self.error = self._proving.error
+        if self.state.params.optimal or self._beams.ended:
+            self.ended = self._proving.ended
+        if isinstance(task, GeneralBeam):
+            if self.state.best_length != self._best_since[0]:
+                self._best_since = self.state.best_length, task.seconds
+            self._is_settled = task.seconds > 2 * self._best_since[1]
+
+    def lose(self, task: Task) -> None:
+        self._part(task).lose(task)
+
+    def can_do_without(self, task: Task) -> bool:
+        return self._part(task) is not self._proving
+
+    def is_stuck(self, resources: Resources) -> bool:
+        return KERNEL in resources.failures
+
+    def _proof_seconds(self, offer: Offer) -> float:
+        """What the proof may have of this worker before the next beam."""
+        state, spent = self.state, self._proving.seconds
+        if not spent:
+            return _OPENING_SECONDS if state.params.optimal or offer.seconds > 8 * _OPENING_SECONDS else 0.0
+        if state.params.optimal or state.best is None:
+            if offer.workers > 1:
+                return offer.seconds if self._beams.has_finished_one else 0.0
+            return _PROOF_GROWTH * spent if self._beam_seconds > _BEAM_SHARE * spent else 0.0
+        left, share = self._proving.work_left(), offer.seconds if offer.workers > 1 else offer.seconds / 3
+        if left < share / 2 * (_HOPE if self._is_settled else 1):
+            return min(share, max(_PROOF_GROWTH * max(left, spent), self._beams.next_seconds()))
+        due = min(_PROOF_SHARE * self._beam_seconds - spent, _PROOF_SHARE * offer.seconds)
+        return due if due > spent else 0.0
+
+    def _part(self, task: Task) -> Strategy:
+        return self._proving if isinstance(task, GeneralProof) else self._beams
