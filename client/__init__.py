@@ -15,7 +15,7 @@ from taquin.protocol.errors import (
     TooLargeError,
     UnsolvableError,
 )
-from taquin.protocol.results import Hint, Progress, Scramble, Solution, Verdict
+from taquin.protocol.results import Hint, Mistake, Progress, Review, Scramble, Solution, Verdict
 
 __all__ = [
     "AsyncClient",
@@ -27,9 +27,11 @@ __all__ = [
     "InternalError",
     "InvalidBoardError",
     "InvalidParamsError",
+    "Mistake",
     "NotFoundError",
     "Progress",
     "RequestCancelledError",
+    "Review",
     "Scramble",
     "Solution",
     "Stream",

@@ -235,6 +235,7 @@ class AsyncClient(BaseClient):
     hint = _replying(signatures.hint)
     scramble = _replying(signatures.scramble)
     verify = _replying(signatures.verify)
+    review = _replying(signatures.review)
     prepare = _replying(signatures.prepare)
     status = _replying(signatures.status)
     ping = _replying(signatures.ping)

@@ -147,6 +147,7 @@ class Client(BaseClient):
     hint = method_of(signatures.hint, _run)
     scramble = method_of(signatures.scramble, _run)
     verify = method_of(signatures.verify, _run)
+    review = method_of(signatures.review, _run)
     prepare = method_of(signatures.prepare, _run)
     status = method_of(signatures.status, _run)
     ping = method_of(signatures.ping, _run)

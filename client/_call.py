@@ -15,7 +15,7 @@ from taquin.protocol.signatures import Map, OnProgress, Outcome
 
 MAX_UNREAD_UPDATES = 64
 _OF_THE_MOVES = ("moves", "length", "counts", "solver", "weight")
-_TIMED_BY_DEFAULT = {"solve": names.SOLVE_SECONDS, "hint": names.HINT_SECONDS, "scramble": names.SCRAMBLE_SECONDS}
+_TIMED_BY_DEFAULT = {"solve": names.SOLVE_SECONDS, "hint": names.HINT_SECONDS, "scramble": names.SCRAMBLE_SECONDS, "review": names.REVIEW_SECONDS}
 
 
 class Call:

@@ -7,6 +7,7 @@ from taquin.protocol import requests, wire
 from taquin.solvers.methods.hint import Hinter
 from taquin.solvers.methods.prepare import prepare
 from taquin.solvers.methods.request import Request
+from taquin.solvers.methods.review import review
 from taquin.solvers.methods.scramble import scramble
 from taquin.solvers.methods.solve import solve
 from taquin.solvers.methods.verify import verify
@@ -29,6 +30,8 @@ class Methods:
                 request.start(scramble(request, params), params.time_limit)
             case requests.VerifyParams():
                 request.start(verify(request, params))
+            case requests.ReviewParams():
+                request.start(review(request, params), params.time_limit)
             case requests.PrepareParams():
                 request.start(prepare(request, params))
         self._engine.submit(request, on_end)

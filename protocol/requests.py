@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
-from taquin.protocol import limits
-from taquin.protocol.board import Board, check_size
+from taquin.protocol import games, limits
+from taquin.protocol.board import OPEN, Board, check_size
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError, UnknownMethodError, describe
 from taquin.protocol.fields import Fields, is_whole
 from taquin.protocol.goal import Goal
@@ -19,6 +19,7 @@ from taquin.protocol.names import (
     METRICS,
     OPTIONS_BY_SOLVER,
     PRIORITIES,
+    REVIEW_SECONDS,
     SCRAMBLE_SECONDS,
     SOLVE_SECONDS,
     SOLVERS,
@@ -84,6 +85,17 @@ class VerifyParams:
 
 
 @dataclass(slots=True)
+class ReviewParams:
+    board: Board
+    goal: Goal
+    moves: Moves  # well formed and without counts, but not yet replayed
+    notation: str
+    time_limit: float
+    stream: bool
+    metric: Metric = Metric.SINGLE
+
+
+@dataclass(slots=True)
 class PrepareParams:
     goal: Goal
     tier: str
@@ -93,7 +105,7 @@ class PrepareParams:
     options: Options = Options()
 
 
-Params: TypeAlias = SolveParams | HintParams | ScrambleParams | VerifyParams | PrepareParams | None
+Params: TypeAlias = SolveParams | HintParams | ScrambleParams | VerifyParams | ReviewParams | PrepareParams | None
 
 
 def read_params(method: str, params: Any) -> Params:
@@ -170,6 +182,33 @@ def _read_verify(params: Any) -> VerifyParams:
     board, goal = _board_and_goal(given)
     notation = _notation(given, goal)
     return VerifyParams(board, goal, _moves(given.required("moves"), notation, "moves"), notation, _metric(given))
+
+
+def _read_review(params: Any) -> ReviewParams:
+    given = Fields(params, _names(ReviewParams), "review")
+    time_limit, stream, metric = given.seconds("time_limit", REVIEW_SECONDS), given.flag("stream"), _metric(given)
+    board, goal = (None, _last_goal(given)) if given.get("board") is None else _board_and_goal(given)
+    games.check_size(goal.rows, goal.cols)
+    moves = _played(given, notation := _notation(given, goal))
+    board = board or games.start_of(goal, moves, notation, metric)
+    goal.require_reachable_from(board)
+    return ReviewParams(board, goal, moves, notation, time_limit, stream, metric)
+
+
+def _last_goal(given: Fields) -> Goal:
+    """For a game that has no board, and so is taken to end there."""
+    goal, alike, locked = _rules(given)
+    if isinstance(goal, str):
+        notation = given.choice("notation", NOTATIONS) or "blank"
+        rows, cols = games.smallest_size(goal, _played(given, notation), notation)
+    else:
+        wanted = Board.of_any_tiles(goal, "goal", least=OPEN)
+        rows, cols = wanted.rows, wanted.cols
+    return read_sized_goal(rows, cols, goal, alike, locked)
+
+
+def _played(given: Fields, notation: str) -> Moves:
+    return games.written_out(_moves(given.required("moves"), notation, "moves"), notation)
 
 
 def _read_prepare(params: Any) -> PrepareParams:
@@ -303,6 +342,7 @@ _READERS: dict[str, Callable[[Any], Params]] = {
     "hint": _read_hint,
     "scramble": _read_scramble,
     "verify": _read_verify,
+    "review": _read_review,
     "prepare": _read_prepare,
 }
 METHODS = ("initialize", *_READERS, "status", "ping", "daemon/keep", "daemon/stop")

@@ -77,3 +77,43 @@ class Verdict(_Result):
     message: str
     solved_in: str | None = None  # the other letter notation, if only that one solves the board
     counts: dict[str, int] = field(default_factory=dict, compare=False)  # or a verdict could not be hashed
+    end: list[list[int]] = field(default_factory=list, compare=False)  # the board after the legal moves
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mistake(_Result):
+    """The move at index `at` left the goal `cost` moves further off than `better` would have."""
+
+    at: int
+    cost: int
+    better: str | int | list[int] | None  # None if the board was solved already
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review(_Result):
+    """Where a game wasted moves. `remaining[n]` is the shortest known solution after the first n of `played`."""
+
+    board: list[list[int]]
+    end: list[list[int]]
+    goal: list[list[int]]
+    solved: bool
+    length: int
+    counts: dict[str, int]
+    played: list[str] | list[int] | list[list[int]]
+    notation: str
+    metric: str
+    best: Solution
+    remaining: list[int]
+    mistakes: list[Mistake]
+    excess: int
+    proven: bool
+    stop: str
+    elapsed: float
+    warm: bool
+    solved_in: str | None = None  # the other letter notation, if only that one solves the board
+    warnings: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_wire(cls, wire: dict[str, Any]) -> Self:
+        parts = {"best": Solution.from_wire(wire["best"]), "mistakes": list(map(Mistake.from_wire, wire["mistakes"]))}
+        return super().from_wire(wire | parts)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterable, Callable, Collection, Iterable, Mappi
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
 from taquin.protocol.errors import TaquinError
-from taquin.protocol.results import Hint, Progress, Scramble, Solution, Verdict
+from taquin.protocol.results import Hint, Progress, Review, Scramble, Solution, Verdict
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -145,6 +145,22 @@ def verify(
 ) -> Request[Verdict]:
     """Whether the moves are legal and solve the board."""
     return Request("verify", locals(), Verdict.from_wire)
+
+
+def review(
+    board: Rows | None = None,
+    moves: Moves | None = None,
+    *,
+    goal: str | Rows | None = None,
+    metric: Metric | None = None,
+    alike: Groups | None = None,
+    locked: Tiles | None = None,
+    notation: Notation | None = None,
+    time_limit: float | None = None,
+    on_progress: OnProgress | None = None,
+) -> Request[Review]:
+    """Which moves of a game wasted any, and what was better. Without `board`, the game is taken to end at the goal."""
+    return Request("review", locals(), Review.from_wire)
 
 
 def prepare(

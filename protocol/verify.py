@@ -1,39 +1,31 @@
 """Judges a player's moves, which may be illegal, loosely written or in the other direction convention."""
 
-import re
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from taquin.protocol.board import Board
-from taquin.protocol.errors import InvalidParamsError, TooLargeError, describe
-from taquin.protocol.limits import MAX_MOVES, MAX_SIDE
+from taquin.protocol.errors import TooLargeError
+from taquin.protocol.letters import MEANINGS, OTHER_NOTATION, letter_pieces
+from taquin.protocol.limits import MAX_MOVES
 from taquin.protocol.metric import Metric
 from taquin.protocol.moves import IllegalMoveError, Moves, Replay, opposite
 from taquin.protocol.requests import VerifyParams
 
-_PLAIN_MOVES = 10_000  # between two pauses
 _ARRAY_ENTRIES = 2_500  # even, since cells come in pairs
-_GAP = re.compile(r"[\s,]*+")
-_PLAIN = re.compile(rf"[UDLRudlr\s,]{{1,{_PLAIN_MOVES}}}(?![\s0-9])")
-_COUNTED = re.compile(r"(?:[UDLRudlr]\s*+[0-9]*+[\s,]*+){1,200}")
-_RUN = re.compile(r"([UDLRudlr])\s*+(0*+)([0-9]{0,4})")
-
-_OTHER_NOTATION = {"blank": "tile", "tile": "blank"}
-_MEANINGS = {"blank": "the way the blank moves", "tile": "the way the tile slides"}
 _EDGES = {"U": "top", "D": "bottom", "L": "left", "R": "right"}
 
 
 def verify(params: VerifyParams) -> Generator[None, None, dict[str, Any]]:
     """Pauses every millisecond or two, and returns the wire's result. `length` counts the moves that were made."""
     if isinstance(params.moves, str):
-        for _ in _letter_pieces(params.moves):  # a typing error is reported even after an illegal move
+        for _ in letter_pieces(params.moves):  # a typing error is reported even after an illegal move
             yield
     verdict = yield from _judge(params, params.notation)
-    other = _OTHER_NOTATION.get(params.notation)
+    other = OTHER_NOTATION.get(params.notation)
     if other and not verdict["solved"] and (yield from _judge(params, other))["solved"]:
         verdict["solved_in"] = other
-        verdict["message"] += f". They do solve it in the notation {other}, where a letter is {_MEANINGS[other]}"
+        verdict["message"] += f". They do solve it in the notation {other}, where a letter is {MEANINGS[other]}"
     may_be_slides = not other and verdict["illegal_at"] is not None and params.metric is Metric.SINGLE
     if may_be_slides and (yield from _judge(replace(params, metric=Metric.MULTI), params.notation))["solved"]:
         verdict["message"] += ". They do solve it in the metric multi, where a click pushes a whole line"
@@ -42,7 +34,7 @@ def verify(params: VerifyParams) -> Generator[None, None, dict[str, Any]]:
 
 def _judge(params: VerifyParams, notation: str) -> Generator[None, None, dict[str, Any]]:
     replay, is_letters = Replay(params.board, params.metric, params.goal.walls), isinstance(params.moves, str)
-    pieces = _letter_pieces(params.moves) if isinstance(params.moves, str) else _array_pieces(params.moves)
+    pieces = letter_pieces(params.moves) if isinstance(params.moves, str) else _array_pieces(params.moves)
     for piece in pieces:
         made_before = replay.tiles_moved if is_letters else replay.length
         try:
@@ -67,6 +59,7 @@ def _verdict(replay: Replay, message: str, illegal_at: int | None = None, *, sol
         "solved": solved,
         "length": replay.length,
         "counts": replay.counts,
+        "end": replay.board.to_rows(),
         "illegal_at": illegal_at,
         "message": message,
     }
@@ -74,31 +67,6 @@ def _verdict(replay: Replay, message: str, illegal_at: int | None = None, *, sol
 
 def _array_pieces(entries: Sequence[int]) -> Iterator[Moves]:
     return (entries[start : start + _ARRAY_ENTRIES] for start in range(0, len(entries), _ARRAY_ENTRIES))
-
-
-def _letter_pieces(text: str) -> Iterator[Moves]:
-    """The moves as plain capitals, a bounded number at a time."""
-    position = 0
-    while (gap := _GAP.match(text, position)) and (position := gap.end()) < len(text):
-        if piece := _COUNTED.match(text, position):
-            plain = _PLAIN.match(text, position)
-            if plain and plain.end() >= piece.end():
-                piece = plain
-                yield "".join(piece[0].replace(",", " ").split()).upper()
-            else:
-                yield "".join(map(_expand, _RUN.finditer(text, position, piece.end()))).upper()
-            position = piece.end()
-        else:
-            raise InvalidParamsError(
-                "moves must be the letters U, D, L and R, each with an optional count after it as in R2U3,"
-                f" but has {describe(text[position])} at position {position}"
-            )
-
-
-def _expand(run: re.Match[str]) -> str:
-    """No side is long enough for MAX_SIDE moves one way, so a count's first digits tell all there is to know."""
-    letter, zeros, digits = run.groups()
-    return letter * min(int(digits or 0), MAX_SIDE) if zeros or digits else letter
 
 
 def _why_illegal(moves: Moves, index: int, notation: str, board: Board, params: VerifyParams) -> str:

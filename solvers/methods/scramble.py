@@ -17,8 +17,6 @@ from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.local import drive
 
-_MEMORY = 2**24
-
 
 def scramble(request: Request, params: ScrambleParams) -> Steps[Reply]:
     goal, seed = params.goal, random.randint(0, MAX_SEED) if params.seed is None else params.seed
@@ -40,7 +38,7 @@ class _ScramblePlan(FunctionPlan):
 
 
 def scramble_at(
-    goal: Goal, seed: int, distance: int, metric: Metric, loader: Loader
+    goal: Goal, seed: int, distance: int, metric: Metric, loader: Loader, memory: int
 ) -> Generator[None, None, Board | None]:
     """None if it takes a proof, and the loader has no kernel for one yet."""
     scrambler = at_distance(goal, seed, distance, metric)
@@ -57,7 +55,7 @@ def scramble_at(
             if not loader.resources.kernels.issuperset(plan.needs.kernels):
                 return None
             request.start(_prove(plan))
-            yield from drive(request, loader, _MEMORY)
+            yield from drive(request, loader, memory)
             answer = request.result()
         yield
 

@@ -18,7 +18,7 @@ class FunctionTask(Task):
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     is_unbroken: bool = False  # it takes long and cannot pause
-    wants_loader: bool = False  # as a last argument, to run searches of its own
+    wants_loader: bool = False  # and the bytes that it may use, as its last arguments, to run searches of its own
 
 
 def complete(result: Any) -> Any:
@@ -31,6 +31,6 @@ def complete(result: Any) -> Any:
     return result
 
 
-def run(task: FunctionTask, loader: Loader) -> Search[Any]:
-    result = task.function(*task.arguments, *[loader] * task.wants_loader)
+def run(task: FunctionTask, loader: Loader, memory: int) -> Search[Any]:
+    result = task.function(*task.arguments, *[loader, memory] * task.wants_loader)
     return (yield from result) if isinstance(result, Generator) else result

@@ -33,7 +33,7 @@ class Run:
         if puzzle is not None and not isinstance(task, FunctionTask):
             self.context = Context(puzzle.problem, best_length, memory, seconds_left=self._seconds_left)
             self.context.classed = None if puzzle.goal.is_plain else puzzle.classed
-        self._steps = self._checked_events(loader)
+        self._steps = self._checked_events(loader, memory)
 
     def __enter__(self) -> Self:
         return self
@@ -94,11 +94,11 @@ class Run:
         until_deadline = (self.deadline - time.perf_counter()) * self.rate - self._task.reserve
         return min(self._task.seconds - self._running_time(), until_deadline)
 
-    def _checked_events(self, loader: Loader) -> Generator[Solved | Bound | None, None, Any]:
+    def _checked_events(self, loader: Loader, memory: int) -> Generator[Solved | Bound | None, None, Any]:
         task, puzzle, context = self._task, self._puzzle, self.context
         search_module = loader.module(task.module)
         if puzzle is None or context is None:
-            return (yield from search_module.run(task, loader))
+            return (yield from search_module.run(task, loader, memory))
         context.tables = None if task.tables is None else loader.tables(task.tables)
         search = search_module.run(task, context)
         try:

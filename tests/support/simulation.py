@@ -143,7 +143,7 @@ class FakeWorker:
         run.deadline, run.rate = start.deadline, start.rate or 1
         return run
 
-    def _scramble(self, goal, seed, distance, metric, loader):
+    def _scramble(self, goal, seed, distance, metric, loader, memory):
         yield from [None] * distance
         return goal if self.resources.kernels else None
 

@@ -1,0 +1,153 @@
+"""The method `review`: replays a game, has its positions searched, and writes up what each move cost."""
+
+import math
+from collections.abc import Generator
+from typing import Any, NamedTuple
+
+from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.moves import moves_from_clicks
+from taquin.protocol.requests import ReviewParams, VerifyParams
+from taquin.protocol.verify import verify
+from taquin.solvers.methods.request import SMALL_CELLS, Reply, Request, Steps, call
+from taquin.solvers.methods.review_study import finding_of, plan_for, study
+from taquin.solvers.model.events import Cancel, Event
+from taquin.solvers.model.function_task import FunctionTask
+from taquin.solvers.model.game import MOVES_A_SLICE, Click, Finding, Game, Positions, clicks_of
+from taquin.solvers.model.puzzle import Puzzle
+from taquin.solvers.model.resources import Needs
+from taquin.solvers.model.task import NO_SOLUTION, Task
+from taquin.solvers.plans.plan import FunctionPlan, Phase
+from taquin.solvers.plans.review import ReviewPlan, Stretch
+
+_LEAST_STRETCH = 24  # in moves. Work is shared best within a stretch.
+_MOST_STRETCHES = 16
+
+
+class _Replayed(NamedTuple):
+    verdict: dict[str, Any]
+    stretches: list[Stretch]
+    needs: Needs
+
+
+def review(request: Request, params: ReviewParams) -> Steps[Reply]:
+    is_small = len(params.moves) + 8 * len(params.board.tiles) <= SMALL_CELLS
+    verdict, stretches, needs = yield from call(request, "a review", _replay, params, is_small=is_small)
+    yield (plan := ReviewPlan(stretches, needs, study))
+    if not verdict["solved"] and all(finding.length == NO_SOLUTION for finding in plan.findings.values()):
+        plan.findings[verdict["length"]] = yield from _first_answer(request, stretches[-1].game.puzzle)
+    game = Game(stretches[0].game.puzzle, [click for stretch in stretches for click in stretch.game.clicks])
+    task = FunctionTask(function=_write_up, arguments=(game, plan.findings))
+    yield (writing := _WritingPlan(task, Phase.SLOW_ANSWER, Needs()))
+    if writing.stop != "finished":
+        raise request.explain(writing.missing("a review"))
+    result = {name: verdict[name] for name in verdict if name not in ("illegal_at", "message")} | writing.outcome
+    result["best"]["elapsed"] = result["elapsed"] = request.elapsed
+    result.update(stop="optimal" if result["proven"] else plan.stop)
+    result.update(warm=result["proven"] or request.host.is_warm(needs))
+    if warnings := request.host.warnings(needs):
+        result["warnings"] = warnings
+    return Reply(result)
+
+
+class _WritingPlan(FunctionPlan):
+    """A client that cancels gets the review so far, so that does not stop its writing."""
+
+    def apply(self, event: Event, task: Task | None = None) -> None:
+        if not (isinstance(event, Cancel) and event.reason == "cancelled"):
+            super().apply(event, task)
+
+
+def _first_answer(request: Request, end: Puzzle) -> Steps[Finding]:
+    """An unfinished game needs one solution, however little time there was."""
+    request.notify = None  # it would be streamed as a solution of the start
+    yield (plan := plan_for(end, end.board, Finding(), 0))
+    if plan.state.best is None:
+        raise request.explain(plan.missing("a review"))
+    return finding_of(plan)
+
+
+def _replay(params: ReviewParams) -> Generator[None, None, _Replayed]:
+    verdict = yield from verify(VerifyParams(params.board, params.goal, params.moves, params.notation, params.metric))
+    if verdict["illegal_at"] is not None:
+        data = {name: verdict[name] for name in ("illegal_at", "solved_in") if name in verdict}
+        raise InvalidParamsError(verdict["message"].replace("do not solve the board", "cannot be reviewed"), **data)
+    puzzle = Puzzle(params.board, params.goal, params.notation, params.metric)
+    clicks = yield from _clicks(puzzle, params)
+    size = max(_LEAST_STRETCH, math.ceil(len(clicks) / _MOST_STRETCHES))
+    starts = [*range(0, len(clicks), size)]
+    if not (verdict["solved"] and starts):
+        starts.append(len(clicks))  # where an unfinished game stands matters as much as the par
+    stretches, replay = [], puzzle.replay()
+    for start in starts:
+        game = Game(Puzzle(replay.board, params.goal, params.notation, params.metric), clicks[start : start + size])
+        stretches.append(Stretch(start, game))
+        replay.play(moves_from_clicks(puzzle.board, game.clicks))
+        yield
+    return _Replayed(verdict, stretches, _needs(puzzle, clicks))
+
+
+def _clicks(puzzle: Puzzle, params: ReviewParams) -> Generator[None, None, list[Click]]:
+    """Each entry of an array counts one, even where two could have been one slide."""
+    reader, writer, moves = puzzle.replay(), puzzle.replay(), params.moves
+    if isinstance(moves, str):
+        return clicks_of(writer, reader.read(moves, params.notation))
+    if params.notation == "cells":
+        return list(zip(moves[1::2], moves[::2], strict=True))
+    clicks: list[Click] = []
+    for tile in moves:
+        clicks += clicks_of(writer, reader.read([tile], params.notation))
+        if len(clicks) % MOVES_A_SLICE == 0:
+            yield
+    return clicks
+
+
+def _needs(puzzle: Puzzle, clicks: list[Click]) -> Needs:
+    """Those of the first board that is not solved."""
+    replay, moves = puzzle.replay(), iter(clicks[:MOVES_A_SLICE])
+    while puzzle.goal.is_met_by(replay.board) and (click := next(moves, None)):
+        replay.play(moves_from_clicks(puzzle.board, [click]))
+    return plan_for(puzzle, replay.board, Finding(), 0).needs
+
+
+def _write_up(game: Game, findings: dict[int, Finding]) -> Generator[None, None, dict[str, Any]]:
+    puzzle, clicks = game
+    positions, everywhere = Positions(puzzle), range(len(clicks) + 1)
+    yield from positions.play(clicks)
+    yield from positions.learn(findings)
+    yield from positions.learn({0: Finding(puzzle.lower_bound)})
+    while (best := positions.finding(0)).length < positions.remaining(0):
+        yield from positions.learn({0: best})
+    remaining, played, mistakes = list(map(positions.remaining, everywhere)), [], []
+    replay = puzzle.replay()
+    for at, click in enumerate(clicks):
+        if cost := 1 + remaining[at + 1] - remaining[at]:
+            here = Puzzle(positions.board(at), puzzle.goal, metric=puzzle.metric)
+            better = here.replay().write_one(move, puzzle.notation) if (move := positions.first_move(at)) else None
+            mistakes.append({"at": at, "cost": cost, "better": better})
+        played.append(replay.write_one(moves_from_clicks(puzzle.board, [click]), puzzle.notation))
+        if (at + 1) % MOVES_A_SLICE == 0:
+            yield
+    rules = {"notation": puzzle.notation, "metric": str(puzzle.metric)}
+    return {
+        "board": puzzle.board.to_rows(),
+        "goal": puzzle.goal.to_rows(),
+        **rules,
+        "played": played,
+        "best": rules | (yield from _checked(puzzle, best)),
+        "remaining": remaining,
+        "mistakes": mistakes,
+        "excess": len(clicks) + remaining[-1] - remaining[0],
+        "proven": all(map(positions.is_proven, everywhere)),
+    }
+
+
+def _checked(puzzle: Puzzle, best: Finding) -> Generator[None, None, dict[str, Any]]:
+    solved, lower_bound = (yield from puzzle.check(best.moves, best.solver)), puzzle.round_up(best.lower_bound)
+    return {
+        "moves": puzzle.replay().write(best.moves, puzzle.notation),
+        "length": solved.length,
+        "counts": solved.counts,
+        "lower_bound": lower_bound,
+        "optimal": lower_bound == solved.length,
+        "solver": best.solver,
+    }

@@ -1,0 +1,75 @@
+"""A worker's part of a review: solves the positions of one stretch in turn, each with what the others have shown."""
+
+import math
+import time
+from collections.abc import Generator
+
+from taquin.protocol.board import Board
+from taquin.protocol.requests import SolveParams
+from taquin.solvers.methods.request import Host, Request, Steps
+from taquin.solvers.model.game import Finding, Game, Positions
+from taquin.solvers.model.puzzle import Puzzle, Solved
+from taquin.solvers.model.task import NO_SOLUTION, Bound
+from taquin.solvers.plans.auto import SHORTCUT_CELLS
+from taquin.solvers.plans.review import GAIN, Budget, Studied
+from taquin.solvers.plans.solve import SolvePlan
+from taquin.solvers.runtime.loader import Loader
+from taquin.solvers.runtime.local import drive
+
+_SHALLOW_TILES = 40  # a board with a solution that moves so few is quickly proven, whatever its size
+
+
+def study(game: Game, known: Studied, budget: Budget, loader: Loader, memory: int) -> Generator[None, None, Studied]:
+    ends_at = time.perf_counter() + budget.total
+    positions, efforts = Positions(game.puzzle), dict(known.unproven)
+    yield from positions.play(game.clicks)
+    yield from positions.learn(known.findings)
+    findings: dict[int, Finding] = {}
+    for at in _coarse_to_fine(len(game.clicks)):
+        if positions.is_proven(at) or positions.is_repeated(at) or budget.each <= GAIN * efforts.get(at, math.inf):
+            continue
+        seconds = min(budget.each, ends_at - time.perf_counter())
+        if findings and seconds < budget.each / GAIN:
+            break
+        plan = plan_for(game.puzzle, positions.board(at), positions.finding(at), seconds)
+        efforts[at] = budget.each
+        if loader.resources.kernels.isdisjoint(plan.needs.kernels):  # only a constructive solution is to be had
+            plan, efforts[at] = plan_for(game.puzzle, positions.board(at), Finding(), 0), math.inf
+        request = Request("review/position", Host())
+        request.start(_solve(plan), plan.state.params.time_limit)
+        yield from drive(request, loader, memory)
+        findings[at] = request.result()
+        yield from positions.learn({at: findings[at]})
+    findings |= {at: positions.finding(at) for at in (0, len(game.clicks))}  # for the stretches on either side
+    is_open = {at: not (positions.is_proven(at) or positions.is_repeated(at)) for at in efforts}
+    return Studied(findings, {at: seconds for at, seconds in efforts.items() if is_open[at]})
+
+
+def plan_for(puzzle: Puzzle, board: Board, known: Finding, seconds: float) -> SolvePlan:
+    """A solve of another board of the puzzle, which goes on from what is known."""
+    has_solution = known.length < NO_SOLUTION
+    is_provable = len(board.tiles) <= SHORTCUT_CELLS or (has_solution and len(known.moves) <= _SHALLOW_TILES)
+    plan = SolvePlan(SolveParams(board, puzzle.goal, time_limit=seconds, optimal=is_provable, metric=puzzle.metric))
+    plan.apply(Bound(max(plan.puzzle.round_up(known.lower_bound), plan.puzzle.lower_bound)))
+    if has_solution:  # it is never sent, so it needs neither a replay nor an encoding
+        plan.apply(Solved(known.moves, known.length, b"", known.solver, None, known.lower_bound, {}))
+    return plan
+
+
+def finding_of(plan: SolvePlan) -> Finding:
+    best, lower_bound = plan.state.best, plan.state.lower_bound
+    return Finding(lower_bound, best.length, best.moves, best.solver) if best else Finding(lower_bound)
+
+
+def _solve(plan: SolvePlan) -> Steps[Finding]:
+    yield plan
+    return finding_of(plan)
+
+
+def _coarse_to_fine(last: int) -> list[int]:
+    """The start, and then back from the end in ever shorter strides.
+
+    Wherever time runs out, the searches are evenly spread. And two positions with a run of good moves between them, or
+    of bad ones, prove all of that run.
+    """
+    return [0, *sorted(range(last, 0, -1), key=lambda at: -((last - at) & (at - last) or math.inf))]
