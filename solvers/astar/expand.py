@@ -1,4 +1,4 @@
-"""The kernels of weighted A*, but for the steps that depend on the metric.
+"""The kernels of weighted A*, but for the steps that depend on the metric and the heuristic.
 
 Duplicates are found when an edge is taken from the open list, not when it is put there: that halves both the memory
 and the reads of the hash table. A board that is reached again more cheaply is opened again, as a new node, so the
@@ -20,7 +20,7 @@ from taquin.solvers.heuristics.estimator import ESTIMATOR, Estimator
 from taquin.solvers.heuristics.geometry import Geometry
 from taquin.solvers.tables.intrinsics import prefetch
 
-Expand = Callable[[Estimator, Workspace, Graph, int], None]
+Expand = Callable[[Any, Workspace, Graph, int], None]
 
 _NODES_FOR_ONE_MORE = 1024  # a small search stays in the cache, and is better off in strict order
 
@@ -85,7 +85,7 @@ def _admit(graph: Graph, taken: Any, row: int, f: int, is_goal: bool) -> int:
 
 
 @step
-def open_edge(graph: Graph, node: Any, edge: int, g: int, f: int, estimate: int) -> None:
+def open_edge(graph: Graph, node: Any, edge: int, g: int, f: int, estimate: float) -> None:
     """Put an edge of the node on the open list, if it could lead to a shorter solution."""
     status = graph.status[0]
     status.generated += 1
@@ -97,14 +97,14 @@ def open_edge(graph: Graph, node: Any, edge: int, g: int, f: int, estimate: int)
         status.open_by_f[_f_level(status, f)] += 1
 
 
-def build_expand(code_of: Any, arrive: Any, look_up_children: Any, open_children: Any) -> Expand:
-    """The kernel for one metric, from its steps.
+def build_expand(code_of: Any, arrive: Any, look_up_children: Any, open_children: Any, estimator_type: Any = ESTIMATOR) -> Expand:
+    """The kernel for one metric and kind of heuristic, from its steps.
 
     `code_of` hashes an edge's board. `arrive` fills in its node's g and totals, and gives its f and whether it is the
     goal. The other two estimate a new node's children, and open them.
     """
 
-    @kernel(numba.void(ESTIMATOR, WORKSPACE, GRAPH, numba.int64), _nrt=False)
+    @kernel(numba.void(estimator_type, WORKSPACE, GRAPH, numba.int64), _nrt=False)
     def expand(estimator: Estimator, work: Workspace, graph: Graph, edges: int) -> None:
         """Take that many edges, or stop at the goal or an empty open list. There must be room for BATCH nodes more."""
         status = graph.status[0]
@@ -114,18 +114,18 @@ def build_expand(code_of: Any, arrive: Any, look_up_children: Any, open_children
             for index in range(count):
                 taken = work.batch[index]
                 _make_board(estimator.geometry, work.packing, graph, taken, first_row + index)
-                taken.code = code_of(graph.boards[np.uint64(first_row + index)], taken.edge)
+                taken.code = code_of(estimator, graph.boards[np.uint64(first_row + index)], taken.edge)
                 prefetch(graph.slots.ctypes.data + 8 * visited.first_slot(graph.slots, taken.code))
             for index in range(count):
                 taken, child = work.batch[index], graph.nodes[np.uint64(status.nodes)]
                 child.edge, child.blank = taken.edge, taken.move[1]
-                f, is_goal = arrive(graph, estimator.views, child)
+                f, is_goal = arrive(estimator, graph, child)
                 taken.node = _admit(graph, taken, first_row + index, f, is_goal)
                 if taken.node:
                     look_up_children(estimator, work, graph, taken)
             for index in range(count):
                 if work.batch[index].node:
-                    open_children(graph, estimator.views, work.batch[index])
+                    open_children(estimator, graph, work.batch[index])
 
     return expand
 

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.solvers.astar.packing import Packed, Packing, packing_of
-from taquin.solvers.heuristics.estimator import EXAMPLE, MOST_VIEWS, Estimator
+from taquin.solvers.heuristics.estimator import EXAMPLE, MOST_VIEWS
+from taquin.solvers.heuristics.geometry import Geometry
 from taquin.solvers.heuristics.slide_bound import new_crossings
 
 EDGE_TO_ROOT = 1  # edge 0 means none
@@ -75,10 +76,10 @@ class Workspace(NamedTuple):
     crossings: NDArray[np.int32]  # of the board in hand, for the bound on slides
 
 
-def workspace_for(estimator: Estimator) -> Workspace:
-    cells, recent_words = len(estimator.geometry.row_of), np.empty((RECENT, estimator.words), np.int64)
+def workspace_for(geometry: Geometry, words: int) -> Workspace:
+    cells, recent_words = len(geometry.row_of), np.empty((RECENT, words), np.int64)
     tiles, batch = np.empty(cells, np.uint16), np.empty(BATCH, _TAKEN)
-    return Workspace(packing_of(cells), tiles, recent_words, batch, new_crossings(estimator.geometry))
+    return Workspace(packing_of(cells), tiles, recent_words, batch, new_crossings(geometry))
 
 
 def parent_of_root(totals: NDArray[np.int32], blank: int) -> NDArray[Any]:
@@ -97,5 +98,5 @@ def empty_graph(nodes: NDArray[Any], boards: Packed, slots: int, keys: int) -> G
     return graph
 
 
-WORKSPACE = numba.typeof(workspace_for(EXAMPLE))
+WORKSPACE = numba.typeof(workspace_for(EXAMPLE.geometry, 0))
 GRAPH = numba.typeof(empty_graph(np.empty(1, NODE), np.empty((1, 1), np.uint32), 1, 1))

@@ -18,16 +18,16 @@ from taquin.solvers.heuristics.pattern_db import encode
 
 
 @step
-def _code_of(board: Packed, edge: int) -> int:
+def _code_of(estimator: Estimator, board: Packed, edge: int) -> int:
     return hash_of(board)
 
 
 @step
-def _arrive(graph: Graph, views: int, child: Any) -> tuple[int, bool]:
+def _arrive(estimator: Estimator, graph: Graph, child: Any) -> tuple[int, bool]:
     edge = numba.int64(child.edge)
     parent, h = graph.nodes[np.uint64(edge >> 2)], 0
     child.g = parent.g + 1
-    for view in range(views):
+    for view in range(estimator.views):
         child.totals[view] = parent.totals[view] + 2 * (parent.rises >> (edge & 3) * MOST_VIEWS + view & 1) - 1
         h = max(h, child.totals[view])
     return child.g + h, h == 0
@@ -61,14 +61,14 @@ def _look_up_children(estimator: Estimator, work: Workspace, graph: Graph, taken
 
 
 @step
-def _open_children(graph: Graph, views: int, taken: Any) -> None:
+def _open_children(estimator: Estimator, graph: Graph, taken: Any) -> None:
     node, by_mean = graph.nodes[np.uint64(taken.node)], graph.status[0].by_mean
     g, rises = node.g + 1, 0
     for direction in range(4):
         if not taken.directions >> direction & 1:
             continue
         highest = total = 0
-        for view in range(views):
+        for view in range(estimator.views):
             rise = finish_move((taken.pending[direction, view, 0], taken.pending[direction, view, 1]))
             rises |= rise << direction * MOST_VIEWS + view
             h = node.totals[view] + 2 * rise - 1

@@ -24,7 +24,7 @@ _EXCESS = 1  # where the totals by axis begin
 
 
 @step
-def _code_of(board: Packed, edge: int) -> int:
+def _code_of(estimator: Estimator, board: Packed, edge: int) -> int:
     return salted(hash_of(board), edge & 3)
 
 
@@ -44,7 +44,7 @@ def _total_after(node: Any, direction: int) -> int:
 
 
 @step
-def _arrive(graph: Graph, views: int, child: Any) -> tuple[int, bool]:
+def _arrive(estimator: Estimator, graph: Graph, child: Any) -> tuple[int, bool]:
     edge = numba.int64(child.edge)
     parent, direction = graph.nodes[edge >> 2], edge & 3
     child.g, child.totals[0] = _g_after(parent, direction), _total_after(parent, direction)
@@ -73,7 +73,7 @@ def _look_up_children(estimator: Estimator, work: Workspace, graph: Graph, taken
 
 
 @step
-def _open_children(graph: Graph, views: int, taken: Any) -> None:
+def _open_children(estimator: Estimator, graph: Graph, taken: Any) -> None:
     node, by_mean = graph.nodes[taken.node], graph.status[0].by_mean
     for direction in range(4):
         if taken.directions >> direction & 1:
