@@ -19,8 +19,7 @@ from taquin.protocol.goal import Goal
 from taquin.protocol.metric import Metric
 from taquin.solvers.compiled import kernels
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.runtime.builder import TABLE_KERNEL
-from taquin.solvers.tables.catalog import TableSpec
+from taquin.solvers.tables.catalog import TableSet, TableSpec
 from taquin.solvers.tables.store import TableStore
 
 _STUBBORN = Case(Board(4, 4, (0, 15, 8, 3, 12, 11, 7, 4, 14, 10, 6, 5, 9, 13, 2, 1)), id="70 moves", optimal=70)
@@ -142,7 +141,7 @@ def _build_one_table(bench: Bench) -> Figures:
 
 
 def _build(spec: TableSpec, threads: int) -> str:
-    ensure = kernels.load(TABLE_KERNEL, main_cache()).ensure
+    ensure = kernels.load(TableSet.builder, main_cache()).ensure
     with scratch_cache(()) as cache:
         began, used = time.perf_counter(), time.process_time()
         ensure(spec, TableStore(cache), threads, bool)

@@ -3,18 +3,16 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
 import msgpack
 
 from taquin.protocol import limits, names
-from taquin.protocol.board import Board
-from taquin.protocol.errors import InvalidParamsError, RequestCancelledError, TaquinError, describe
+from taquin.protocol.errors import RequestCancelledError, TaquinError
 from taquin.protocol.results import Progress
-from taquin.protocol.signatures import Map, OnProgress, Outcome
+from taquin.protocol.signatures import Map, OnProgress, Outcome, encode
 
 MAX_UNREAD_UPDATES = 64
-_OF_THE_MOVES = ("moves", "length", "counts", "solver", "weight")
+_OF_THE_MOVES = ("moves", "length", "counts", "solver", "heuristic", "weight")
 _TIMED_BY_DEFAULT = {"solve": names.SOLVE_SECONDS, "hint": names.HINT_SECONDS, "scramble": names.SCRAMBLE_SECONDS, "review": names.REVIEW_SECONDS}
 
 
@@ -57,11 +55,7 @@ class Call:
         return _TIMED_BY_DEFAULT.get(self.method, 0.0)
 
     def encode(self) -> None:
-        try:
-            self.frame = msgpack.packb({"id": self.id, "method": self.method, "params": self.params}, default=_plain)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise InvalidParamsError(f"the parameters of {self.method} cannot be sent: {error}") from None
-        limits.check_length(len(self.frame))
+        self.frame = encode({"id": self.id, "method": self.method, "params": self.params}, self.method)
 
     def result(self) -> Map:
         if isinstance(self.outcome, TaquinError):
@@ -155,14 +149,3 @@ class Call:
             updates.popleft()
         if self.on_change:
             self.on_change()
-
-
-def _plain(value: Any) -> Any:
-    """Makes NumPy's arrays and numbers sendable, without importing it."""
-    if isinstance(value, Board):
-        return value.to_rows()
-    if isinstance(value, range | set | frozenset):
-        return list(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"they hold {describe(value) if isinstance(value, int) else f'a {type(value).__name__}'}")

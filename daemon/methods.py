@@ -1,16 +1,12 @@
-"""Starts the method that a request names."""
+"""Gives a request to the engine, or first to the express path."""
 
 from taquin.daemon.scheduling.engine import Engine, OnEnd
 from taquin.daemon.scheduling.express import Glance
 from taquin.daemon.workers.messages import ExpressResult
 from taquin.protocol import requests, wire
+from taquin.solvers.methods.dispatch import start
 from taquin.solvers.methods.hint import Hinter
-from taquin.solvers.methods.prepare import prepare
 from taquin.solvers.methods.request import Request
-from taquin.solvers.methods.review import review
-from taquin.solvers.methods.scramble import scramble
-from taquin.solvers.methods.solve import solve
-from taquin.solvers.methods.verify import verify
 from taquin.solvers.plans.solve import SolvePlan
 
 
@@ -21,19 +17,7 @@ class Methods:
 
     def begin(self, request: Request, params: requests.Params, on_end: OnEnd, plan: SolvePlan | None = None) -> None:
         """`plan` is a solve's, if a worker has begun it."""
-        match params:
-            case requests.SolveParams():
-                request.start(solve(request, params, plan), params.time_limit, params.priority)
-            case requests.HintParams():
-                request.start(self._hinter.hint(request, params), params.time_limit)
-            case requests.ScrambleParams():
-                request.start(scramble(request, params), params.time_limit)
-            case requests.VerifyParams():
-                request.start(verify(request, params))
-            case requests.ReviewParams():
-                request.start(review(request, params), params.time_limit)
-            case requests.PrepareParams():
-                request.start(prepare(request, params))
+        start(request, params, self._hinter, plan)
         self._engine.submit(request, on_end)
 
     def begin_express(self, request: Request, frame: bytes, small: Glance, on_end: OnEnd) -> bool:

@@ -5,7 +5,8 @@ ALIVE = "$/alive"
 SOLUTION = "solve/solution"
 PROGRESS = "taquin/progress"
 
-HEURISTICS = ("manhattan", "linear-conflict", "pattern-db")
+TEXTBOOK_HEURISTICS = ("zero", "misplaced")
+HEURISTICS = ("manhattan", "linear-conflict", "pattern-db", *TEXTBOOK_HEURISTICS)
 OPTIONS_BY_SOLVER = {
     "auto": (),
     "rows": (),

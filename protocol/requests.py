@@ -35,6 +35,7 @@ class Options:
     heuristic: str | None = None
     weights: tuple[float, ...] | None = None  # falling
     width: int | None = None
+    function: Callable[[Any, Any], float] | None = None  # the caller's own heuristic, in its own process
 
 
 @dataclass(slots=True)
@@ -259,13 +260,15 @@ def _options(value: Any, solver: str, board: Board) -> Options:
     if value is None:
         return _NO_OPTIONS
     given = Fields(value, OPTIONS_BY_SOLVER[solver], f"the solver {solver}", "option")
-    heuristic = given.choice("heuristic", (*HEURISTICS, "learned") if solver == "beam" else HEURISTICS)
+    function = given.get("heuristic") if callable(given.get("heuristic")) else None
+    heuristics = (*HEURISTICS, "learned") if solver == "beam" else HEURISTICS
+    heuristic = None if function is not None else given.choice("heuristic", heuristics)
     if heuristic == "pattern-db" and len(board.tiles) > limits.MAX_TABLE_CELLS:
         raise InvalidParamsError(
             f"the heuristic pattern-db takes boards of up to {limits.MAX_TABLE_CELLS} cells,"
             f" and this one has {len(board.tiles)}"
         )
-    return Options(heuristic, _weights(given.get("weights")), given.integer("width", 1, limits.MAX_WIDTH))
+    return Options(heuristic, _weights(given.get("weights")), given.integer("width", 1, limits.MAX_WIDTH), function)
 
 
 def _weights(value: Any) -> tuple[float, ...] | None:
@@ -284,6 +287,8 @@ def _require_prover(parameter: str, solver: str, options: Options) -> None:
         raise InvalidParamsError(
             f"{parameter} needs a proof, which the solver {solver} cannot give: use auto, astar or idastar"
         )
+    if options.function is not None:
+        raise InvalidParamsError(f"{parameter} needs a proof, and none can rest on a heuristic of your own")
     if options.weights and options.weights[-1] != 1:
         raise InvalidParamsError(f"{parameter} needs a proof, which weighted-astar gives only if its weights end at 1")
 

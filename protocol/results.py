@@ -17,7 +17,7 @@ class _Result:
 class Solution(_Result):
     """Moves that solve the board. The fields from `stop` on are set only in the reply."""
 
-    moves: str | list[int]
+    moves: Any  # a str of letters or, in the notations `numbers` and `cells`, a list[int]
     notation: str
     length: int
     lower_bound: int
@@ -27,14 +27,15 @@ class Solution(_Result):
     metric: str = "single"
     counts: dict[str, int] = field(default_factory=dict, compare=False)
     weight: float | None = None
+    heuristic: str | None = None
+    stats: dict[str, int] = field(default_factory=dict)
     stop: str | None = None
     goal: list[list[int]] | None = None
-    stats: dict[str, int] | None = None
     warm: bool | None = None  # false while `prepare` would make this shape's searches stronger
     warnings: list[str] = field(default_factory=list)
-    solutions: list[str] | list[list[int]] | None = None
+    solutions: list[Any] | None = None
     count: int | None = None
-    first_moves: list[str] | list[int] | list[list[int]] | None = None
+    first_moves: list[Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,10 +52,10 @@ class Progress(_Result):
 class Hint(_Result):
     """The next move, or None on a solved board. `remaining` and `moves` include it."""
 
-    move: str | int | list[int] | None
+    move: Any
     tile: int | None
     remaining: int
-    moves: str | list[int]
+    moves: Any
     lower_bound: int
     optimal: bool
 

@@ -4,7 +4,11 @@ import inspect
 from collections.abc import AsyncIterable, Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
-from taquin.protocol.errors import TaquinError
+import msgpack
+
+from taquin.protocol.board import Board
+from taquin.protocol.errors import InvalidParamsError, TaquinError, describe
+from taquin.protocol.limits import check_length
 from taquin.protocol.results import Hint, Progress, Review, Scramble, Solution, Verdict
 
 T = TypeVar("T")
@@ -197,6 +201,28 @@ def request(method: str, params: Map | None = None, on_progress: OnProgress | No
 def request_solves(requests: Iterable[Outcome] | AsyncIterable[Outcome]) -> Batch[Map]:
     """`solve_many` with plain maps, and params for each board. An error among them is passed on in its place."""
     return Batch(requests, lambda params: params, dict)
+
+
+def encode(message: Map, method: str) -> bytes:
+    try:
+        frame: bytes = msgpack.packb(message, default=_plain)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InvalidParamsError(f"the parameters of {method} cannot be sent: {error}") from None
+    check_length(len(frame))
+    return frame
+
+
+def _plain(value: Any) -> Any:
+    """Makes NumPy's arrays and numbers sendable, without importing it."""
+    if isinstance(value, Board):
+        return value.to_rows()
+    if isinstance(value, range | set | frozenset):
+        return list(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if callable(value):
+        raise TypeError("they hold a function, which only taquin.solvers.Solver takes, as a heuristic")
+    raise TypeError(f"they hold {describe(value) if isinstance(value, int) else f'a {type(value).__name__}'}")
 
 
 def method_of(

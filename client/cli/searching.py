@@ -142,7 +142,7 @@ def prepare(client: Client, args: argparse.Namespace, puzzle: Puzzle, tier: str,
 
 def _as_improvement(reply: dict[str, Any]) -> dict[str, Any]:
     """Programs know the reply by its `stop`."""
-    return {name: value for name, value in reply.items() if name not in ("stop", "goal", "stats", "warm", "warnings")}
+    return {name: value for name, value in reply.items() if name not in ("stop", "goal", "warm", "warnings")}
 
 
 def _advice_on_tables(puzzle: Puzzle, args: argparse.Namespace) -> str | None:

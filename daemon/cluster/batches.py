@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.distributed_solve import DistributedSolve
-from taquin.daemon.cluster.plans import Map
 from taquin.daemon.cluster.remote import Chunk, Response, UnfinishedProof
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.results import Progress
+from taquin.protocol.signatures import Map
 
 Item: TypeAlias = Map | TaquinError  # a solve's parameters or its reply; or an error in their place
 

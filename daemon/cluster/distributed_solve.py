@@ -6,14 +6,16 @@ from functools import partial
 
 from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
-from taquin.daemon.cluster.plans import Map, needs_of, start_solve, to_map
+from taquin.daemon.cluster.plans import needs_of, start_solve
 from taquin.daemon.cluster.remote import RemoteTask, Response
 from taquin.protocol.requests import SolveParams
 from taquin.protocol.results import Progress
+from taquin.protocol.signatures import Map
+from taquin.solvers.methods.request import to_map
 from taquin.solvers.model.events import Cancel, Deadline, Lost, TaskEnd
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import Task
-from taquin.solvers.plans.plan import Offer, Phase
+from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.local import drive
@@ -71,7 +73,7 @@ class DistributedSolve:
     def _run_here(self) -> None:
         """A first answer and a listing need no kernel, and so no worker."""
         steps = drive(self.request, Loader())
-        while self.request.plan.phase < Phase.SEARCH:
+        while self.request.owes_answer:
             next(steps)
 
     def _take(self, key: object, task: Task | None, response: Response | None) -> None:

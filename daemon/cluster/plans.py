@@ -1,19 +1,15 @@
 """What a cluster reads from a solve's plan, on a worker or in the command."""
 
 from dataclasses import replace
-from typing import Any, TypeAlias
-
-import msgpack
 
 from taquin.protocol.requests import SolveParams, read_solve
+from taquin.protocol.signatures import Map
 from taquin.solvers.methods.request import Host, Request
 from taquin.solvers.methods.solve import solve
 from taquin.solvers.model.resources import Needs
 from taquin.solvers.plans.auto import Auto
 from taquin.solvers.plans.proving import Proving
 from taquin.solvers.plans.solve import SolvePlan
-
-Map: TypeAlias = dict[str, Any]
 
 
 def read_params(params: Map) -> SolveParams:
@@ -41,8 +37,3 @@ def start_solve(plan: SolvePlan, earlier_seconds: float = 0) -> Request:
     request.start(solve(request, plan.state.params, plan), plan.state.params.time_limit)
     request.arrived -= earlier_seconds
     return request
-
-
-def to_map(fields: Map, moves: bytes | None) -> Map:
-    """A solution or a reply, as the wire has it."""
-    return {"moves": msgpack.unpackb(moves), **fields} if moves else fields

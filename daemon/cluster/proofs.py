@@ -9,9 +9,11 @@ from taquin.daemon.cluster import checkpoint
 from taquin.daemon.cluster.connection import Cluster
 from taquin.daemon.cluster.distributed_solve import DistributedSolve
 from taquin.daemon.cluster.durable import exclusive
-from taquin.daemon.cluster.plans import Map, can_distribute, read_params, to_map
+from taquin.daemon.cluster.plans import can_distribute, read_params
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.results import Progress
+from taquin.protocol.signatures import Map
+from taquin.solvers.methods.request import to_map
 from taquin.solvers.model.events import Cancel
 from taquin.solvers.model.task import NO_SOLUTION
 
@@ -58,7 +60,10 @@ class ProofStream(Iterator[Map]):
                 self._save(distributed)
             if plan.state.best and plan.best_length < shortest:
                 shortest = plan.best_length
-                yield to_map(plan.state.solution() | {"elapsed": request.elapsed}, plan.state.best.encoded)
+                yield to_map(
+                    plan.state.solution(plan.expanded, plan.generated) | {"elapsed": request.elapsed},
+                    plan.state.best.encoded,
+                )
             if request.is_over:
                 return
             distributed.hand_out()

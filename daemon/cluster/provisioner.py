@@ -9,8 +9,8 @@ from taquin.daemon import host
 from taquin.protocol.errors import DaemonError
 from taquin.protocol.locations import cache_dir
 from taquin.protocol.results import Progress
-from taquin.solvers.model.resources import CACHE_CAP, Needs
-from taquin.solvers.runtime.builder import build
+from taquin.solvers.model.resources import Needs
+from taquin.solvers.runtime.builder import provide
 from taquin.solvers.runtime.loader import Loader
 
 _PATIENCE_SECONDS = 0.25
@@ -54,7 +54,7 @@ class ThreadProvisioner:
         def fill() -> None:
             try:
                 with self._one_build:
-                    self._fill(needs)
+                    provide(needs, self.loader, self._cache, self._cores, self._note)
             except Exception as failure:
                 filling.set_exception(failure)
             else:
@@ -63,18 +63,8 @@ class ThreadProvisioner:
         threading.Thread(target=fill, daemon=True).start()  # an executor's would keep the worker from exiting
         return filling
 
-    def _fill(self, needs: Needs) -> None:
-        for item in needs.items:
-            self.loader.load(item, [self._cache])
-            # A proof has no use for the weaker tables that the daemon builds on the way.
-            for missing in self.loader.resources.missing(Needs((item,)) if isinstance(item, str) else needs)[-1:]:
-                self._progress = Progress(phase="compiling" if isinstance(missing, str) else "building")
-                build(missing, self._cache, self._cores, CACHE_CAP, self._note_built)
-                if not self.loader.load(item, [self._cache]):
-                    raise OSError(f"the compiled {item} is gone")
-
-    def _note_built(self, fraction: float) -> None:
-        self._progress = Progress(phase="building", fraction=fraction)
+    def _note(self, progress: Progress) -> None:
+        self._progress = progress
 
 
 PROVISIONER = ThreadProvisioner()

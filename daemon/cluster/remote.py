@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from taquin.daemon.cluster.checkpoint import Saved, save
-from taquin.daemon.cluster.plans import Map, can_distribute, needs_of, read_params, start_solve, to_map
+from taquin.daemon.cluster.plans import can_distribute, needs_of, read_params, start_solve
 from taquin.daemon.cluster.provisioner import PROVISIONER
 from taquin.protocol.errors import DaemonError, InternalError, TaquinError
 from taquin.protocol.requests import SolveParams
 from taquin.protocol.results import Progress
+from taquin.protocol.signatures import Map
 from taquin.protocol.version import VERSION
+from taquin.solvers.methods.request import to_map
 from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.model.resources import Needs
 from taquin.solvers.model.task import Task

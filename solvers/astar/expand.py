@@ -97,7 +97,9 @@ def open_edge(graph: Graph, node: Any, edge: int, g: int, f: int, estimate: floa
         status.open_by_f[_f_level(status, f)] += 1
 
 
-def build_expand(code_of: Any, arrive: Any, look_up_children: Any, open_children: Any, estimator_type: Any = ESTIMATOR) -> Expand:
+def build_expand(
+    code_of: Any, arrive: Any, look_up_children: Any, open_children: Any, estimator_type: Any = ESTIMATOR
+) -> Expand:
     """The kernel for one metric and kind of heuristic, from its steps.
 
     `code_of` hashes an edge's board. `arrive` fills in its node's g and totals, and gives its f and whether it is the

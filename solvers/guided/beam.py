@@ -45,9 +45,11 @@ def _beam(guide: Guide, context: Context, width: int) -> Search[bool]:
     memory = context.memory - room * (3 * cells + 2 * _MEMBER.itemsize + 8 * _SEEN_A_CHILD)
     if memory < 0:
         raise OutOfMemoryError
-    level, children, seen = _Level.of(1, cells), _Level.of(room, cells), np.zeros(_SEEN_A_CHILD * room + _LEAST_SEEN, np.int64)
+    level, children = _Level.of(1, cells), _Level.of(room, cells)
+    seen = np.zeros(_SEEN_A_CHILD * room + _LEAST_SEEN, np.int64)
     level.members[0], level.boards[0] = (0, 0, NO_MOVE, problem.blank), problem.tiles
-    history, pace, has_dropped = [], Pace(1), False
+    history: list[NDArray[Any]] = []
+    pace, has_dropped = Pace(1), False
     # A beam that goes this deep is trapped, and might wander for ever.
     while len(level.members) and len(history) + 1 < min(10 * problem.manhattan + 50 * cells, context.best_length):
         first = count = 0
@@ -57,7 +59,9 @@ def _beam(guide: Guide, context: Context, width: int) -> Search[bool]:
             with pace as steps:
                 last = min(first + steps, len(level.members))
                 count, tried = _breed(guide, level, (first, last), children, count, seen)
-            context.expanded, context.generated, first = context.expanded + last - first, context.generated + tried, last
+            context.expanded += last - first
+            context.generated += tried
+            first = last
             yield None
         estimates = children.members["estimate"][:count]
         kept = np.argpartition(estimates, width)[:width] if count > width else np.arange(count)

@@ -39,7 +39,9 @@ def _search(guide: Guide, task: Guided, context: Context) -> Search[None]:
     yield Bound(context.best_length)
 
 
-@kernel(numba.boolean(GUIDE, numba.uint16[::1], numba.int64[::1], numba.from_dtype(_STATUS)[::1], numba.int64), _nrt=False)
+@kernel(
+    numba.boolean(GUIDE, numba.uint16[::1], numba.int64[::1], numba.from_dtype(_STATUS)[::1], numba.int64), _nrt=False
+)
 def _walk(guide: Guide, tiles: NDArray[np.uint16], path: NDArray[np.int64], statuses: NDArray[Any], steps: int) -> bool:
     """`path[depth]` is the move that led to the board in hand, and the next is the last one tried from it.
 

@@ -23,7 +23,9 @@ _TILES = numba.types.CPointer(numba.int64)
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 
 
-def run_guided(search: Callable[[Guide, Guided, Context], Search[Outcome]], task: Guided, context: Context) -> Search[None]:
+def run_guided(
+    search: Callable[[Guide, Guided, Context], Search[Outcome]], task: Guided, context: Context
+) -> Search[None]:
     shape, own = context.problem.shape, task.own
     asker = own and _Asker(task.heuristic, own)
     counts_misplaced = asker is None and task.heuristic == "misplaced"

@@ -70,6 +70,10 @@ class DeepenWithoutTables(Deepen):
 
     linear_conflict: bool = True
 
+    @property
+    def heuristic_name(self) -> str:
+        return "linear-conflict" if self.linear_conflict else "manhattan"
+
 
 class DeepenSlidesWithTables(Deepen):
     module = "taquin.solvers.idastar.slides.batched"
@@ -77,6 +81,7 @@ class DeepenSlidesWithTables(Deepen):
 
 class DeepenSlidesWithoutTables(Deepen):
     module = "taquin.solvers.idastar.slides.plain"
+    heuristic = "crossings"
 
 
 _ByMetric: TypeAlias = dict[Metric, type[Deepen]]

@@ -16,8 +16,8 @@ _MAX_BACKGROUND_SEARCHES = 8
 
 
 class Hinter:
-    def __init__(self, submit: Callable[[Request, Callable[[Request], None]], None]) -> None:
-        """`submit` has a request run in the background, and calls back when it is over."""
+    def __init__(self, submit: Callable[[Request, Callable[[Request], None]], None] | None) -> None:
+        """`submit` has a request run in the background, and calls back when it is over. Without it, none is."""
         self._submit = submit
         self._memory = HintMemory()
         self._searches = 0
@@ -65,7 +65,7 @@ class Hinter:
     def _improve(self, hint: Request, puzzle: Puzzle, position: Position, way: Way) -> None:
         effort = way.effort
         is_spent = effort.searches >= SEARCHES_A_LINE or self._searches >= _MAX_BACKGROUND_SEARCHES
-        if way.is_optimal or effort.is_searching or is_spent:
+        if way.is_optimal or effort.is_searching or is_spent or self._submit is None:
             return
         plan, request = _plan_from(puzzle, way, IMPROVE_SECONDS), Request("hint/improve", hint.host)
 

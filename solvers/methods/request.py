@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Generator, Hashable
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+import msgpack
+
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.names import PROGRESS, SOLUTION
 from taquin.solvers.model.events import Cancel, Deadline, Event
@@ -27,6 +29,11 @@ _log = logging.getLogger(__name__)
 class Reply(NamedTuple):
     result: dict[str, Any]
     moves: bytes | None = None  # the field of that name, already encoded
+
+
+def to_map(fields: dict[str, Any], moves: bytes | None) -> dict[str, Any]:
+    """A solution or a reply, as the wire has it."""
+    return {"moves": msgpack.unpackb(moves), **fields} if moves else fields
 
 
 class Host:
@@ -70,6 +77,15 @@ class Request:
     @property
     def elapsed(self) -> float:
         return self.host.now() - self.arrived
+
+    @property
+    def owes_answer(self) -> bool:
+        return self.plan.phase < Phase.SEARCH
+
+    def postpone(self, seconds: float) -> None:
+        """Leave so many seconds out of its time."""
+        self.arrived += seconds
+        self.deadline += seconds
 
     def start(self, steps: Steps[Any], time_limit: float = math.inf, priority: str = "interactive") -> None:
         """Fix the deadline, and take the method to its first plan."""
@@ -119,7 +135,11 @@ class Request:
 
     def _send_solution(self, plan: Plan) -> None:
         if self.notify and isinstance(plan, SolvePlan) and plan.state.best:
-            self.notify(SOLUTION, {**plan.state.solution(), "elapsed": self.elapsed}, plan.state.best.encoded)
+            self.notify(
+                SOLUTION,
+                {**plan.state.solution(plan.expanded, plan.generated), "elapsed": self.elapsed},
+                plan.state.best.encoded,
+            )
 
     def send_progress(self, *, is_running: bool) -> None:
         if self.notify:

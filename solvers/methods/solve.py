@@ -16,7 +16,10 @@ def solve(request: Request, params: SolveParams, plan: SolvePlan | None = None) 
     """`plan` is one that was begun elsewhere."""
     yield (plan := plan or SolvePlan(params))
     if plan.state.best is None:
-        raise request.explain(plan.missing("a solution"))
+        error = request.explain(plan.missing("a solution"))
+        error.data["stats"] = {"expanded": plan.expanded, "generated": plan.generated}
+        error.data.update(elapsed=request.elapsed, lower_bound=max(plan.state.lower_bound, plan.puzzle.lower_bound))
+        raise error
     result = plan.result()
     if params.all_solutions:
         result |= yield from _list_solutions(request, plan, params.all_solutions)

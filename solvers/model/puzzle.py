@@ -13,6 +13,7 @@ from taquin.protocol.metric import Metric
 from taquin.protocol.moves import ARRAY_NOTATIONS, IllegalMoveError, Moves, Replay, stretches
 from taquin.protocol.wire import encode, encode_array
 from taquin.solvers.model.problem import Problem, Shape, Symmetry, canonical
+from taquin.solvers.model.task import Found, Task
 
 _MOVES_A_SLICE = 8000
 
@@ -27,6 +28,7 @@ class Solved(NamedTuple):
     weight: float | None
     lower_bound: int
     counts: dict[str, int]  # its length in each metric
+    heuristic: str | None = None
 
 
 class Puzzle:
@@ -77,7 +79,9 @@ class Puzzle:
     def replay(self) -> Replay:
         return Replay(self.board, self.metric, self.goal.walls)
 
-    def check(self, moves: str, solver: str, weight: float | None = None) -> Generator[None, None, Solved]:
+    def check(
+        self, moves: str, solver: str, weight: float | None = None, heuristic: str | None = None
+    ) -> Generator[None, None, Solved]:
         """Replay the blank's moves, and encode them. Raises ValueError unless they solve the board."""
         replay, entries = self.replay(), 0
         pieces: list[Any] = []
@@ -91,7 +95,10 @@ class Puzzle:
             raise ValueError(f"the moves of {solver} do not end at the goal")
         encoded = encode_array(pieces, entries) if self.notation in ARRAY_NOTATIONS else encode("".join(pieces))
         counts = replay.counts
-        return Solved(moves, counts[self.metric], encoded, solver, weight, self.lower_bound, counts)
+        return Solved(moves, counts[self.metric], encoded, solver, weight, self.lower_bound, counts, heuristic)
+
+    def check_found(self, found: Found, task: Task) -> Generator[None, None, Solved]:
+        return self.check(self.symmetry.moves_back(found.moves), task.solver, found.weight, task.heuristic_name)
 
     def read_known(self, known: Moves) -> Generator[None, None, Solved]:
         """Check a solution that the caller brought, in the caller's notation."""

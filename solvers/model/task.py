@@ -33,6 +33,11 @@ class Task:
     reserve: float = 0.0  # it ends so long before the deadline, for its solution to be replayed
     tables: "TableSet | None" = None
 
+    @property
+    def heuristic_name(self) -> str | None:
+        """What its solutions say that it was guided by."""
+        return getattr(self, "heuristic", "pattern-db" if self.tables else None)
+
 
 class Found(NamedTuple):
     """A solution of the context's problem, as the blank's moves."""

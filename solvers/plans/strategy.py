@@ -43,7 +43,7 @@ class SolveState:
             self.best = solved
         self.raise_bound(solved.lower_bound)
 
-    def solution(self) -> dict[str, Any]:
+    def solution(self, expanded: int, generated: int) -> dict[str, Any]:
         """The wire's fields for the best solution, but for its moves."""
         best = self.best
         assert best is not None
@@ -55,12 +55,13 @@ class SolveState:
             "lower_bound": self.lower_bound,
             "optimal": self.lower_bound == best.length,
             "solver": best.solver,
+            "heuristic": best.heuristic,
+            "stats": {"expanded": expanded, "generated": generated},
         }
         return fields if best.weight is None else {**fields, "weight": best.weight}
 
     def result(self, stop: str | None, expanded: int, generated: int) -> dict[str, Any]:
-        stats = {"expanded": expanded, "generated": generated}
-        return {**self.solution(), "stop": stop, "goal": self.params.goal.to_rows(), "stats": stats}
+        return {**self.solution(expanded, generated), "stop": stop, "goal": self.params.goal.to_rows()}
 
 
 class Strategy:

@@ -1,7 +1,7 @@
 """Runs a request in this thread, one task after another."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from taquin.solvers.methods.request import Request
 from taquin.solvers.model.events import Deadline
@@ -14,7 +14,7 @@ MEMORY = 2**31
 _IDLE_SECONDS = 0.001
 
 
-def drive(request: Request, loader: Loader, memory: int = MEMORY) -> Iterator[None]:
+def drive(request: Request, loader: Loader, memory: int = MEMORY) -> Generator[None, None, None]:
     """Yields about every slice, until the request is over. The loader must have its needs, or get them meanwhile."""
     while not request.is_over:
         if task := request.offer(Offer(loader.resources, request.deadline - time.perf_counter())):
@@ -29,8 +29,8 @@ def run_task(task: Task, request: Request, loader: Loader, memory: int = MEMORY)
     """Yields about every slice, until the task ends or its plan does."""
     plan = request.plan
     with Run(task, plan.puzzle, loader, memory, plan.best_length) as run:
-        run.deadline = request.deadline
         while not run.is_over and request.plan is plan:
+            run.deadline = request.deadline
             for event in run.advance():
                 if request.plan is plan:
                     request.apply(event, task)

@@ -106,7 +106,7 @@ class Run:
                 event = next(search)
                 if isinstance(event, Found) and (length := puzzle.metric.length(event.moves)) < context.best_length:
                     context.best_length = length
-                    yield (yield from puzzle.check(puzzle.symmetry.moves_back(event.moves), task.solver, event.weight))
+                    yield (yield from puzzle.check_found(event, task))
                 elif isinstance(event, Bound):
                     _require_current_tables(context)
                     yield Bound(puzzle.round_up(int(event.length)))

@@ -19,6 +19,7 @@ class LearnedBeam(Task):
 
     module = "taquin.solvers.beams.learned.single"
     solver = "beam"
+    heuristic = "learned"
 
     width: int | None = None  # without one, the beam is as wide as the time allows
     variant: int = 0  # searches of different variants take different ways

@@ -20,6 +20,7 @@ class StagedBeam(Task):
 
     module = "taquin.solvers.beams.staged.single"
     solver = "beam"
+    heuristic = "learned"
 
     width: int | None = None  # without one, the beam is as wide as the time allows
     variant: int = 0  # searches of different variants take different ways

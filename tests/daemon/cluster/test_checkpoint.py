@@ -13,7 +13,7 @@ from taquin.protocol.metric import Metric
 from taquin.protocol.requests import read_solve
 from taquin.solvers.idastar.tasks import WHOLE, DeepenWithoutTables
 from taquin.solvers.plans.solve import SolvePlan
-from taquin.solvers.runtime.builder import compile_kernel
+from taquin.solvers.runtime.builder import build
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.local import drive
 
@@ -26,7 +26,7 @@ SHORTEST = 52
 
 @pytest.fixture(scope="module")
 def loader():
-    compile_kernel(DeepenWithoutTables.module, CACHE_DIR)
+    build(DeepenWithoutTables.module, CACHE_DIR)
     loaded = Loader()
     assert loaded.load_kernel(DeepenWithoutTables.module, [CACHE_DIR])
     return loaded

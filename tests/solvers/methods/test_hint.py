@@ -18,7 +18,7 @@ def test_a_remembered_line_is_replayed_before_it_is_sent(monkeypatch, notation, 
     monkeypatch.setattr(HintMemory, "remember", lambda *given: remember(*given)._replace(moves=wrong))
     params = read_params("hint", {"board": [[1, 2, 3], [4, 5, 6], [0, 7, 8]], "notation": notation, "known": known})
     request = Request("hint", Host())
-    request.start(Hinter(submit=bool).hint(request, params))
+    request.start(Hinter(submit=None).hint(request, params))
     with pytest.raises((InternalError, ValueError), match="do not end at the goal"):
         complete(drive(request, Loader(), 2**24))
         request.result()

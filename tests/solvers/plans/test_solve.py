@@ -20,7 +20,7 @@ from taquin.solvers.model.task import Bound
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer, Phase
 from taquin.solvers.plans.prepare import everything_for
 from taquin.solvers.plans.solve import SolvePlan
-from taquin.solvers.runtime.builder import build_tables, compile_kernel
+from taquin.solvers.runtime.builder import build
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.local import drive
 from taquin.solvers.runtime.runner import Run
@@ -32,9 +32,9 @@ from taquin.solvers.tables.catalog import table_sets
 def loader():
     loader, shape = Loader(), Shape(4, 4)
     for kernel in everything_for(shape, "standard").kernels:
-        compile_kernel(kernel, CACHE_DIR)
+        build(kernel, CACHE_DIR)
         assert loader.load_kernel(kernel, [CACHE_DIR])
-    build_tables(table_sets(shape, "standard")[-1], CACHE_DIR, threads=2)
+    build(table_sets(shape, "standard")[-1], CACHE_DIR, threads=2)
     assert loader.survey(shape, [CACHE_DIR]).mapped
     return loader
 
