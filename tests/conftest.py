@@ -3,7 +3,9 @@ import signal
 import pytest
 
 from support.daemons import Daemon
+from support.puzzles import CACHE_DIR
 from support.system import IS_WINDOWS
+from taquin.solvers import Solver
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -24,6 +26,13 @@ def daemon():
         connection.result(request)
     yield shared
     shared.close()
+
+
+@pytest.fixture(scope="session")
+def solver():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TAQUIN_CACHE_DIR", str(CACHE_DIR))
+        return Solver()
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ COMMANDS = {
     "hint": "give the next move",
     "scramble": "make a random board",
     "verify": "check whether moves solve a board",
+    "compare": "run solvers and heuristics on the same boards",
     "play": "play in the terminal, with live hints",
     "daemon": "run, start, stop or inspect the daemon",
     "tables": "build, list or clear the pattern databases",

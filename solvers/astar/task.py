@@ -33,6 +33,7 @@ class Ladder(Task):
 
 class SlideAStar(AStar):
     module = "taquin.solvers.astar.slides"
+    heuristic_name = "slide-bound"  # `heuristic` only ranks, and only above W = 1
 
 
 @dataclass(frozen=True, kw_only=True)

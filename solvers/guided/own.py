@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NoReturn, TypeVar
 
@@ -70,6 +71,13 @@ class _Asker:
 
     def _fail(self, what: str, cause: BaseException | None) -> NoReturn:
         raise InvalidParamsError(f"the heuristic {self._name} {what}") from cause
+
+
+def compile_ahead(function: Any) -> None:
+    """So that a search's time does not go to the compiler. The search reports what is wrong with the function."""
+    if is_jitted(function):
+        with suppress(NumbaError):
+            _compiled(function)
 
 
 @lru_cache(maxsize=32)

@@ -81,7 +81,7 @@ class DeepenSlidesWithTables(Deepen):
 
 class DeepenSlidesWithoutTables(Deepen):
     module = "taquin.solvers.idastar.slides.plain"
-    heuristic = "crossings"
+    heuristic = "slide-bound"
 
 
 _ByMetric: TypeAlias = dict[Metric, type[Deepen]]

@@ -20,13 +20,13 @@ from taquin.solvers.methods.hint import Hinter
 from taquin.solvers.methods.request import Host, Reply, Request, to_map
 from taquin.solvers.model.events import Cancel, Provisioned
 from taquin.solvers.model.function_task import complete
-from taquin.solvers.model.resources import Needs
 from taquin.solvers.plans.auto import SHORTCUT_CELLS
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.builder import OverCapError, provide
 from taquin.solvers.runtime.loader import Loader, StaleTablesError
 from taquin.solvers.runtime.local import drive
 from taquin.solvers.runtime.shortcut import settle
+from taquin.solvers.runtime.warmup import WarmUp
 
 T = TypeVar("T")
 
@@ -141,13 +141,17 @@ class Solver:
         return outcome
 
     def _provide(self, request: Request, loader: Loader, on_progress: Callable[[Progress], object]) -> None:
-        began, needs = time.perf_counter(), request.plan.needs
-        try:
-            provide(Needs() if loader.resources.meets(needs) else needs, loader, self._cache, 1, on_progress)
-        except (OSError, OverCapError) as error:
-            raise DaemonError(
-                f"cannot fill the cache {self._cache}: {error}. Make room, or set TAQUIN_CACHE_DIR"
-            ) from None
+        began, plan = time.perf_counter(), request.plan
+        if not loader.resources.meets(plan.needs):
+            try:
+                provide(plan.needs, loader, self._cache, 1, on_progress)
+            except (OSError, OverCapError) as error:
+                advice = "make room, or set TAQUIN_CACHE_DIR"
+                raise DaemonError(f"cannot fill the cache {self._cache} ({error}): {advice}") from None
+            for item in plan.needs.items:
+                WarmUp(loader).catch_up(item)
+        if isinstance(plan, SolvePlan) and (function := plan.state.params.options.function) is not None:
+            loader.module("taquin.solvers.guided.own").compile_ahead(function)
         request.postpone(time.perf_counter() - began)
         request.apply(Provisioned(loader.resources, is_met=True))
 

@@ -80,6 +80,7 @@ def test_the_protocol_page_names_everything(daemon):
         if shape.__module__ in (requests.__name__, results.__name__)
         for field in dataclasses.fields(shape)
     }
+    words.remove("function")  # it never travels
     words |= {*requests.METHODS, *names.SOLVERS, *names.HEURISTICS, names.CANCEL, names.ALIVE, names.PROGRESS}
     with taquin.client.Client(daemon.endpoint) as client:
         words |= {*client.status(), *client.solve([[0, 1]]).stats}

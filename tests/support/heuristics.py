@@ -4,10 +4,9 @@ import pytest
 
 from support.puzzles import run_task
 from support.tables import mapped
-from taquin.protocol.names import HEURISTICS
 from taquin.solvers.tables.catalog import TableSet, table_sets
 
-every_heuristic = pytest.mark.parametrize("heuristic", HEURISTICS)
+every_heuristic = pytest.mark.parametrize("heuristic", ("manhattan", "linear-conflict", "pattern-db"))
 
 
 def small_tables(shape):
