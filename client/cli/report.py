@@ -9,6 +9,7 @@ from taquin.client.cli import output
 from taquin.client.cli.drawing import picture
 from taquin.client.cli.inputs import Puzzle
 from taquin.client.cli.naming import moves_text, renamed
+from taquin.protocol.errors import TaquinError
 from taquin.protocol.metric import Metric
 
 _STOPS = {
@@ -75,6 +76,11 @@ class SolveReport:
             print(_statistics(result))
         sys.stdout.flush()
 
+    def print_failure(self, error: TaquinError) -> None:
+        """What a search did before it ended without a solution."""
+        if self._args.stats and self._args.format == "text" and "stats" in error.data:
+            print(self._prefix + _statistics(error.data), flush=True)
+
     def _remarks(self, result: dict[str, Any]) -> list[str]:
         stop, target = result["stop"], self._args.target_length
         if self._args.all and result.get("count") is not None:
@@ -101,6 +107,6 @@ def _unit(solution: dict[str, Any]) -> str:
 
 def _statistics(result: dict[str, Any]) -> str:
     counts = [f"{name} {count:,}" for name, count in ((result.get("stats") or {}) | result.get("counts", {})).items()]
-    return ", ".join(
-        [f"solver {result['solver']}", f"time {output.duration(result['elapsed'])}", *counts, f"stop {result['stop']}"]
-    )
+    names = [f"{name} {result[name]}" for name in ("solver", "heuristic") if result.get(name)]
+    bound = [] if "length" in result else [f"lower bound {result['lower_bound']}"]
+    return ", ".join([*names, f"time {output.duration(result['elapsed'])}", *counts, *bound, f"stop {result['stop']}"])

@@ -15,7 +15,8 @@ from support.commands import run
 from support.programs import ROOT, output_of, with_taquin_command
 from taquin.protocol import errors, names, requests, results
 
-PROTOCOL, PYTHON = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("protocol.md", "python.md"))
+PAGES = "protocol.md", "python.md", "in-process.md"
+PROTOCOL, PYTHON, IN_PROCESS = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in PAGES)
 ANY = "<any>"
 
 
@@ -59,7 +60,7 @@ def test_wire_example(block, daemon, start_daemon):
                 assert actual == filled(shown, actual)
 
 
-@pytest.mark.parametrize("code", blocks(PROTOCOL + PYTHON, "python"), ids=lambda code: "")
+@pytest.mark.parametrize("code", blocks(PROTOCOL + PYTHON + IN_PROCESS, "python"), ids=lambda code: "")
 def test_python_example(code, daemon):
     output_of([sys.executable, "-P", "-W", "error", "-c", code], with_taquin_command(daemon.env))
 

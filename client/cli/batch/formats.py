@@ -62,6 +62,10 @@ def _write_csv(columns: tuple[str, ...], row: Row) -> str:
     cells = {**row, "title": _as_text(row.get("title") or "")}
     if error := row.get("error"):
         cells.update(error=error["data"]["kind"], message=_as_text(error["message"]))
+        if "stats" in (data := error["data"]):  # a search that ended without a solution
+            cells.update(
+                data["stats"], lower_bound=data["lower_bound"], stop=data["stop"], elapsed=f"{data['elapsed']:.6f}"
+            )
     else:
         # These hold the user's names for the tiles.
         tiles = {

@@ -67,7 +67,11 @@ def run(args: argparse.Namespace) -> int:
 def _solve(searcher: Searcher, puzzle: Puzzle, report: SolveReport, number: int, args: argparse.Namespace) -> int:
     report.print_board()
     puzzle.goal.require_reachable_from(puzzle.board)  # no daemon is started for this
-    result = searcher.search(puzzle, flags.solve_params(args, puzzle), report)
+    try:
+        result = searcher.search(puzzle, flags.solve_params(args, puzzle), report)
+    except TaquinError as error:
+        report.print_failure(error)
+        raise
     report.print_result(result)
     if args.svg:
         path = args.svg if number == 1 else f"-{number}".join(os.path.splitext(args.svg))

@@ -1,0 +1,54 @@
+import json
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+
+from support.commands import run
+
+BOARDS = "4 1 3/7 2 6/5 8 0\n8 6 7/2 5 4/3 0 1\n"
+OWN = "def estimate(board, goal):\n    return ((board != goal) & (board != 0)).sum()\n"
+
+
+def test_the_table_and_the_plot_have_every_solver_with_every_heuristic(daemon, tmp_path):
+    own, plot = tmp_path / "$a_b$.py", tmp_path / "plot.svg"
+    own.write_text(OWN, encoding="utf-8")
+    flags = "--solver", "fringe,astar,idastar:manhattan", "--heuristic", f"misplaced,{own}:estimate", "--time", "60"
+    done = run(daemon.env, "compare", *flags, "--plot", str(plot), stdin=BOARDS.splitlines()[0])
+    rows = {name: cells for name, *cells in map(str.split, done.out.splitlines()[1:])}
+    assert list(rows) == ["fringe", "astar:misplaced", f"astar:{own}:estimate", "idastar:manhattan"]
+    assert rows["astar:misplaced"][:3] == ["1/1", "1", "8.00"]
+    assert rows[f"astar:{own}:estimate"][3] == rows["astar:misplaced"][3]
+    assert set(rows) <= set(ElementTree.parse(plot).getroot().itertext())
+
+
+def test_a_solver_that_runs_out_of_time_keeps_its_nodes(daemon):
+    done = run(daemon.env, "compare", "--solver", "idastar:zero", "--time", "0.3", "--format", "json", stdin=BOARDS)
+    easy, hard = map(json.loads, done.out.splitlines())
+    assert (easy["length"], hard["length"], hard["board"], hard["stop"]) == (8, None, 2, "time_limit")
+    assert hard["expanded"] > easy["expanded"] and 21 <= hard["lower_bound"] <= 31
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--solver", "dijkstra"], "dijkstra"),
+        (["--solver", "auto", "--heuristic", "zero"], "needs a solver that takes one"),
+        (["--heuristic", "missing.py:f"], "cannot run missing.py"),
+        (["--plot", "plot.txt"], "--plot needs"),
+    ],
+)
+def test_bad_flags_are_refused_before_any_search(daemon, flags, cause):
+    done = run(daemon.env, "compare", *flags, stdin=BOARDS)
+    assert (done.status, done.out) == (2, "") and cause in done.err
+
+
+def test_stats_and_batch_rows_report_a_search_that_found_nothing(daemon, tmp_path):
+    board = run(daemon.env, "scramble", "5x5", "--seed", "1").out
+    flags = "--solver", "astar", "--time", "0.3"
+    done = run(daemon.env, "solve", *flags, "--stats", stdin=board)
+    assert done.status == 4 and "expanded " in done.out and "lower bound " in done.out
+    run(daemon.env, "batch", "-", "--out", str(tmp_path / "rows.csv"), *flags, stdin=board)
+    header, cells = (line.split(",") for line in (tmp_path / "rows.csv").read_text(encoding="utf-8").splitlines())
+    row = dict(zip(header, cells, strict=False))
+    assert (row["error"], row["stop"]) == ("not_found", "time_limit")
+    assert int(row["expanded"]) > 0 and int(row["lower_bound"]) > 50
