@@ -28,7 +28,7 @@ class Solution(_Result):
     counts: dict[str, int] = field(default_factory=dict, compare=False)
     weight: float | None = None
     heuristic: str | None = None
-    stats: dict[str, int] = field(default_factory=dict)
+    stats: dict[str, int] | Any = None  # always set, except in a stream from an older daemon
     stop: str | None = None
     goal: list[list[int]] | None = None
     warm: bool | None = None  # false while `prepare` would make this shape's searches stronger

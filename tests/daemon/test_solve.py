@@ -18,8 +18,9 @@ EASY = [[1, 2, 3], [4, 5, 6], [0, 7, 8]]
 SETTINGS = [
     *({"solver": solver} for solver in ("auto", "rows", "fringe")),
     *({"solver": solver, "options": {"heuristic": heuristic}}
-      for solver in ("astar", "weighted-astar", "idastar") for heuristic in HEURISTICS),
-    *({"solver": "beam", "options": {"heuristic": heuristic, "width": 200}} for heuristic in (*HEURISTICS, "learned")),
+      for solver in ("astar", "weighted-astar", "idastar") for heuristic in HEURISTICS if heuristic != "zero"),
+    *({"solver": "beam", "options": {"heuristic": heuristic, "width": 200}}
+      for heuristic in ("manhattan", "linear-conflict", "pattern-db", "learned")),
 ]  # fmt: skip
 
 

@@ -9,7 +9,7 @@ import pytest
 from support.requests import check_solution, shuffled_rows
 from support.simulation import World, puzzle
 from taquin.daemon.scheduling.express import glance
-from taquin.daemon.workers import express as express_worker
+from taquin.solvers.runtime import shortcut
 
 EASY = [[1, 2, 3], [4, 5, 6], [0, 7, 8]]
 
@@ -66,7 +66,7 @@ def test_a_daemon_that_stops_answers_what_a_hung_worker_holds(daemon, start_daem
 
 def world_after(monkeypatch, **prepared):
     world = World(seed=0, fault_rate=0, is_cold=False, workers=1)
-    monkeypatch.setattr(express_worker, "time", SimpleNamespace(perf_counter=world.now))
+    monkeypatch.setattr(shortcut, "time", SimpleNamespace(perf_counter=world.now))
     world.finish(world.send("prepare", rows=4, cols=4, **prepared))
     return world
 

@@ -12,7 +12,6 @@ import pytest
 from support.fuzz import cases
 from support.simulation import STEP, World, puzzle
 from taquin.daemon.scheduling.engine import Engine
-from taquin.daemon.workers import express
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.names import SOLUTION, SOLVERS
 from taquin.protocol.wire import encode, read_message
@@ -20,7 +19,7 @@ from taquin.solvers.methods import hint, hint_memory
 from taquin.solvers.methods.request import Reply, Request
 from taquin.solvers.model.events import Cancel
 from taquin.solvers.plans.plan import Phase
-from taquin.solvers.runtime import runner
+from taquin.solvers.runtime import runner, shortcut
 
 BOARDS = [(3, 3, 14), (3, 3, 0), (1, 5, 2), (4, 4, 20), (4, 4, 20), (5, 5, 20), (9, 9, 20), (21, 20, 16)]
 BUSY_STEPS = 12  # in which things happen
@@ -68,7 +67,7 @@ class History:
         self.rng = rng = random.Random(seed)
         self.is_calm = rng.random() < 0.5
         self.world = world = World(seed, 0 if self.is_calm else 0.06, rng.random() < 0.3, rng.randint(1, 3))
-        for module in (runner, express):
+        for module in (runner, shortcut):
             monkeypatch.setattr(module, "time", SimpleNamespace(perf_counter=world.now))
         monkeypatch.setattr(runner.system, "running_time", world.now)
         self.replies, self.streams = {}, {}
