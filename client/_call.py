@@ -13,7 +13,12 @@ from taquin.protocol.signatures import Map, OnProgress, Outcome, encode
 
 MAX_UNREAD_UPDATES = 64
 _OF_THE_MOVES = ("moves", "length", "counts", "solver", "heuristic", "weight")
-_TIMED_BY_DEFAULT = {"solve": names.SOLVE_SECONDS, "hint": names.HINT_SECONDS, "scramble": names.SCRAMBLE_SECONDS, "review": names.REVIEW_SECONDS}
+_TIMED_BY_DEFAULT = {
+    "solve": names.SOLVE_SECONDS,
+    "hint": names.HINT_SECONDS,
+    "scramble": names.SCRAMBLE_SECONDS,
+    "review": names.REVIEW_SECONDS,
+}
 
 
 class Call:

@@ -32,7 +32,7 @@ def general_strategy(state: SolveState) -> Strategy:
     params, solver = state.params, state.params.solver
     if solver == "weighted-astar":
         raise InvalidParamsError(f"weighted-astar does not solve boards {_RULES}: use auto, beam, astar or idastar")
-    if params.options.heuristic not in (None, "pattern-db"):
+    if params.options.heuristic not in (None, "pattern-db") or params.options.function is not None:
         raise InvalidParamsError(f"boards {_RULES} have only the heuristic pattern-db: leave the option out")
     if params.all_solutions:
         raise InvalidParamsError(f"all_solutions does not count for boards {_RULES}: optimal gives one shortest")

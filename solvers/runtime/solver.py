@@ -160,6 +160,7 @@ class Solver:
     hint = method_of(signatures.hint, _reply)
     scramble = method_of(signatures.scramble, _reply)
     verify = method_of(signatures.verify, _reply)
+    review = method_of(signatures.review, _reply)
     prepare = method_of(signatures.prepare, _reply)
 
 

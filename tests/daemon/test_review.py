@@ -105,7 +105,9 @@ def test_games_under_every_combination_of_rules_agree_with_breadth_first_search(
 def test_two_clicks_that_could_have_been_one_slide_are_a_mistake(connection):
     board = [[1, 2, 3], [4, 5, 6], [0, 7, 8]]
     for limit in (0, AMPLE):
-        review = connection.call("review", board=board, moves=[7, 8], notation="numbers", metric="multi", time_limit=limit)
+        review = connection.call(
+            "review", board=board, moves=[7, 8], notation="numbers", metric="multi", time_limit=limit
+        )
         assert review["remaining"] == [1, 1, 0] and review["mistakes"] == [{"at": 0, "cost": 1, "better": 8}]
 
 

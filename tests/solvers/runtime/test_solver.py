@@ -33,7 +33,7 @@ def outcome(method, *arguments, **keywords):
     return {name: value for name, value in fields.items() if name not in INCIDENTAL}
 
 
-@pytest.mark.parametrize("name", ["solve", "stream", "hint", "scramble", "verify", "prepare"])
+@pytest.mark.parametrize("name", ["solve", "stream", "hint", "scramble", "verify", "review", "prepare"])
 def test_it_has_the_clients_arguments(name):
     assert inspect.signature(getattr(Solver, name)) == inspect.signature(getattr(Client, name))
 
@@ -52,6 +52,7 @@ def test_it_has_the_clients_arguments(name):
         ("hint", [[[1, 2, 3], [4, 5, 6], [0, 7, 8]]], {"time_limit": 30, "notation": "tile"}),
         ("scramble", [4, 4], {"seed": 3, "distance": 30}),
         ("scramble", [30, 30], {"seed": 3}),
+        ("solve", [[[2, 1, 3], [0, 4, 5]]], {"alike": [[1, 2]], "optimal": True}),
         ("verify", [HARD, "R2"], {}),
     ],
 )
