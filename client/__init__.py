@@ -23,6 +23,7 @@ __all__ = [
     "BusyError",
     "Client",
     "DaemonError",
+    "Grid",
     "Hint",
     "InternalError",
     "InvalidBoardError",
@@ -46,12 +47,14 @@ if TYPE_CHECKING:
     from taquin.client._async import AsyncClient, AsyncStream
     from taquin.client._blocking import Client, Stream
     from taquin.client._launch import start_daemon
+    from taquin.protocol.grid import Grid
 else:
-    _HOMES = {"Client": "_blocking", "Stream": "_blocking", "AsyncClient": "_async", "AsyncStream": "_async"}
-    _HOMES["start_daemon"] = "_launch"
+    _HOMES = {"start_daemon": "client._launch", "Grid": "protocol.grid"}
+    _HOMES |= dict.fromkeys(("Client", "Stream"), "client._blocking")
+    _HOMES |= dict.fromkeys(("AsyncClient", "AsyncStream"), "client._async")
 
     def __getattr__(name: str) -> object:
         """Most of the command line's time goes to imports, so it decides when zmq is imported, and skips asyncio."""
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return getattr(import_module(f"taquin.{_HOMES[name]}"), name)

@@ -5,7 +5,16 @@ from typing import Any, Self
 
 
 class _Result:
+    __slots__ = ("_params",)  # of its request, for a picture. As a slot it stays out of `vars` and `asdict`.
     __dataclass_fields__: dict[str, Any]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def _picture(self, fields: dict[str, Any], caption: str | None = None) -> str | None:
+        from taquin.protocol.grid import picture
+
+        return picture(getattr(self, "_params", {}) | fields, caption)
 
     @classmethod
     def from_wire(cls, wire: dict[str, Any]) -> Self:
@@ -37,6 +46,12 @@ class Solution(_Result):
     count: int | None = None
     first_moves: list[Any] | None = None
 
+    def _repr_svg_(self) -> str | None:
+        moves = {"moves": self.moves, "notation": self.notation, "metric": self.metric}
+        unit = "slide" if self.metric == "multi" else "move"
+        quality = "optimal" if self.optimal else f"lower bound {self.lower_bound}"
+        return self._picture(moves, f"{self.length} {unit}{'s' * (self.length != 1)}, {quality}")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Progress(_Result):
@@ -66,6 +81,9 @@ class Scramble(_Result):
 
     board: list[list[int]]
     seed: int
+
+    def _repr_svg_(self) -> str | None:
+        return self._picture({"board": self.board})
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,11 +40,17 @@ class Request(Generic[T]):
     """A method to call, and how to read what comes of it."""
 
     def __init__(self, method: str, params: Map | None, read: Callable[[Map], T]) -> None:
-        self.method, self.read = method, read
+        self.method, self._read = method, read
         self.params = {name: value for name, value in (params or {}).items() if value is not None}
         self.on_progress: OnProgress | None = self.params.pop("on_progress", None)
         if self.on_progress:
             self.params["stream"] = True
+
+    def read(self, wire: Map) -> T:
+        result = self._read(wire)
+        if isinstance(result, Solution | Scramble):
+            object.__setattr__(result, "_params", self.params)
+        return result
 
 
 class Batch(Generic[T]):
@@ -210,6 +216,12 @@ def encode(message: Map, method: str) -> bytes:
         raise InvalidParamsError(f"the parameters of {method} cannot be sent: {error}") from None
     check_length(len(frame))
     return frame
+
+
+def as_on_the_wire(params: Map, method: str) -> Map:
+    """With arrays and tuples as lists, so that they mean in this process what they would to a daemon."""
+    plain: Map = msgpack.unpackb(encode(params, method), strict_map_key=False)
+    return plain
 
 
 def _plain(value: Any) -> Any:

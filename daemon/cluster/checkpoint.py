@@ -10,9 +10,9 @@ from taquin.daemon.cluster.durable import accessing, parse_stamped, replace_text
 from taquin.daemon.cluster.plans import proving_of
 from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.metric import Metric
+from taquin.protocol.pausing import complete
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.model.events import Counted
-from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.task import Bound
 from taquin.solvers.plans.solve import SolvePlan
 

@@ -10,8 +10,9 @@ import msgpack
 
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.names import PROGRESS, SOLUTION
+from taquin.protocol.pausing import complete
 from taquin.solvers.model.events import Cancel, Deadline, Event
-from taquin.solvers.model.function_task import FunctionTask, complete
+from taquin.solvers.model.function_task import FunctionTask
 from taquin.solvers.model.resources import Needs
 from taquin.solvers.model.task import Bound, Task
 from taquin.solvers.plans.plan import FunctionPlan, Offer, Phase, Plan

@@ -21,16 +21,6 @@ class FunctionTask(Task):
     wants_loader: bool = False  # and the bytes that it may use, as its last arguments, to run searches of its own
 
 
-def complete(result: Any) -> Any:
-    """What a function returned, run to its end here if it is a generator."""
-    try:
-        while isinstance(result, Generator):
-            next(result)
-    except StopIteration as end:
-        return end.value
-    return result
-
-
 def run(task: FunctionTask, loader: Loader, memory: int) -> Search[Any]:
     result = task.function(*task.arguments, *[loader, memory] * task.wants_loader)
     return (yield from result) if isinstance(result, Generator) else result

@@ -7,11 +7,10 @@ from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
-import msgpack
-
 from taquin.protocol import names, signatures
 from taquin.protocol.errors import DaemonError
 from taquin.protocol.locations import cache_dir
+from taquin.protocol.pausing import complete
 from taquin.protocol.requests import Params, SolveParams, read_params
 from taquin.protocol.results import Progress
 from taquin.protocol.signatures import Map, method_of
@@ -19,7 +18,6 @@ from taquin.solvers.methods.dispatch import start
 from taquin.solvers.methods.hint import Hinter
 from taquin.solvers.methods.request import Host, Reply, Request, to_map
 from taquin.solvers.model.events import Cancel, Provisioned
-from taquin.solvers.model.function_task import complete
 from taquin.solvers.plans.auto import SHORTCUT_CELLS
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.builder import OverCapError, provide
@@ -170,7 +168,7 @@ def _read(call: signatures.Request[Any]) -> Params:
     function = options.get("heuristic") if isinstance(options, Mapping) else None
     if callable(function):
         params = {**params, "options": {**params["options"], "heuristic": None}}
-    params = msgpack.unpackb(signatures.encode(params, call.method), strict_map_key=False)
+    params = signatures.as_on_the_wire(params, call.method)
     if callable(function):
         params["options"]["heuristic"] = function
     read = read_params(call.method, params)

@@ -81,7 +81,7 @@ def _solve(searcher: Searcher, puzzle: Puzzle, report: SolveReport, number: int,
 
 
 def _write_svg(path: str, puzzle: Puzzle, result: dict[str, Any]) -> None:
-    from taquin.client.cli.svg import animate
+    from taquin.protocol.svg import animate
 
     metric = Metric(result["metric"])
     moves = metric.pieces(Replay(puzzle.board, metric).read(result["moves"], result["notation"]))

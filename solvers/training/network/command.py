@@ -13,9 +13,9 @@ from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
 from taquin.protocol.metric import Metric
+from taquin.protocol.pausing import complete
 from taquin.solvers.beams.learned.network import MOST_CELLS, UNIT_BLOCK, WeightsError, read_network
 from taquin.solvers.beams.learned.task import WEIGHTS_VARIABLE, weights_name
-from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.problem import SYMMETRIES, Shape
 from taquin.solvers.training.network.adam import Moments, at_rest
 from taquin.solvers.training.network.devices import Device, NoDeviceError, cpu

@@ -1,11 +1,11 @@
 import pytest
 
 from taquin.protocol.errors import InternalError
+from taquin.protocol.pausing import complete
 from taquin.protocol.requests import read_params
 from taquin.solvers.methods.hint import Hinter
 from taquin.solvers.methods.hint_memory import HintMemory
 from taquin.solvers.methods.request import Host, Request
-from taquin.solvers.model.function_task import complete
 from taquin.solvers.plans.solve import QUICK_MOVES
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.local import drive

@@ -7,9 +7,9 @@ from support.puzzles import random_slides, random_walk
 from taquin.protocol.goal import Goal, standard_goal
 from taquin.protocol.metric import SELECTOR, Metric
 from taquin.protocol.moves import Replay, after, undo
+from taquin.protocol.pausing import complete
 from taquin.protocol.rules import read_puzzle
 from taquin.solvers.methods.hint_memory import STRAY_MOVES, WINDOW, Effort, HintMemory, Way, locate, surroundings
-from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Puzzle
 

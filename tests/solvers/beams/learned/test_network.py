@@ -3,12 +3,12 @@ import pytest
 
 from support.puzzles import CACHE_DIR, shuffled
 from taquin.protocol.metric import Metric
+from taquin.protocol.pausing import complete
 from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.network import MOVE, ONE, WeightsError, read_network, write_network
 from taquin.solvers.beams.learned.state import SCORE, new_beam
 from taquin.solvers.beams.learned.task import LEARNED_BEAMS, SHIPPED_WEIGHTS, weights_path
 from taquin.solvers.compiled import kernels
-from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.paths import letters_of
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.training.network.parameters import OUTPUT_GAIN, ParameterLayout

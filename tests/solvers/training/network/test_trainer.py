@@ -10,8 +10,8 @@ import pytest
 
 from support.puzzles import distances
 from taquin.protocol.metric import Metric
+from taquin.protocol.pausing import complete
 from taquin.solvers.beams.learned.network import read_network
-from taquin.solvers.model.function_task import complete
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.training.network import adam, descent, self_play
 from taquin.solvers.training.network.command import main

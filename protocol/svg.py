@@ -1,11 +1,11 @@
-"""A solution as an animated picture. It needs no script, so it also plays in an <img> and on a code host's page."""
+"""A board as a picture, and a solution as an animated one. It needs no script, so it also plays in an <img>."""
 
 import math
 from collections.abc import Sequence
 from html import escape
 
-from taquin.client.cli.drawing import Colour, tile_colours
 from taquin.protocol.board import Board
+from taquin.protocol.colours import Colour, tile_colours
 from taquin.protocol.goal import Goal
 from taquin.protocol.moves import Replay
 from taquin.protocol.text import Cell
@@ -17,36 +17,56 @@ _SECONDS_A_MOVE, _MOST_SECONDS, _PAUSE_SECONDS = 0.17, 90.0, 1.6
 _MOST_STEPS, _MOST_GLIDES = 1500, 30_000
 
 
+def draw(board: Board, goal: Goal, labels: Sequence[Cell]) -> str:
+    return _picture(board, goal, labels, _tiles(board, goal, labels, [], [], 0), f"A {board.rows}x{board.cols} puzzle")
+
+
 def animate(board: Board, goal: Goal, labels: Sequence[Cell], moves: list[str], title: str | None, caption: str) -> str:
     """`moves` are the blank's letters for each move, whose tiles glide together."""
     steps = _steps(board, moves)
     playing = min(len(moves) * _SECONDS_A_MOVE, _MOST_SECONDS)
     seconds = playing + 2 * _PAUSE_SECONDS
     times = [(_PAUSE_SECONDS + playing * step / max(len(steps), 1)) / seconds for step in range(len(steps) + 1)]
-    inner_width, inner_height = board.cols * _CELL - _GAP, board.rows * _CELL - _GAP
-    width, height = max(inner_width + 2 * _MARGIN, _LEAST_WIDTH), inner_height + 2 * _MARGIN + _FOOTER
-    scale = min(1, _MOST_PIXELS / max(width, height))
-    longest = max((len(str(labels[tile])) for tile in board.tiles if tile), default=1)
+    width, height = _size(board, has_footer=True)
     bar = f'x="{_MARGIN}" y="{height - _FOOTER}" height="4" rx="2"'
+    return _picture(
+        board,
+        goal,
+        labels,
+        _tiles(board, goal, labels, steps, times, seconds),
+        f"{title or f'A {board.rows}x{board.cols} puzzle'}: {caption}",
+        f'<rect {bar} width="{width - 2 * _MARGIN}" fill="#363c55"/>',
+        f'<rect {bar} width="0" fill="#e8eaf2"><animate attributeName="width" dur="{seconds:.2f}s"'
+        f' repeatCount="indefinite" values="0;0;{width - 2 * _MARGIN};{width - 2 * _MARGIN}"'
+        f' keyTimes="0;{times[0]:.5f};{times[-1]:.5f};1"/></rect>',
+        f'<text x="{width / 2:g}" y="{height - 16}" font-size="15" fill="#c3c8dc">{escape(caption)}</text>',
+    )
+
+
+def _size(board: Board, *, has_footer: bool) -> tuple[int, int]:
+    width, height = (side * _CELL - _GAP + 2 * _MARGIN for side in (board.cols, board.rows))
+    return (max(width, _LEAST_WIDTH), height + _FOOTER) if has_footer else (width, height)
+
+
+def _picture(board: Board, goal: Goal, labels: Sequence[Cell], tiles: list[str], title: str, *footer: str) -> str:
+    width, height = _size(board, has_footer=bool(footer))
+    scale, left = min(1, _MOST_PIXELS / max(width, height)), (width - board.cols * _CELL + _GAP) / 2
+    longest = max((len(str(labels[tile])) for tile in board.tiles if tile), default=1)
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width * scale:.0f}"'
             f' height="{height * scale:.0f}" role="img" font-family="system-ui,Segoe UI,Helvetica,Arial,sans-serif"'
             ' text-anchor="middle">',
-            f"<title>{escape(title or f'A {board.rows}x{board.cols} puzzle')}: {escape(caption)}</title>",
+            f"<title>{escape(title)}</title>",
             f'<defs><g id="tile"><rect y="3" width="{_CELL - _GAP}" height="{_CELL - _GAP - 3}" rx="10" opacity=".55"/>'
             f'<rect width="{_CELL - _GAP}" height="{_CELL - _GAP - 3}" rx="10"/></g></defs>',
             f'<rect width="{width}" height="{height}" rx="18" fill="#1c2030"/>',
-            f'<g transform="translate({(width - inner_width) / 2:g} {_MARGIN})" font-size="{min(26, 68 // longest)}"'
+            f'<g transform="translate({left:g} {_MARGIN})" font-size="{min(26, 68 // longest)}"'
             ' font-weight="700" fill="#1c2030">',
             *_floor(goal),
-            *_tiles(board, goal, labels, steps, times, seconds),
+            *tiles,
             "</g>",
-            f'<rect {bar} width="{width - 2 * _MARGIN}" fill="#363c55"/>',
-            f'<rect {bar} width="0" fill="#e8eaf2"><animate attributeName="width" dur="{seconds:.2f}s"'
-            f' repeatCount="indefinite" values="0;0;{width - 2 * _MARGIN};{width - 2 * _MARGIN}"'
-            f' keyTimes="0;{times[0]:.5f};{times[-1]:.5f};1"/></rect>',
-            f'<text x="{width / 2:g}" y="{height - 16}" font-size="15" fill="#c3c8dc">{escape(caption)}</text>',
+            *footer,
             "</svg>\n",
         ]
     )
