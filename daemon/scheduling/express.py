@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgpack
 
 from taquin.daemon.scheduling.scheduler import Scheduler
-from taquin.daemon.scheduling.worker_handle import WorkerHandle
+from taquin.daemon.scheduling.worker_handle import PROOF_COST, ExpressSolve, WorkerHandle
 from taquin.daemon.workers.messages import ExpressResult
 from taquin.protocol.wire import RequestId, read_id
 from taquin.solvers.methods.request import Request
@@ -18,7 +18,6 @@ from taquin.solvers.plans.auto import SHORTCUT_CELLS
 
 _LONGEST_FRAME = 250
 _LOOKUP_CELLS = 10  # a larger board takes a proof
-_PROOF_COST = 60  # in lookups
 _ROOM = 500  # of one worker, in lookups: some tens of milliseconds
 
 
@@ -52,36 +51,33 @@ class ExpressLane:
 
     def admit(self, request: Request, frame: bytes, small: Glance, on_result: Callable[[ExpressResult], None]) -> bool:
         """False if it must go the ordinary way."""
-        cost, client = 1 if small.cells <= _LOOKUP_CELLS else _PROOF_COST, request.client
+        is_proof, client = small.cells > _LOOKUP_CELLS, request.client
         # A proof is a search, and must not go before other clients' searches, nor those of a higher priority.
-        if cost > 1 and any(
+        if is_proof and any(
             other.client != client or (small.is_background and not other.is_background)
             for other in self._scheduler.requests
         ):
             return False
         worker = min(self._scheduler.workers, key=_wait)
-        if not worker.is_up or worker.express_cost + cost > _ROOM:
+        if not worker.is_up or worker.express_cost + (PROOF_COST if is_proof else 1) > _ROOM:
             return False
-        has_many_proofs = worker.express_cost - len(worker.express) >= _PROOF_COST
-        if has_many_proofs and any(each > 1 and other != client for each, other, _ in worker.express):
+        if worker.express_proofs > 1 and any(each.is_proof and each.client != client for each in worker.express):
             return False  # as an ordinary request it waits for one of them at most
-        worker.express.append((cost, client, on_result))
-        worker.express_cost += cost
-        worker.outbox.append((frame, request.arrived, cost == 1))
+        worker.express.append(ExpressSolve(client, is_proof, on_result))
+        worker.express_proofs += is_proof
+        worker.outbox.append((frame, request.arrived, not is_proof))
         return True
 
     def take(self, worker: WorkerHandle, result: ExpressResult) -> None:
-        cost, _, on_result = worker.express.popleft()
-        worker.express_cost -= cost
-        on_result(result)
+        solve = worker.express.popleft()
+        worker.express_proofs -= solve.is_proof
+        solve.on_result(result)
 
     def recall(self) -> None:
         """Have all go on as ordinary requests, without waiting for the workers, whose results are then ignored."""
-        for worker in self._scheduler.workers:
-            for _ in range(len(worker.express)):
-                cost, client, on_result = worker.express.popleft()
-                worker.express.append((cost, client, lambda result: None))
-                on_result(None)
+        for solve in [solve for worker in self._scheduler.workers for solve in worker.express]:
+            on_result, solve.on_result = solve.on_result, bool
+            on_result(None)
 
 
 def _wait(worker: WorkerHandle) -> float:

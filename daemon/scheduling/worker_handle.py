@@ -4,7 +4,6 @@ import math
 from collections import Counter, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from taquin.daemon.workers.messages import Command, ExpressResult
 from taquin.solvers.methods.request import Request
@@ -19,8 +18,16 @@ MAX_FIRST_ANSWERS = 2  # slow ones, as for a 100x100, beyond MAX_SEARCHES
 LONG_SECONDS = 0.5
 MAX_QUICK = 48  # tasks that are sent ahead
 _LOOKUPS_A_QUICK_TASK = 24  # waking a second worker for fewer costs more than it saves
+PROOF_COST = 60  # of a small board's, in lookups
 
-ExpressEntry: TypeAlias = tuple[int, Hashable, Callable[[ExpressResult], object]]  # its cost, client and taker
+
+@dataclass(slots=True)
+class ExpressSolve:
+    """A request that a worker has been sent whole."""
+
+    client: Hashable
+    is_proof: bool  # or else a lookup
+    on_result: Callable[[ExpressResult], object]
 
 
 @dataclass(eq=False, slots=True)
@@ -45,8 +52,8 @@ class WorkerHandle:
     outbox: list[Command] = field(default_factory=list)
     loading: Counter[Loadable] = field(default_factory=Counter)  # the loads that it has not answered
     quick: set[Assignment] = field(default_factory=set)  # it runs these before anything else
-    express: deque[ExpressEntry] = field(default_factory=deque)
-    express_cost: int = 0
+    express: deque[ExpressSolve] = field(default_factory=deque)
+    express_proofs: int = 0  # how many of those are proofs
     held: dict[Request, Assignment] = field(default_factory=dict)
     current: Assignment | None = None  # the one of those that is not paused
     turn_ends: float = 0.0
@@ -55,6 +62,11 @@ class WorkerHandle:
     @property
     def granted(self) -> int:
         return sum(assignment.memory for assignment in self.held.values())
+
+    @property
+    def express_cost(self) -> int:
+        """In lookups."""
+        return len(self.express) + (PROOF_COST - 1) * self.express_proofs
 
     @property
     def load(self) -> float:
