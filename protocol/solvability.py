@@ -6,10 +6,10 @@ that is one block allows everything (Kornhauser, Miller and Spirakis, 1984).
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import StrEnum
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from taquin.protocol.classes import ANYTHING, BLANK, ClassedBoard
 from taquin.protocol.errors import UnsolvableError
@@ -89,18 +89,20 @@ def blanks_in(board: ClassedBoard, region: Region) -> list[int]:
     return [cell for cell in region.cells if board.tiles[cell] == BLANK]
 
 
-def ends(board: ClassedBoard, region: Region, blocks: Sequence[Block]) -> Iterator[tuple[int, Obstacle | None]]:
+def ends(
+    board: ClassedBoard, region: Region, blocks: Sequence[Block], order: Callable[[int], Any] | None = None
+) -> Iterator[tuple[int, Obstacle | None]]:
     """Each cell where a region's only blank may end, and what prevents a solution that leaves it there."""
 
     @cache
     def obstacle(index: int, end: int) -> Obstacle | None:
         return _block_obstacle(board, blocks[index], end)
 
-    for end in blank_homes(board, region.cells):
+    for end in sorted(_blank_homes(board, region.cells), key=order):
         yield end, _gravest([obstacle(*pair) for pair in enumerate(exits(blocks, end))])
 
 
-def blank_homes(board: ClassedBoard, cells: Sequence[int]) -> list[int]:
+def _blank_homes(board: ClassedBoard, cells: Sequence[int]) -> list[int]:
     """Of these cells, the ones that accept a blank and can have one without leaving another cell short."""
     blank_like = BLANK, board.like_blank
     homes = [cell for cell in cells if board.wanted[cell] in blank_like]

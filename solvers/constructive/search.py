@@ -5,34 +5,42 @@ is the caller's top left.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from taquin.protocol.moves import opposite
 from taquin.solvers.constructive.grid import Grid
 from taquin.solvers.constructive.line import Line, View
+from taquin.solvers.constructive.rules import solve_by_regions
 from taquin.solvers.constructive.task import Fringe, Rows
 from taquin.solvers.model.problem import Problem, Shape
-from taquin.solvers.model.task import Context, Found, Search
+from taquin.solvers.model.task import Context, Found, Search, in_slices
 
 _TILES_A_SLICE = 32
 _UNDOES = {ord(letter): opposite(letter) for letter in "UDLR"}
 
 
 def run(task: Rows | Fringe, context: Context) -> Search[None]:
-    if context.problem.tiles == tuple(range(context.problem.shape.cells)):
-        yield Found("")  # the blank's way to a corner need not be the way that it comes back
+    method = partial(_pieces, alternate=isinstance(task, Fringe))
+    if context.classed is not None:
+        yield from in_slices(solve_by_regions(context.classed, context.problem.shape.metric, method))
         return
-    problem, walk_home = context.problem.cornered() if context.problem.shape.home else (context.problem, "")
     moves = bytearray()
-    for count, piece in enumerate(_pieces(problem, alternate=isinstance(task, Fringe)), 1):
+    for count, piece in enumerate(method(context.problem), 1):
         _append(moves, piece)
         if count % _TILES_A_SLICE == 0:
             yield None
-    _append(moves, walk_home)
     yield Found(moves.decode())
 
 
 def _pieces(problem: Problem, alternate: bool) -> Iterator[str]:
     """A solution, about a tile at a time."""
+    if not problem.is_solved:  # the blank's way to a corner need not be the way that it comes back
+        cornered, walk_home = problem.cornered() if problem.shape.home else (problem, "")
+        yield from _cornered_pieces(cornered, alternate)
+        yield walk_home
+
+
+def _cornered_pieces(problem: Problem, alternate: bool) -> Iterator[str]:
     shape, grid = problem.shape, Grid(problem)
     if 1 in (shape.rows, shape.cols):
         yield ("L" if shape.rows == 1 else "U") * grid.blank

@@ -9,7 +9,7 @@ import math
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar, cast
 
 from taquin.protocol.classes import ClassedBoard
 from taquin.solvers.model.problem import Problem
@@ -98,3 +98,16 @@ class Pace:
         ratio = SLICE_SECONDS / (time.perf_counter() - self._began + 1e-9)
         # A call that ended early says little, so the size grows slowly and only so far.
         self.steps = min(max(int(self.steps * min(max(ratio, 0.5), 1.25)) + 1, 1), 1 << 17)
+
+
+def in_slices(search: Search[Outcome]) -> Search[Outcome]:
+    """Passes on one pause a slice, for Python code that offers many more."""
+    pause_at = time.perf_counter() + SLICE_SECONDS
+    while True:
+        try:
+            event = next(search)
+        except StopIteration as end:
+            return cast(Outcome, end.value)
+        if event is not None or time.perf_counter() >= pause_at:
+            yield event
+            pause_at = time.perf_counter() + SLICE_SECONDS

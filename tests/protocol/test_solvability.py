@@ -8,7 +8,7 @@ import pytest
 from support.rules import random_case, reachable, shortest, small_case
 from taquin.protocol.classes import BLANK, WALL, ClassedBoard
 from taquin.protocol.errors import TooLargeError
-from taquin.protocol.scramble import _Random
+from taquin.protocol.scramble.walk import Random
 from taquin.protocol.shuffling import shuffle_solved
 from taquin.protocol.solvability import find_obstacle, is_decided
 
@@ -89,7 +89,7 @@ def test_walls_have_a_limit_on_size_and_open_boards_have_none():
 
 
 def deal(solved, seed):
-    sources = shuffle_solved(solved, _Random(str(seed)))
+    sources = shuffle_solved(solved, Random(str(seed)))
     assert sorted(sources) == list(range(len(sources)))
     return solved._replace(tiles=tuple(solved.tiles[source] for source in sources))
 

@@ -1,0 +1,120 @@
+"""Ways to see a board with several blanks as one with a single blank, and one without walls as a plain problem."""
+
+import random
+from collections.abc import Callable, Generator
+from heapq import heappop, heappush
+from itertools import combinations
+from math import factorial, prod
+from typing import NamedTuple
+
+from taquin.protocol.classes import ANYTHING, BLANK, ClassedBoard
+from taquin.protocol.floor import Region, adjacent, regions
+from taquin.protocol.metric import Metric
+from taquin.protocol.solvability import blanks_in, ends
+from taquin.solvers.model.problem import Problem, Shape, Symmetry, canonical
+from taquin.solvers.naming.matching import match, swap_cost
+from taquin.solvers.naming.recorder import Recorder
+
+_MOST_OPENING_MOVES = 8
+_MOST_BLANKS_TRIED = 3
+_MOST_SWAPS = 24
+
+
+class Lone(NamedTuple):
+    """A board that one blank can solve. Any other blanks have become tiles that are like it."""
+
+    board: ClassedBoard
+    blank: int
+    end: int  # a cell where it can end
+
+
+class Naming(NamedTuple):
+    blank: int
+    destinations: tuple[int, ...]  # for each cell
+
+    def problem(self, rows: int, cols: int, metric: Metric) -> tuple[Problem, Symmetry]:
+        """The canonical problem, and the symmetry that led to it."""
+        end = self.destinations[self.blank]
+        symmetry = canonical(rows, cols, end, metric)[1]
+        return Problem(Shape(rows, cols, end, metric), self.destinations).turned(symmetry), symmetry
+
+
+def single_out_blank(recorder: Recorder, region: Region) -> Generator[None, None, Lone | None]:
+    """Find a blank that can solve the region alone, after a few moves of the others if need be.
+
+    In a region of one block, one move is always enough: two blanks on cells of one colour differ in parity.
+    """
+    chance = random.Random(0)
+    for _ in range(_MOST_OPENING_MOVES):
+        board = recorder.board
+        blanks = blanks_in(board, region)
+        for blank in blanks[:_MOST_BLANKS_TRIED]:
+            alone = _without_other_blanks(board, blank)
+            for end, obstacle in ends(alone, region, region.blocks(blank), _preference(board)):
+                if obstacle is None:
+                    return Lone(alone, blank, end)
+                yield None
+        moves = [(blank, cell) for blank in blanks for cell in adjacent(blank, board.rows, board.cols)]
+        yield from recorder.follow(chance.choice([move for move in moves if board.tiles[move[1]] > BLANK]))
+    return None
+
+
+def cheapest_naming(lone: Lone) -> Generator[None, None, Naming]:
+    """For a board without walls."""
+    (region,) = regions(lone.board)
+    destinations = yield from match(lone.board, region.blocks(lone.blank)[0], lone.end)
+    return Naming(lone.blank, tuple(map(destinations.__getitem__, region.cells)))
+
+
+def cheap_namings(lone: Lone, count: int) -> Generator[None, None, list[Naming]]:
+    """Up to so many solvable ones, about the cheapest first. `count_namings` of them are all that there are."""
+    first = yield from cheapest_naming(lone)
+    if count == 1:
+        return [first]
+    board, cols = lone.board, lone.board.cols
+    swaps = [pair for cells in _alike_cells(board) for pair in combinations(cells, 2)]
+    if count != count_namings(board):
+        swaps = sorted(swaps, key=lambda pair: swap_cost(first.destinations, pair, cols))[:_MOST_SWAPS]
+    found, seen, heap = list[Naming](), {first.destinations}, [(0.0, True, first.destinations)]
+    while heap and len(found) < count:
+        cost, is_solvable, destinations = heappop(heap)
+        found += [Naming(lone.blank, destinations)] * is_solvable
+        for one, other in swaps:
+            swapped = list(destinations)
+            swapped[one], swapped[other] = swapped[other], swapped[one]
+            if (child := tuple(swapped)) not in seen:
+                seen.add(child)
+                heappush(heap, (cost + swap_cost(destinations, (one, other), cols), not is_solvable, child))
+        yield None
+    return found
+
+
+def count_namings(board: ClassedBoard) -> int | None:
+    """Of an open rectangle with one blank that has one end: the solvable ones. Every solution solves one of them."""
+    if board.like_blank or ANYTHING in board.wanted or board.tiles.count(BLANK) > 1:
+        return None
+    return max(prod(factorial(len(cells)) for cells in _alike_cells(board)) // 2, 1)
+
+
+def _alike_cells(board: ClassedBoard) -> list[list[int]]:
+    classes: dict[int, list[int]] = {}
+    for cell, tile in enumerate(board.tiles):
+        classes.setdefault(tile, []).append(cell)
+    return [cells for cells in classes.values() if len(cells) > 1]
+
+
+def _without_other_blanks(board: ClassedBoard, blank: int) -> ClassedBoard:
+    if board.tiles.count(BLANK) == 1:
+        return board
+    like_blank = board.like_blank or max(board.tiles) + 1
+    tiles = tuple(like_blank if tile == BLANK and cell != blank else tile for cell, tile in enumerate(board.tiles))
+    return board._replace(tiles=tiles, like_blank=like_blank)
+
+
+def _preference(board: ClassedBoard) -> Callable[[int], tuple[bool, float]]:
+    """Of the blank's ends: a corner, for which there are networks, and far from the cells that are to be filled."""
+    rows, cols = board.rows, board.cols
+    places = [divmod(cell, cols) for cell, wanted in enumerate(board.wanted) if wanted > BLANK] or [(0, 0)]
+    middle_row, middle_col = (sum(line) / len(places) for line in zip(*places, strict=True))
+    corners = {0, cols - 1, rows * cols - cols, rows * cols - 1}
+    return lambda end: (end not in corners, -abs(end // cols - middle_row) - abs(end % cols - middle_col))
