@@ -37,8 +37,8 @@ def _next_permutation(order: list[int], wanted: list[int], wrong: list[int], siz
     if size == 3:
         return [*first, next(place for place in (wanted.index(order[wrong[0]]), *wrong) if place not in first)]
     useful = ([place, order.index(wanted[place])] for place in wrong)
-    any_pair = [place for place in range(4) if place not in first][:2]
-    return first + next((pair for pair in useful if set(first).isdisjoint(pair)), any_pair)
+    right = [place for place in range(len(order)) if place not in wrong]  # two of these, swapped now and back next
+    return first + next((pair for pair in useful if set(first).isdisjoint(pair)), right[:2])
 
 
 def _commutator(mover: Mover, ring: list[int], ear: Ear) -> Generator[None, None, tuple[list[int], int]]:
