@@ -180,10 +180,7 @@ class SolvePlan(Plan):
         tasks: list[Task] = []
         if params.known is not None:
             tasks.append(FunctionTask(function=Puzzle.read_known, arguments=(self.puzzle, params.known)))
-        if not params.goal.is_plain:
-            if self._is_trivial:
-                tasks.append(FunctionTask(function=Puzzle.check, arguments=(self.puzzle, "", Rows.solver)))
-        elif params.solver == "rows" or self._is_trivial:
+        if params.solver == "rows" or self._is_trivial:
             tasks.append(Rows())
         elif params.solver == "fringe" or (params.solver == "auto" and params.known is None):
             tasks.append(_FRINGE)
