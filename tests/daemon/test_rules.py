@@ -95,7 +95,7 @@ def test_a_first_answer_comes_without_time_in_the_default_notation(connection, m
 def test_following_hints_ends_even_for_a_player_who_strays(connection, metric):
     for params, board, length in cases(metric):
         if length is None:
-            assert connection.error("hint", params)["data"]["kind"] == "unsolvable", params
+            assert connection.error("hint", params, time_limit=30)["data"]["kind"] == "unsolvable", params
             continue
         tiles, rng, most = [tile for row in params["board"] for tile in row], random.Random(length), length
         while True:
