@@ -1,5 +1,5 @@
 import random
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import pytest
 
@@ -24,7 +24,7 @@ def check_sums(review):
     """What holds of every review, proven or not."""
     remaining, length = review["remaining"], review["length"]
     assert len(remaining) == len(review["played"]) + 1 == length + 1
-    costs = [1 + after - before for before, after in zip(remaining, remaining[1:], strict=False)]
+    costs = [1 + after - before for before, after in pairwise(remaining)]
     assert all(0 <= cost <= 2 for cost in costs)
     assert [(one["at"], one["cost"]) for one in review["mistakes"]] == [pair for pair in enumerate(costs) if pair[1]]
     assert review["excess"] == sum(costs) and review["best"]["length"] == remaining[0]
