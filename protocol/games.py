@@ -1,5 +1,6 @@
 """A game to review: its limits, and where it began if only its moves are given."""
 
+import math
 from itertools import accumulate, product
 
 from taquin.protocol.board import Board
@@ -45,7 +46,7 @@ def smallest_size(goal_name: str, moves: Moves, notation: str) -> tuple[int, int
     check_size(*least)
     # A larger board helps only where the blank's home is not in a corner.
     growth = 2 if goal_name == "snail" else 1
-    for rows, cols in sorted(product(*(range(side, growth * side + growth) for side in least)), key=_cells):
+    for rows, cols in sorted(product(*(range(side, growth * side + growth) for side in least)), key=math.prod):
         if rows * cols <= MAX_REVIEWED_CELLS and max(rows, cols) <= MAX_SIDE:
             row, col = divmod(read_goal(goal_name, rows, cols).blank, cols)
             if up <= row < rows - down and left <= col < cols - right:
@@ -83,7 +84,3 @@ def _extent(moves: str, axis: str) -> tuple[int, int]:
     """How far the blank gets from its start in each of these two directions."""
     places = list(accumulate(((letter == axis[1]) - (letter == axis[0]) for letter in moves), initial=0))
     return -min(places), max(places)
-
-
-def _cells(size: tuple[int, int]) -> int:
-    return size[0] * size[1]
