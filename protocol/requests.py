@@ -70,7 +70,7 @@ class HintParams:
 class ScrambleParams:
     goal: Goal
     seed: int | None
-    distance: int | None
+    distance: int | tuple[int, int] | None  # or the least and the most
     time_limit: float
     stream: bool
     metric: Metric = Metric.SINGLE
@@ -171,11 +171,21 @@ def _read_scramble(params: Any) -> ScrambleParams:
     return ScrambleParams(
         _sized_goal(given),
         given.integer("seed", 0, limits.MAX_SEED),
-        given.integer("distance", 0, limits.MAX_DISTANCE),
+        _distance(given),
         given.seconds("time_limit", SCRAMBLE_SECONDS),
         given.flag("stream"),
         _metric(given),
     )
+
+
+def _distance(given: Fields) -> int | tuple[int, int] | None:
+    if not isinstance(span := given.get("distance"), list):
+        return given.integer("distance", 0, limits.MAX_DISTANCE)
+    if len(span) != 2 or not all(map(is_whole, span)) or not 0 <= span[0] <= span[1] <= limits.MAX_DISTANCE:
+        raise InvalidParamsError(
+            f"a range for distance must be [least, most]: two whole numbers from 0 to {limits.MAX_DISTANCE}, in order"
+        )
+    return int(span[0]), int(span[1])
 
 
 def _read_verify(params: Any) -> VerifyParams:

@@ -81,6 +81,7 @@ class Scramble(_Result):
 
     board: list[list[int]]
     seed: int
+    distance: int | None = None  # if a range was asked for
 
     def _repr_svg_(self) -> str | None:
         return self._picture({"board": self.board})

@@ -135,11 +135,11 @@ def scramble(
     locked: Tiles | None = None,
     board: Rows | None = None,
     seed: int | None = None,
-    distance: int | None = None,
+    distance: int | Sequence[int] | None = None,
     time_limit: float | None = None,
     on_progress: OnProgress | None = None,
 ) -> Request[Scramble]:
-    """A uniformly random solvable board, or one exactly `distance` from the goal, counted in `metric`."""
+    """A uniformly random solvable board, or one exactly `distance` from the goal. That may be a (least, most) pair."""
     return Request("scramble", locals(), Scramble.from_wire)
 
 

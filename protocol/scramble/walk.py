@@ -48,7 +48,8 @@ def require_within(goal: Goal, distance: int, farthest: int | None, metric: Metr
     if farthest is not None and distance > farthest:
         raise InvalidParamsError(
             f"distance is {distance}, but no {goal.rows}x{goal.cols} board is more than"
-            f" {farthest} {metric.unit}{'s' * (farthest != 1)} from this goal"
+            f" {farthest} {metric.unit}{'s' * (farthest != 1)} from this goal",
+            farthest=farthest,
         )
 
 

@@ -143,9 +143,9 @@ class FakeWorker:
         run.deadline, run.rate = start.deadline, start.rate or 1
         return run
 
-    def _scramble(self, goal, seed, distance, metric, loader, memory):
-        yield from [None] * distance
-        return goal if self.resources.kernels else None
+    def _scramble(self, goal, seed, span, metric, loader, memory):
+        yield from [None] * span[0]
+        return (goal, span[0]) if self.resources.kernels else None
 
     def _load(self, item):
         if isinstance(item, str):
