@@ -91,6 +91,7 @@ class ReviewPlan(Plan):
         usable = offer.seconds * _USABLE_FRACTION - _SPARE_SECONDS
         share = usable * offer.workers / unproven
         each = self._least * float(_GROWTH) ** (min(stretch.rounds, _LAST_GROWING_ROUND) - 1)
+        each = max(each, _GROWTH * min(stretch.unproven.values()))
         each = share if 3 * each > share else each
         total = min(max(each * len(stretch.unproven), self._least), usable, offer.longest)
         return Budget(total, min(max(total / len(stretch.unproven), self._least), total))
