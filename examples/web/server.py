@@ -1,4 +1,4 @@
-"""A puzzle page with hints and live solutions. Run `python server.py`, and open the address that it prints."""
+"""A puzzle page with hints, live solutions and reviews. Run `python server.py`, and open the address it prints."""
 
 import argparse
 import asyncio
@@ -43,8 +43,10 @@ async def solve(request: web.Request) -> web.StreamResponse:
     """One line of JSON for each shorter solution. A visitor who leaves cancels this handler, and so the search."""
     body = await read_body(request)
     response = web.StreamResponse(headers={"Content-Type": "application/x-ndjson"})
+    client = request.app[CLIENT]
+    solutions = client.stream(board_in(body), known=body.get("known"), time_limit=SOLVE_SECONDS, **rules_in(body))
     try:
-        async for solution in request.app[CLIENT].stream(board_in(body), time_limit=SOLVE_SECONDS, **rules_in(body)):
+        async for solution in solutions:
             await response.prepare(request)  # not before, so that a refusal still gets its status
             await response.write(json.dumps(asdict(solution)).encode() + b"\n")
     except TaquinError as error:
@@ -52,6 +54,14 @@ async def solve(request: web.Request) -> web.StreamResponse:
             raise
         await response.write(json.dumps({"error": error.to_wire()}).encode() + b"\n")
     return response
+
+
+async def review(request: web.Request) -> web.Response:
+    body = await read_body(request)
+    if (board := board_in(body)) is None:  # or the moves would decide its size
+        raise InvalidParamsError("the parameter board is missing")
+    found = await request.app[CLIENT].review(board=board, moves=body.get("moves"), **rules_in(body))
+    return web.json_response(asdict(found))
 
 
 async def read_body(request: web.Request) -> dict[str, Any]:
@@ -65,6 +75,8 @@ async def read_body(request: web.Request) -> dict[str, Any]:
 def board_in(body: dict[str, Any]) -> Any:
     """The daemon checks everything else."""
     board = body.get("board")
+    if isinstance(board, str):  # which the daemon would read, at any size
+        raise InvalidParamsError("the board must be an array of rows")
     if isinstance(board, list) and any(isinstance(part, list) and len(part) > MAX_SIDE for part in (board, *board)):
         raise InvalidParamsError(f"a side can be at most {MAX_SIDE}")
     return board
@@ -95,7 +107,7 @@ def make_app(endpoint: str | None) -> web.Application:
     app = web.Application(middlewares=[report_errors], client_max_size=2**16)
     app.cleanup_ctx.append(keep_client)
     app.add_routes([web.get("/", page), web.static("/static", STATIC)])
-    app.add_routes(web.post(f"/api/{handler.__name__}", handler) for handler in (scramble, hint, solve))
+    app.add_routes(web.post(f"/api/{handler.__name__}", handler) for handler in (scramble, hint, solve, review))
     return app
 
 

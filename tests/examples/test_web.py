@@ -25,10 +25,12 @@ def post(url, route, body, content_type="application/json"):
     return closing(connection.getresponse())
 
 
-def test_the_page_plays_hints_and_streams(url, tmp_path):
-    node, chromium = node_with("tests/examples", "playwright-core"), program("chromium")
-    output_of([node, ROOT / "tests/examples/play_in_browser.js", chromium, url, tmp_path], None)
-    assert len(list(tmp_path.glob("*.png"))) == 3
+@pytest.mark.parametrize(("browser", "command"), [("chrome", "chromium"), ("firefox", "firefox-esr")])
+def test_the_page(browser, command, url, tmp_path):
+    """web_page.js holds the tests, which share one browser."""
+    node = node_with("tests/examples", "puppeteer-core")
+    printed = output_of([node, ROOT / "tests/examples/web_page.js", browser, program(command), url, tmp_path], None)
+    assert "fail 0" in printed and "pass 0" not in printed
 
 
 def test_a_visitor_who_leaves_cancels_the_search(url, daemon):
@@ -50,6 +52,8 @@ def test_a_visitor_who_leaves_cancels_the_search(url, daemon):
     [
         ("solve", {"board": [[2, 1], [3, 0]]}, "application/json", "cannot reach the goal"),
         ("solve", {"board": [list(range(50))]}, "application/json", "at most 8"),
+        ("solve", {"board": "1 2/0 3"}, "application/json", "array of rows"),
+        ("review", {"moves": [3]}, "application/json", "board is missing"),
         ("hint", {}, "application/json", "board is missing"),
         ("scramble", {"side": 100}, "application/json", "at most 8"),
         ("scramble", {"side": 3}, "text/plain", "application/json"),
