@@ -98,11 +98,11 @@ def ends(
     def obstacle(index: int, end: int) -> Obstacle | None:
         return _block_obstacle(board, blocks[index], end)
 
-    for end in sorted(_blank_homes(board, region.cells), key=order):
+    for end in sorted(blank_homes(board, region.cells), key=order):
         yield end, _gravest([obstacle(*pair) for pair in enumerate(exits(blocks, end))])
 
 
-def _blank_homes(board: ClassedBoard, cells: Sequence[int]) -> list[int]:
+def blank_homes(board: ClassedBoard, cells: Sequence[int]) -> list[int]:
     """Of these cells, the ones that accept a blank and can have one without leaving another cell short."""
     blank_like = BLANK, board.like_blank
     homes = [cell for cell in cells if board.wanted[cell] in blank_like]

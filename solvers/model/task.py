@@ -7,7 +7,7 @@ a worker are then all one thing: whether to resume it.
 
 import math
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar, cast
 
@@ -73,6 +73,7 @@ class Context:
     expanded: int = 0
     generated: int = 0
     classed: ClassedBoard | None = None  # under other rules than the plain puzzle's. `problem` then has only its shape.
+    other_starts: Sequence[Problem] = ()  # of the same shape and blank. A search may solve one in place of `problem`.
 
     def collect_counts(self, status: Any) -> int:
         """Move the node counts out of a kernel's status record. Returns how many it had expanded."""

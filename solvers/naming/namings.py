@@ -1,23 +1,25 @@
 """Ways to see a board with several blanks as one with a single blank, and one without walls as a plain problem."""
 
+import math
 import random
 from collections.abc import Callable, Generator
-from heapq import heappop, heappush
+from heapq import heappop, heappush, nsmallest
 from itertools import combinations
-from math import factorial, prod
 from typing import NamedTuple
 
 from taquin.protocol.classes import ANYTHING, BLANK, ClassedBoard
 from taquin.protocol.floor import Region, adjacent, regions
 from taquin.protocol.metric import Metric
-from taquin.protocol.solvability import blanks_in, ends
+from taquin.protocol.solvability import blank_homes, blanks_in, ends
 from taquin.solvers.model.problem import Problem, Shape, Symmetry, canonical
 from taquin.solvers.naming.matching import match, swap_cost
 from taquin.solvers.naming.recorder import Recorder
 
 _MOST_OPENING_MOVES = 8
 _MOST_BLANKS_TRIED = 3
-_MOST_SWAPS = 24
+_MOST_SWAPS = 16
+
+_Swap = tuple[int, int]  # two cells whose tiles trade destinations
 
 
 class Lone(NamedTuple):
@@ -67,18 +69,44 @@ def cheapest_naming(lone: Lone) -> Generator[None, None, Naming]:
 
 
 def cheap_namings(lone: Lone, count: int) -> Generator[None, None, list[Naming]]:
-    """Up to so many solvable ones, about the cheapest first. `count_namings` of them are all that there are."""
-    first = yield from cheapest_naming(lone)
+    """Up to so many solvable ones, about the cheapest first."""
+    first, cols = (yield from cheapest_naming(lone)), lone.board.cols
     if count == 1:
         return [first]
-    board, cols = lone.board, lone.board.cols
-    swaps = [pair for cells in _alike_cells(board) for pair in combinations(cells, 2)]
-    if count != count_namings(board):
-        swaps = sorted(swaps, key=lambda pair: swap_cost(first.destinations, pair, cols))[:_MOST_SWAPS]
+    swaps = nsmallest(_MOST_SWAPS, _swaps(lone.board), key=lambda pair: swap_cost(first.destinations, pair, cols))
+    return (yield from _swapped(first, swaps, cols, count))
+
+
+def has_one_end(board: ClassedBoard) -> bool:
+    """Whether there is one blank and one solved board. Then every solution is one of some naming's, move for move."""
+    return not board.like_blank and ANYTHING not in board.wanted and board.tiles.count(BLANK) == 1
+
+
+def every_naming(board: ClassedBoard) -> Generator[None, None, list[Naming]]:
+    """The solvable ones of a board without walls that `has_one_end`."""
+    first = yield from cheapest_naming(Lone(board, board.tiles.index(BLANK), board.wanted.index(BLANK)))
+    return (yield from _swapped(first, _swaps(board), board.cols, math.inf))
+
+
+def count_namings(board: ClassedBoard, most: int) -> int:
+    """Of `every_naming`, or `most` if that is less."""
+    count = 1
+    for cells in _alike_cells(board):
+        count = min(count * math.factorial(min(len(cells), most)), 2 * most)
+    return max(count // 2, 1)
+
+
+def likely_end(board: ClassedBoard) -> int:
+    """Where `single_out_blank` takes the blank on a board without walls, unless the parity forbids it."""
+    return min(blank_homes(board, range(len(board.tiles))), key=_preference(board))
+
+
+def _swapped(first: Naming, swaps: list[_Swap], cols: int, count: float) -> Generator[None, None, list[Naming]]:
+    """The solvable namings that these swaps lead to, by best-first search. Each swap changes the parity."""
     found, seen, heap = list[Naming](), {first.destinations}, [(0.0, True, first.destinations)]
     while heap and len(found) < count:
         cost, is_solvable, destinations = heappop(heap)
-        found += [Naming(lone.blank, destinations)] * is_solvable
+        found += [Naming(first.blank, destinations)] * is_solvable
         for one, other in swaps:
             swapped = list(destinations)
             swapped[one], swapped[other] = swapped[other], swapped[one]
@@ -89,11 +117,8 @@ def cheap_namings(lone: Lone, count: int) -> Generator[None, None, list[Naming]]
     return found
 
 
-def count_namings(board: ClassedBoard) -> int | None:
-    """Of an open rectangle with one blank that has one end: the solvable ones. Every solution solves one of them."""
-    if board.like_blank or ANYTHING in board.wanted or board.tiles.count(BLANK) > 1:
-        return None
-    return max(prod(factorial(len(cells)) for cells in _alike_cells(board)) // 2, 1)
+def _swaps(board: ClassedBoard) -> list[_Swap]:
+    return [pair for cells in _alike_cells(board) for pair in combinations(cells, 2)]
 
 
 def _alike_cells(board: ClassedBoard) -> list[list[int]]:

@@ -103,9 +103,9 @@ class Lookup(Strategy):
 
 
 class Auto(Strategy):
-    def __init__(self, state: SolveState) -> None:
+    def __init__(self, state: SolveState, proving: Proving | None = None) -> None:
         super().__init__(state)
-        self.proving, self._ladder = Proving(state), WeightLadder(state)
+        self.proving, self._ladder = proving or Proving(state), WeightLadder(state)
         self._shortening = Shortening(state)
         self._beams = Beams(state, kept_back=self._shortening.share)
         self.uses_tables = self.proving.uses_tables

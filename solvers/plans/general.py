@@ -10,6 +10,7 @@ from taquin.solvers.model.events import Ended
 from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import BeamRounds
+from taquin.solvers.plans.naming import OnNamings
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.strategy import SolveState, Strategy
 
@@ -38,11 +39,18 @@ def general_strategy(state: SolveState) -> Strategy:
         raise InvalidParamsError(f"all_solutions does not count for boards {_RULES}: optimal gives one shortest")
     if solver in ("rows", "fringe"):
         return Strategy(state)
+    if _is_better_named(state):
+        return OnNamings(state)
     if solver == "auto":
         return GeneralAuto(state)
     if not _is_searchable(params.goal):
         raise TooLargeError(f"{solver} takes boards {_RULES} of up to {MOST_CELLS} cells: use auto")
     return GeneralBeams(state) if solver == "beam" else GeneralProving(state)
+
+
+def _is_better_named(state: SolveState) -> bool:
+    import os
+    return os.environ["NAMED"] == "1"
 
 
 def _is_searchable(goal: Goal) -> bool:

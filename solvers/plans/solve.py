@@ -173,7 +173,7 @@ class SolvePlan(Plan):
         if self._counting is not None:
             kernels = tuple(dict.fromkeys(kernels + self._counting.kernels))
             uses_tables |= self._counting.uses_tables
-        return Needs(kernels, self.state.shape if uses_tables else None)
+        return Needs(kernels, self.strategy.shape if uses_tables else None)
 
     def _first_answers(self) -> list[Task]:
         params = self._params

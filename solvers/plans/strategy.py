@@ -6,6 +6,7 @@ from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.metric import Metric
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.model.events import Ended
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Puzzle, Solved
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import NO_SOLUTION, Task
@@ -74,6 +75,11 @@ class Strategy:
     def __init__(self, state: SolveState) -> None:
         self.state = state
         self.ended: str | None = None  # why it will hand out nothing more
+
+    @property
+    def shape(self) -> Shape:
+        """The one whose tables it would use."""
+        return self.state.shape
 
     def next_task(self, offer: Offer) -> Task | None:
         return None

@@ -47,7 +47,8 @@ class SolvedStart(NamedTuple):
 
 
 def run_beam(advance: Advance, task: LearnedBeam, context: Context) -> Search[None]:
-    search = solve_by_beam(advance, context, [context.problem], task.width, task.variant, lambda: context.best_length)
+    starts = [context.problem, *context.other_starts]
+    search = solve_by_beam(advance, context, starts, task.width, task.variant, lambda: context.best_length)
     if solution := (yield from search):
         yield Found(solution.moves)
 

@@ -1,0 +1,73 @@
+"""Runs a `Named` task. The plain task's kernels must have been loaded."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from taquin.protocol.board import Board
+from taquin.protocol.classes import BLANK, ClassedBoard
+from taquin.protocol.floor import regions
+from taquin.protocol.moves import Replay, stretches
+from taquin.solvers.beams.learned.task import LearnedBeam, has_network
+from taquin.solvers.model.problem import canonical
+from taquin.solvers.model.task import NO_SOLUTION, Context, Found, Search, in_slices
+from taquin.solvers.naming.namings import Naming, cheap_namings, has_one_end, single_out_blank
+from taquin.solvers.naming.recorder import Recorder
+from taquin.solvers.naming.task import Named
+from taquin.solvers.shorten.task import Shorten
+
+_STARTS = 12  # namings for a beam to begin with
+_MOVES_A_SLICE = 8000
+
+
+def run(task: Named, context: Context) -> Search[Any]:
+    assert context.classed is not None
+    opening, metric = Recorder(context.classed), context.problem.shape.metric
+    namings = yield from in_slices(_namings(task, opening))
+    board = opening.board
+    (problem, symmetry), *others = (naming.problem(board.rows, board.cols, metric) for naming in namings)
+    if isinstance(task.plain, LearnedBeam) and not has_network(problem.shape):
+        return None  # the parity has kept the blank from the end that the plan expected
+    inner = replace(context, problem=problem, classed=None, other_starts=[other for other, _ in others])
+    search = import_module(task.plain.module).run(replace(task.plain, tables=task.tables), inner)
+    is_as_long = has_one_end(board)  # otherwise a naming's solution may have moves that are dropped
+    try:
+        while True:
+            inner.best_length = context.best_length if is_as_long else NO_SOLUTION
+            event = next(search)
+            context.expanded, context.generated = inner.expanded, inner.generated
+            if isinstance(event, Found):
+                recorder = Recorder(board)
+                yield from in_slices(recorder.play(namings[0].blank, symmetry.moves_back(event.moves)))
+                yield event._replace(moves=opening.moves + recorder.moves)
+            else:
+                yield None
+    except StopIteration as end:
+        return end.value
+    finally:
+        context.expanded, context.generated = inner.expanded, inner.generated
+        search.close()
+
+
+def _namings(task: Named, opening: Recorder) -> Generator[None, None, list[Naming]]:
+    """They share their blank and its end."""
+    if task.naming is not None:
+        return [task.naming]
+    if isinstance(task.plain, Shorten):
+        return [(yield from _solved_by(opening.board, task.plain.moves))]
+    lone = yield from single_out_blank(opening, regions(opening.board)[0])
+    assert lone is not None
+    return (yield from cheap_namings(lone, _STARTS if isinstance(task.plain, LearnedBeam) else 1))
+
+
+def _solved_by(board: ClassedBoard, turned_moves: str) -> Generator[None, None, Naming]:
+    """The naming that sends each tile where a solution takes it. The moves are those on the canonical problem."""
+    blank, symmetry = board.tiles.index(BLANK), canonical(board.rows, board.cols, board.wanted.index(BLANK))[1]
+    starts = tuple(0 if tile == BLANK else cell + 1 for cell, tile in enumerate(board.tiles))
+    replay = Replay(Board(board.rows, board.cols, starts))
+    for stretch in stretches(symmetry.moves_back(turned_moves), _MOVES_A_SLICE):
+        replay.play(stretch)
+        yield None
+    stops = {start: cell for cell, start in enumerate(replay.board.tiles)}
+    return Naming(blank, tuple(map(stops.__getitem__, starts)))

@@ -1,0 +1,159 @@
+"""Lets the plain puzzle's strategies solve a board without walls, by naming its look-alike tiles and spare blanks."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from taquin.protocol.board import Board
+from taquin.protocol.classes import ClassedBoard
+from taquin.protocol.goal import Goal
+from taquin.protocol.pausing import complete
+from taquin.solvers.model.events import Ended
+from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.puzzle import Puzzle, Solved
+from taquin.solvers.model.resources import Resources
+from taquin.solvers.model.task import Task
+from taquin.solvers.naming.namings import Naming, count_namings, every_naming, has_one_end, likely_end
+from taquin.solvers.naming.task import Named
+from taquin.solvers.plans.auto import SHORTCUT_CELLS, Auto
+from taquin.solvers.plans.beams import Beams
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.proving import Proving
+from taquin.solvers.plans.strategy import SolveState, Strategy
+from taquin.solvers.shorten.task import Shorten
+
+_MOST_NAMINGS = 72  # of a proof: as many as five look-alike tiles have
+_MOST_NAMED_CELLS = 2000  # in all of them, since the daemon's loop works them out
+_SMALL_PROOF_SECONDS = 0.003
+_RESERVE = 1.5  # a solution is played once more than a plain one is
+
+
+def can_prove(board: ClassedBoard) -> bool:
+    """Whether there are few enough namings to search them all."""
+    most = min(_MOST_NAMINGS, _MOST_NAMED_CELLS // len(board.tiles))
+    return has_one_end(board) and count_namings(board, most + 1) <= most
+
+
+class OnNamings(Strategy):
+    """Serves `auto` and `beam`, and `idastar` if it `can_prove`."""
+
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        plain = _PlainState(state, _rough_naming(state.params.board, state.params.goal, state.puzzle.classed))
+        kinds: dict[str, Callable[[], Strategy]] = {
+            "auto": lambda: Auto(plain, _EveryProving(plain, state)),
+            "beam": lambda: Beams(plain),
+            "idastar": lambda: _EveryProving(plain, state),
+        }
+        self._plain = kinds[state.params.solver]()
+        self.kernels, self.uses_tables = self._plain.kernels, self._plain.uses_tables
+
+    @property
+    def shape(self) -> Shape:
+        return self._plain.shape
+
+    def next_task(self, offer: Offer) -> Task | None:
+        task = self._plain.next_task(offer)
+        if isinstance(task, Shorten) and not has_one_end(self.state.puzzle.classed):
+            return None  # the best solution need not be any naming's
+        return task if task is None or isinstance(task, Named) else _named(task)
+
+    def finish(self, task: Any, ended: Ended) -> None:
+        self._plain.finish(_as_handed_out(task), ended)
+        self.ended = self._plain.ended
+
+    def lose(self, task: Any) -> None:
+        self._plain.lose(_as_handed_out(task))
+
+    def can_do_without(self, task: Any) -> bool:
+        return self._plain.can_do_without(_as_handed_out(task))
+
+    def is_stuck(self, resources: Resources) -> bool:
+        return self._plain.is_stuck(resources)
+
+
+class _PlainState(SolveState):
+    """A request as one naming sees it. It shares the best solution, but its bound is its own and may pass that."""
+
+    def __init__(self, real: SolveState, naming: Naming) -> None:
+        rows, cols, end = real.shape.rows, real.shape.cols, naming.destinations[naming.blank]
+        goal = Goal(rows, cols, tuple(0 if cell == end else cell + 1 for cell in range(rows * cols)))
+        board = Board(rows, cols, tuple(map(goal.tiles.__getitem__, naming.destinations)))
+        self.params = replace(real.params, board=board, goal=goal)
+        self.puzzle = Puzzle(board, goal, metric=real.params.metric)
+        self.shape, self.lower_bound, self._real = self.puzzle.shape, 0, real
+
+    @property
+    def best(self) -> Solved | None:  # type: ignore[override]
+        return self._real.best
+
+    def raise_bound(self, length: int) -> None:
+        self.lower_bound = max(self.lower_bound, length)
+
+
+class _EveryProving(Proving):
+    """A proof for each naming, the one with the least bound first. Only that least bound is the request's."""
+
+    def __init__(self, plain: SolveState, real: SolveState) -> None:
+        super().__init__(plain)
+        self._real, self._can_prove = real, can_prove(real.puzzle.classed)
+        if not self._can_prove:
+            self.kernels, self.uses_tables = (), False
+
+    @cached_property
+    def _parts(self) -> dict[Naming, Proving]:
+        namings = complete(every_naming(self._real.puzzle.classed)) if self._can_prove else ()
+        parts = {naming: Proving(_PlainState(self._real, naming)) for naming in namings}
+        for part in parts.values():
+            part.state.raise_bound(part.state.puzzle.lower_bound)
+        return parts
+
+    def work_left(self) -> float | None:
+        unbegun = _SMALL_PROOF_SECONDS if self.state.shape.cells <= SHORTCUT_CELLS else None
+        left = [part.work_left() or unbegun for _, part in self._unfinished()]
+        return sum(filter(None, left)) if self._can_prove and None not in left else None
+
+    def next_task(self, offer: Offer, *seconds: float) -> Task | None:  # type: ignore[override]
+        self._pass_on_bound()
+        if self.shape in offer.resources.coming and self.out >= max(offer.workers - 1, 1):
+            return None  # a core does more for the proofs by building their tables
+        for naming, part in self._unfinished():
+            if task := part.next_task(offer, *seconds):
+                self.seconds, self.out = self.seconds + task.seconds, self.out + 1
+                return _named(task, naming)
+        return None
+
+    def finish(self, task: Any, ended: Ended) -> None:
+        self.seconds, self.out = self.seconds + ended.seconds - task.seconds, self.out - 1
+        (part := self._parts[task.naming]).finish(task.plain, ended)
+        self.ended = self.ended or part.ended
+        self._pass_on_bound()
+
+    def lose(self, task: Any) -> None:
+        self.seconds, self.out = self.seconds - task.seconds, self.out - 1
+        self._parts[task.naming].lose(task.plain)
+
+    def _unfinished(self) -> list[tuple[Naming, Proving]]:
+        parts = [pair for pair in self._parts.items() if pair[1].state.lower_bound < self._real.best_length]
+        return sorted(parts, key=lambda pair: pair[1].state.lower_bound)
+
+    def _pass_on_bound(self) -> None:
+        if self._parts:
+            self._real.raise_bound(min(part.state.lower_bound for part in self._parts.values()))
+
+
+def _named(task: Task, naming: Naming | None = None) -> Named:
+    return Named(plain=task, naming=naming, seconds=task.seconds, reserve=_RESERVE * task.reserve, tables=task.tables)
+
+
+def _as_handed_out(task: Named) -> Task:
+    return task.plain if task.naming is None else task
+
+
+def _rough_naming(board: Board, goal: Goal, classed: ClassedBoard) -> Naming:
+    """Enough to tell the board's shape and how deep it is, though it may be unsolvable."""
+    cells, end = range(len(board.tiles)), likely_end(classed)
+    homes = dict(zip(*(sorted(cells, key=each.tiles.__getitem__) for each in (board, goal)), strict=True))
+    traded = {end: homes[board.blank], homes[board.blank]: end}
+    return Naming(board.blank, tuple(traded.get(homes[cell], homes[cell]) for cell in cells))
