@@ -1,18 +1,20 @@
 """The solvers under other rules than the plain puzzle's: walls, look-alike tiles, partial goals and several blanks."""
 
+import math
 from typing import Any
 
 from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnsolvableError
 from taquin.protocol.goal import Goal
 from taquin.protocol.metric import Metric
+from taquin.protocol.requests import SolveParams
 from taquin.solvers.general.task import KERNEL, MOST_CELLS, GeneralAStar, GeneralBeam, GeneralProof, Progress
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import BeamRounds
-from taquin.solvers.plans.naming import OnNamings
+from taquin.solvers.plans.naming import OnNamings, can_name, can_prove
 from taquin.solvers.plans.plan import Offer
-from taquin.solvers.plans.strategy import SolveState, Strategy
+from taquin.solvers.plans.strategy import InTurn, SolveState, Strategy
 
 _FIRST_BEAM_SECONDS_A_SQUARE_CELL = 8e-6
 _OPENING_SECONDS = 0.004  # for a first look at the proof, which settles small and shallow boards
@@ -20,12 +22,16 @@ _PROOF_SHARE = 0.1  # of the beams' time, while the proof's end is not in sight
 _BEAM_SHARE = 0.25  # of the proof's time, once the proof leads
 _PROOF_GROWTH = 4  # an unfinished iteration is lost, so each task of a proof is much longer than the last
 _HOPE = 30  # how far off the forecast of a proof may be: it takes no account of better tables
+_GENERAL_LEADS = 36  # cells, up to which the general beam can do better than a plain one on a naming
+_NAMED_SECONDS = 0.04  # on a 5x5, after which a naming has little more to give
 _RULES = "with walls, look-alike tiles, open cells or several blanks"
 
 
 def needs_for(goal: Goal, metric: Metric) -> Needs:
-    """What any solver could use on the goal's boards. Their tables are built as they are solved."""
-    return Needs((KERNEL,) * _is_searchable(goal))
+    """What any solver could use on the goal's boards. The general engine's tables are built as they are solved."""
+    auto = general_strategy(SolveState(SolveParams(goal.board, goal, metric=metric)))
+    kernels = dict.fromkeys(auto.kernels + (KERNEL,) * _is_searchable(goal))
+    return Needs(tuple(kernels), auto.shape if auto.uses_tables else None)
 
 
 def general_strategy(state: SolveState) -> Strategy:
@@ -39,18 +45,31 @@ def general_strategy(state: SolveState) -> Strategy:
         raise InvalidParamsError(f"all_solutions does not count for boards {_RULES}: optimal gives one shortest")
     if solver in ("rows", "fringe"):
         return Strategy(state)
-    if _is_better_named(state):
-        return OnNamings(state)
+    if solver != "astar" and can_name(params.goal) and can_prove(state.puzzle.classed):
+        return OnNamings(state, solver)
     if solver == "auto":
-        return GeneralAuto(state)
+        return _auto(state)
+    if solver == "beam" and _is_worth_naming(params.goal):
+        return OnNamings(state, solver)
     if not _is_searchable(params.goal):
         raise TooLargeError(f"{solver} takes boards {_RULES} of up to {MOST_CELLS} cells: use auto")
     return GeneralBeams(state) if solver == "beam" else GeneralProving(state)
 
 
-def _is_better_named(state: SolveState) -> bool:
-    import os
-    return os.environ["NAMED"] == "1"
+def _auto(state: SolveState) -> Strategy:
+    """The plain beams are far the stronger, but solve one naming. The general engine sees all, and alone can prove."""
+    params, cells = state.params, state.shape.cells
+    if not _is_worth_naming(params.goal):
+        return GeneralAuto(state)
+    if not _is_searchable(params.goal):
+        return Strategy(state) if params.optimal and params.time_limit == math.inf else OnNamings(state, "auto")
+    if cells <= _GENERAL_LEADS or params.optimal:
+        return InTurn(OnNamings(state, "beam"), GeneralAuto(state), 0.5, _NAMED_SECONDS * (min(cells, 49) / 25) ** 6)
+    return InTurn(GeneralAuto(state), OnNamings(state, "auto"), 0.2, math.inf)
+
+
+def _is_worth_naming(goal: Goal) -> bool:
+    return can_name(goal) and (2 * len(goal.open_cells) <= len(goal.tiles) or not _is_searchable(goal))
 
 
 def _is_searchable(goal: Goal) -> bool:
@@ -119,7 +138,7 @@ class GeneralAuto(Strategy):
     def __init__(self, state: SolveState) -> None:
         super().__init__(state)
         self._proving, self._beams = GeneralProving(state), GeneralBeams(state)
-        self.kernels = needs_for(state.params.goal, state.params.metric).kernels
+        self.kernels = (KERNEL,) * _is_searchable(state.params.goal)
         self.ended = None if self.kernels else "finished"
         self._beam_seconds = 0.0  # spent, or handed out
         self._best_since = 0, 0.0  # the best length, and the time of the beam after which it was first seen

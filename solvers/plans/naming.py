@@ -23,10 +23,16 @@ from taquin.solvers.plans.proving import Proving
 from taquin.solvers.plans.strategy import SolveState, Strategy
 from taquin.solvers.shorten.task import Shorten
 
+_FEWEST_CELLS = 12
 _MOST_NAMINGS = 72  # of a proof: as many as five look-alike tiles have
 _MOST_NAMED_CELLS = 2000  # in all of them, since the daemon's loop works them out
 _SMALL_PROOF_SECONDS = 0.003
 _RESERVE = 1.5  # a solution is played once more than a plain one is
+
+
+def can_name(goal: Goal) -> bool:
+    """Whether the plain solvers serve its boards. Those of the smallest sizes are settled at once without them."""
+    return not goal.walls and min(goal.rows, goal.cols) > 1 and len(goal.tiles) >= _FEWEST_CELLS
 
 
 def can_prove(board: ClassedBoard) -> bool:
@@ -38,15 +44,17 @@ def can_prove(board: ClassedBoard) -> bool:
 class OnNamings(Strategy):
     """Serves `auto` and `beam`, and `idastar` if it `can_prove`."""
 
-    def __init__(self, state: SolveState) -> None:
+    def __init__(self, state: SolveState, solver: str) -> None:
         super().__init__(state)
-        plain = _PlainState(state, _rough_naming(state.params.board, state.params.goal, state.puzzle.classed))
+        params, classed = state.params, state.puzzle.classed
+        naming = _rough_naming(params.board, params.goal, classed)
+        plain = _PlainState(state, naming, params.optimal and can_prove(classed))
         kinds: dict[str, Callable[[], Strategy]] = {
             "auto": lambda: Auto(plain, _EveryProving(plain, state)),
             "beam": lambda: Beams(plain),
             "idastar": lambda: _EveryProving(plain, state),
         }
-        self._plain = kinds[state.params.solver]()
+        self._plain = kinds[solver]()
         self.kernels, self.uses_tables = self._plain.kernels, self._plain.uses_tables
 
     @property
@@ -76,11 +84,11 @@ class OnNamings(Strategy):
 class _PlainState(SolveState):
     """A request as one naming sees it. It shares the best solution, but its bound is its own and may pass that."""
 
-    def __init__(self, real: SolveState, naming: Naming) -> None:
+    def __init__(self, real: SolveState, naming: Naming, optimal: bool = False) -> None:
         rows, cols, end = real.shape.rows, real.shape.cols, naming.destinations[naming.blank]
         goal = Goal(rows, cols, tuple(0 if cell == end else cell + 1 for cell in range(rows * cols)))
         board = Board(rows, cols, tuple(map(goal.tiles.__getitem__, naming.destinations)))
-        self.params = replace(real.params, board=board, goal=goal)
+        self.params = replace(real.params, board=board, goal=goal, optimal=optimal)
         self.puzzle = Puzzle(board, goal, metric=real.params.metric)
         self.shape, self.lower_bound, self._real = self.puzzle.shape, 0, real
 

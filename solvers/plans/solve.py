@@ -151,8 +151,10 @@ class SolvePlan(Plan):
 
     def _searches_meanwhile(self) -> bool:
         """The caller's own solution is worth waiting for, as is a quick first answer unless time is very short."""
-        if self._owed[0] != _FRINGE or not isinstance(self.strategy, Auto):
+        if self._owed[0] != _FRINGE:
             return False
+        if not isinstance(self.strategy, Auto):
+            return self.phase is Phase.SLOW_ANSWER and not self._params.goal.is_plain
         return self.phase is Phase.SLOW_ANSWER or self.strategy.is_hurried
 
     @property

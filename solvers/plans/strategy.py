@@ -117,3 +117,43 @@ class Strategy:
         if tables is not None:
             return "pattern-db", tables
         return None if asked else ("linear-conflict", None)
+
+
+class InTurn(Strategy):
+    """One strategy for a part of the time, and then another, which also gets any worker that the first leaves idle."""
+
+    def __init__(self, first: Strategy, second: Strategy, share: float, most_seconds: float) -> None:
+        super().__init__(first.state)
+        self._first, self._second, self._share, self._most_seconds = first, second, share, most_seconds
+        self.kernels = tuple(dict.fromkeys(first.kernels + second.kernels))
+        self._left: float | None = None  # of the first's time
+        self._firsts: list[Task] = []  # its tasks that are out
+
+    def next_task(self, offer: Offer) -> Task | None:
+        if self._left is None:
+            self._left = min(self._share * offer.seconds, self._most_seconds)
+        seconds = min(self._left, offer.seconds)
+        if seconds > 0 and (task := self._first.next_task(offer._replace(seconds=seconds))):
+            self._left -= task.seconds
+            self._firsts.append(task)
+            return task
+        return self._second.next_task(offer)
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        self._take_back(task).finish(task, ended)
+        self.ended = self._second.ended
+
+    def lose(self, task: Task) -> None:
+        self._take_back(task).lose(task)
+
+    def can_do_without(self, task: Task) -> bool:
+        return task in self._firsts or self._second.can_do_without(task)
+
+    def is_stuck(self, resources: Resources) -> bool:
+        return self._second.is_stuck(resources)
+
+    def _take_back(self, task: Task) -> Strategy:
+        if task not in self._firsts:
+            return self._second
+        self._firsts.remove(task)
+        return self._first

@@ -1,0 +1,74 @@
+"""The plain solvers on boards with look-alike tiles, open cells and several blanks."""
+
+import os
+import random
+
+import pytest
+
+from support.rules import COMBINATIONS, random_case, shortest, small_case
+from taquin.protocol.errors import UnsolvableError
+from taquin.protocol.metric import Metric
+from taquin.protocol.requests import read_solve
+from taquin.solvers.plans.naming import OnNamings
+from taquin.solvers.plans.solve import SolvePlan
+
+CASES = int(os.environ.get("TAQUIN_FUZZ_CASES", "400"))
+WITHOUT_WALLS = [rules for rules in COMBINATIONS if rules and "locked" not in rules]
+
+
+def shuffled(rows, cols, numbers, seed):
+    """A board and its goal."""
+    tiles = random.Random(seed).sample(numbers, len(numbers))
+    return ([line[row * cols : (row + 1) * cols] for row in range(rows)] for line in (tiles, numbers))
+
+
+@pytest.mark.parametrize("metric", Metric)
+def test_a_proof_over_all_namings_agrees_with_breadth_first_search(solver, metric, monkeypatch):
+    monkeypatch.setattr("taquin.solvers.plans.naming._FEWEST_CELLS", 6)
+    monkeypatch.setattr("taquin.solvers.plans.proving.MAX_TABLE_CELLS", 0)
+    named = 0
+    for seed in range(CASES // 16):
+        case = small_case(seed, {"alike", "repeats"}, [(2, 3), (3, 2), (4, 2), (3, 3)], most_states=4000)
+        params = {**case.params, "metric": metric.value, "solver": "idastar"}
+        named += isinstance(SolvePlan(read_solve(params)).strategy, OnNamings)
+        solution = solver.solve(**params, optimal=True)
+        assert (solution.length, solution.optimal) == (shortest(case.board, metric), True), case
+    assert named > CASES // 50
+
+
+def test_the_shortest_solution_is_that_of_the_best_naming(solver):
+    board, goal = shuffled(4, 4, [*range(1, 16), 0], 3)
+    lengths = []
+    for trio in (1, 6, 11), (6, 11, 1), (11, 1, 6), (6, 1, 11), (1, 11, 6), (11, 6, 1):
+        names = dict(zip((1, 6, 11), trio, strict=True))
+        try:
+            lengths.append(
+                solver.solve([[names.get(tile, tile) for tile in row] for row in board], optimal=True).length
+            )
+        except UnsolvableError:
+            continue
+    solutions = list(solver.stream(board, goal=goal, alike=[[1, 6, 11]], optimal=True))
+    assert (solutions[-1].length, solutions[-1].optimal) == (min(lengths), True)
+    assert max(solution.lower_bound for solution in solutions) == min(lengths) < max(lengths)
+
+
+def test_a_beam_solves_every_combination_of_rules_without_walls(solver):
+    for seed, rules in enumerate(WITHOUT_WALLS * max(CASES // 400, 1)):
+        rng = random.Random(seed)
+        case = random_case(rng, *rng.choice([(4, 4), (3, 5), (5, 4)]), rules)
+        params = {**case.params, "solver": "beam", "options": {"width": 200}, "time_limit": 60}
+        try:
+            if isinstance(SolvePlan(read_solve(params)).strategy, OnNamings):
+                assert solver.verify(**case.params, moves=solver.solve(**params).moves).solved
+        except UnsolvableError:
+            assert "blanks" not in rules
+
+
+@pytest.mark.parametrize("last", [(1, 1, 1, 0), (1, 1, 0, 0)], ids=["look-alike", "two blanks"])
+def test_a_board_past_the_general_engine_gets_the_staged_beam(solver, last):
+    board, goal = shuffled(17, 17, [*range(2, 287), *last], 0)
+    first = solver.solve(board, goal=goal, solver="fringe")
+    target = int(0.7 * first.length)
+    best = solver.solve(board, goal=goal, target_length=target, time_limit=100)
+    assert best.length <= target
+    assert solver.verify(board, best.moves, goal=goal).solved
