@@ -65,7 +65,7 @@ def _auto(state: SolveState) -> Strategy:
         return Strategy(state) if params.optimal and params.time_limit == math.inf else OnNamings(state, "auto")
     if cells <= _GENERAL_LEADS or params.optimal:
         return InTurn(OnNamings(state, "beam"), GeneralAuto(state), 0.5, _NAMED_SECONDS * (min(cells, 49) / 25) ** 6)
-    return InTurn(GeneralAuto(state), OnNamings(state, "auto"), 0.2, math.inf)
+    return InTurn(GeneralAuto(state), OnNamings(state, "auto"), 0.2, 2.0)
 
 
 def _is_worth_naming(goal: Goal) -> bool:

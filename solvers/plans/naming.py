@@ -122,7 +122,7 @@ class _EveryProving(Proving):
         left = [part.work_left() or unbegun for _, part in self._unfinished()]
         return sum(filter(None, left)) if self._can_prove and None not in left else None
 
-    def next_task(self, offer: Offer, *seconds: float) -> Task | None:  # type: ignore[override]
+    def next_task(self, offer: Offer, *seconds: float) -> Task | None:
         self._pass_on_bound()
         if self.shape in offer.resources.coming and self.out >= max(offer.workers - 1, 1):
             return None  # a core does more for the proofs by building their tables
@@ -162,6 +162,7 @@ def _as_handed_out(task: Named) -> Task:
 def _rough_naming(board: Board, goal: Goal, classed: ClassedBoard) -> Naming:
     """Enough to tell the board's shape and how deep it is, though it may be unsolvable."""
     cells, end = range(len(board.tiles)), likely_end(classed)
-    homes = dict(zip(*(sorted(cells, key=each.tiles.__getitem__) for each in (board, goal)), strict=True))
+    starts, stops = (sorted(cells, key=each.tiles.__getitem__) for each in (board, goal))
+    homes = dict(zip(starts, stops, strict=True))
     traded = {end: homes[board.blank], homes[board.blank]: end}
     return Naming(board.blank, tuple(traded.get(homes[cell], homes[cell]) for cell in cells))

@@ -1,5 +1,6 @@
 """A solver's part of a plan, and what it may know of the request's state."""
 
+from dataclasses import replace
 from typing import Any
 
 from taquin.protocol.errors import InternalError, TaquinError
@@ -133,7 +134,7 @@ class InTurn(Strategy):
         if self._left is None:
             self._left = min(self._share * offer.seconds, self._most_seconds)
         seconds = min(self._left, offer.seconds)
-        if seconds > 0 and (task := self._first.next_task(offer._replace(seconds=seconds))):
+        if seconds > 0 and (task := self._first.next_task(replace(offer, seconds=seconds))):
             self._left -= task.seconds
             self._firsts.append(task)
             return task

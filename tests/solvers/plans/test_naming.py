@@ -2,6 +2,7 @@
 
 import os
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -41,12 +42,9 @@ def test_the_shortest_solution_is_that_of_the_best_naming(solver):
     lengths = []
     for trio in (1, 6, 11), (6, 11, 1), (11, 1, 6), (6, 1, 11), (1, 11, 6), (11, 6, 1):
         names = dict(zip((1, 6, 11), trio, strict=True))
-        try:
-            lengths.append(
-                solver.solve([[names.get(tile, tile) for tile in row] for row in board], optimal=True).length
-            )
-        except UnsolvableError:
-            continue
+        renamed = [[names.get(tile, tile) for tile in row] for row in board]
+        with suppress(UnsolvableError):
+            lengths.append(solver.solve(renamed, optimal=True).length)
     solutions = list(solver.stream(board, goal=goal, alike=[[1, 6, 11]], optimal=True))
     assert (solutions[-1].length, solutions[-1].optimal) == (min(lengths), True)
     assert max(solution.lower_bound for solution in solutions) == min(lengths) < max(lengths)
