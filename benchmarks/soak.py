@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.boards import BoardSet, Case
+from benchmarks.boards import BoardSet, Case, random_move
 from benchmarks.command import make_parser, open_bench, print_heading, print_line
 from benchmarks.connection import PATIENCE_SECONDS, Connection, Message, arrivals
 from benchmarks.daemons import Daemon
@@ -43,7 +43,7 @@ def _any_request(rng: random.Random, case: Case) -> tuple[str, Message]:
 
     size = {"rows": case.board.rows, "cols": case.board.cols}
     limit: Message = {"time_limit": rng.choice([0, 0.01, 0.02, 0.05, 0.3])}
-    match method := rng.choice(["solve"] * 12 + ["hint", "hint", "scramble", "verify", "prepare"]):
+    match method := rng.choice(["solve"] * 12 + ["hint", "hint", "scramble", "verify", "review", "prepare"]):
         case "solve":
             params = some(solver=SOLVERS, stream=[True], max_workers=[1, 3], target_length=[20, 120])
             if params.get("solver") not in ("rows", "fringe", "beam"):
@@ -54,9 +54,15 @@ def _any_request(rng: random.Random, case: Case) -> tuple[str, Message]:
         case "hint":
             params = case.params | limit
         case "scramble":
-            params = size | limit | some(distance=[2, 30], stream=[True])
+            params = size | limit | some(distance=[2, 30, [5, 25]], stream=[True])
         case "verify":
             params = case.params | {"moves": "UD" * rng.choice([1, 1000])}
+        case "review":
+            board, moves = case.board, ""
+            for _ in range(rng.choice([0, 5, 60])):
+                board, move = random_move(board, rng, other_than="")
+                moves += move
+            params = case.params | limit | {"moves": moves} | some(stream=[True])
         case _:
             params = size | some(stream=[True])
     return method, params | some(metric=["multi"])
@@ -133,8 +139,8 @@ class _Traffic:
             self.counts["starved"] += 1
             self.endings[f"late {sent.kind}"] += 1
         if result := reply.get("result"):
-            if "moves" in result:
-                sent.case.check(result["moves"], result["lower_bound"])
+            if "moves" in (solution := result.get("best", result)):
+                sent.case.check(solution["moves"], solution["lower_bound"])
             self.endings[result.get("stop", "other results")] += 1
         else:
             data = reply["error"]["data"]

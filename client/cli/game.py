@@ -7,7 +7,9 @@ from taquin.client.cli import output
 from taquin.client.cli.inputs import Puzzle
 from taquin.protocol.board import Board
 from taquin.protocol.metric import Metric
-from taquin.protocol.moves import IllegalMoveError, Replay, moves_from_clicks
+from taquin.protocol.moves import IllegalMoveError, Replay, moves_from_clicks, opposite
+
+_REVIEW_SECONDS = 1  # the player is waiting to get the terminal back
 
 
 class Move(NamedTuple):
@@ -21,7 +23,7 @@ class Game:
     def __init__(self, client: Client, puzzle: Puzzle, rules: dict[str, Any], distance: int | None) -> None:
         """`rules` are params of the wire."""
         self.puzzle = puzzle
-        self.board = puzzle.board
+        self.board = self._start = puzzle.board
         self.blank = self.board.blank  # of several, the one that the keys move
         self.moves: list[Move] = []
         self.seed: int | None = None
@@ -65,7 +67,24 @@ class Game:
             rules = rules | {"board": board.to_rows()}
         scramble = self._client.scramble(board.rows, board.cols, seed=seed, distance=self._distance, **rules)
         self.board, self.seed, self.moves = Board.of_any_tiles(scramble.board), scramble.seed, []
-        self.blank, self._hint, self._par = self.board.blank, None, self._distance
+        self._start, self.blank, self._hint, self._par = self.board, self.board.blank, None, self._distance
+
+    def review(self, notation: str) -> dict[str, Any]:
+        """The wire's result. Its moves are letters in this notation, unless there are several blanks."""
+        cells = [cell for move in self.moves for cell in (move.clicked, move.blank)]
+        params = {"board": self._start.to_rows(), "moves": cells, "notation": "cells", "time_limit": _REVIEW_SECONDS}
+        review = self._client.request("review", params | self._rules)
+        if self.board.has_several_blanks:
+            return review
+
+        def letters(cells: list[int]) -> str:
+            blanks = moves_from_clicks(self.board, zip(cells[1::2], cells[::2], strict=True))
+            return opposite(blanks) if notation == "tile" else blanks
+
+        for mistake in review["mistakes"]:
+            mistake["better"] = mistake["better"] and letters(mistake["better"])
+        review["best"]["moves"] = letters(review["best"]["moves"])
+        return review | {"notation": notation, "played": list(map(letters, review["played"]))}
 
     def direction(self, move: Move) -> str:
         """The blank's letter."""

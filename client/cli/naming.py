@@ -9,8 +9,8 @@ from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.text import Cell, read_cell
 
-_TILE_FIELDS = ("tile", "goal", "board")
-_MOVE_FIELDS = ("moves", "move", "solutions", "first_moves")
+_TILE_FIELDS = ("tile", "goal", "board", "end")
+_MOVE_FIELDS = ("moves", "move", "solutions", "first_moves", "played", "better")
 _SEPARATORS = re.compile(r"""[\s,;\[\]"']+""")
 
 
@@ -20,6 +20,11 @@ def renamed(result: dict[str, Any], puzzle: Puzzle, notation: str | None = None)
         return result
     names = _TILE_FIELDS + _MOVE_FIELDS * (result.get("notation", notation) == "numbers")
     return result | {name: _renamed(result[name], puzzle.labels) for name in names if name in result}
+
+
+def renamed_review(review: dict[str, Any], puzzle: Puzzle) -> dict[str, Any]:
+    mistakes = [renamed(mistake, puzzle, review["notation"]) for mistake in review["mistakes"]]
+    return renamed(review, puzzle) | {"best": renamed(review["best"], puzzle), "mistakes": mistakes}
 
 
 def _renamed(value: Any, labels: Sequence[Cell]) -> Any:

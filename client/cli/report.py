@@ -19,7 +19,7 @@ _STOPS = {
     "worker_lost": "a worker was lost",
     "shutdown": "the daemon was stopped",
 }
-_NOTATIONS = {
+NOTATION_WORDS = {
     "blank": "the blank moves",
     "tile": "the tiles slide",
     "numbers": "slide the tiles",
@@ -68,7 +68,7 @@ class SolveReport:
             return
         facts = [summary(result), *self._remarks(result)]
         if self._is_for_people and result["length"]:
-            facts.append(_NOTATIONS[result["notation"]] + ":")
+            facts.append(NOTATION_WORDS[result["notation"]] + ":")
         print(self._prefix + "; ".join(facts))
         for moves in result.get("solutions") or [result["moves"]]:
             print(moves_text(moves))

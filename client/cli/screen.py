@@ -110,7 +110,7 @@ def _beside_goal(drawn: list[str], game: Game, columns: int, colour: bool) -> li
 def _advice(game: Game) -> str:
     hint, move = game.hint, game.hinted
     if move is None:
-        return "Solved!"
+        return "Solved!" + " q quits, with a review of the game." * bool(game.moves)
     left = f"{'exactly' if hint.optimal else 'at most'} {game.counted(hint.remaining)} to go"
     tile = game.puzzle.labels[game.board.tiles[move.clicked]]
     return f"Hint: slide {tile} {_WORDS[opposite(game.direction(move))]}, {left}"

@@ -42,8 +42,9 @@ def puzzle(rows, cols, moves):
     """A board that is so many moves from the goal, and those moves."""
     goal = standard_goal("blank-last", rows, cols)
     walk = "L" * moves if rows == 1 else random_walk(Shape(rows, cols, goal.blank), moves, seed=0)
-    problem, symmetry = Problem.of(board := after(goal, walk), goal)
-    _SHORTEST[problem.tiles] = symmetry.moves(undo(walk))
+    for made in range(len(walk) + 1):  # a review solves the boards on the way too
+        problem, symmetry = Problem.of(board := after(goal, walk[:made]), goal)
+        _SHORTEST[problem.tiles] = symmetry.moves(undo(walk[:made]))
     return board.to_rows(), undo(walk)
 
 

@@ -1,4 +1,4 @@
-"""Play in the terminal, with live hints.
+"""Play in the terminal, with live hints, and a review at the end.
 
 A click pushes a line of tiles. Keys: arrows or w a s d slide a tile, space plays the hint, p plays the rest,
 u takes a move back, h hides or shows hints, n starts a new board, q quits. Of several blanks, Tab or a click selects
@@ -8,11 +8,14 @@ import argparse
 import sys
 
 from taquin.client.cli import flags, output
+from taquin.client.cli.coaching import print_review
 from taquin.client.cli.game import Game
 from taquin.client.cli.inputs import read_one_puzzle, read_sized_goal
+from taquin.client.cli.live import LiveLine
+from taquin.client.cli.naming import renamed_review
 from taquin.client.cli.screen import play
 from taquin.protocol import limits
-from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.errors import InvalidParamsError, NotFoundError, TooLargeError
 from taquin.protocol.text import read_size
 
 EXAMPLES = """
@@ -48,5 +51,18 @@ def run(args: argparse.Namespace) -> int:
             game = Game(client, puzzle, flags.rule_params(args, puzzle), args.distance)
             game.scramble(args.seed)
         play(game, arrows_move=args.notation)
-    print(f"{'Solved in' if game.is_solved else 'Left after'} {game.counted(len(game.moves))}.")
+        _print_ending(game, args.notation)
     return output.SOLVED
+
+
+def _print_ending(game: Game, notation: str) -> None:
+    try:
+        with LiveLine("reviewing"):
+            review = game.review(notation) if game.moves else None
+    except (TooLargeError, NotFoundError) as error:
+        output.note(f"There is no review: {error.message}")
+        review = None
+    if review:
+        print_review(renamed_review(review, game.puzzle))
+    else:
+        print(f"{'Solved in' if game.is_solved else 'Left after'} {game.counted(len(game.moves))}.")

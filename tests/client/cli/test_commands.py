@@ -79,10 +79,12 @@ def test_play(daemon):
         terminal.expect("1 move.*slide 1 up")
         terminal.type("u ")
         terminal.expect("1 move.*slide 5 up")
+        terminal.type("sw")
+        terminal.expect("3 moves.*slide 5 up")
         terminal.type("p")
         terminal.expect("Solved!")
         terminal.type("q")
-        terminal.expect(r"\[\?1049l.*Solved in 3 moves")
+        terminal.expect(r"\[\?1049l.*Solved in 5 moves. Par is 3; 1 mistake wasted 2.*L .*D\?\?\(U\).* U U L.*LUL")
         assert terminal.process.wait() == 0
 
 

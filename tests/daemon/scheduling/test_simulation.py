@@ -4,6 +4,7 @@ import logging
 import random
 from collections import Counter
 from functools import partial
+from itertools import pairwise
 from types import SimpleNamespace
 
 import msgpack
@@ -13,13 +14,14 @@ from support.fuzz import cases
 from support.simulation import STEP, World, puzzle
 from taquin.daemon.scheduling.engine import Engine
 from taquin.protocol.errors import InternalError, TaquinError
+from taquin.protocol.moves import undo
 from taquin.protocol.names import SOLUTION, SOLVERS
 from taquin.protocol.wire import encode, read_message
-from taquin.solvers.methods import hint, hint_memory
-from taquin.solvers.methods.request import Reply, Request
+from taquin.solvers.methods import hint, hint_memory, review_study
+from taquin.solvers.methods.request import Host, Reply, Request
 from taquin.solvers.model.events import Cancel
 from taquin.solvers.plans.plan import Phase
-from taquin.solvers.runtime import runner, shortcut
+from taquin.solvers.runtime import local, runner, shortcut
 
 BOARDS = [(3, 3, 14), (3, 3, 0), (1, 5, 2), (4, 4, 20), (4, 4, 20), (5, 5, 20), (9, 9, 20), (21, 20, 16)]
 BUSY_STEPS = 12  # in which things happen
@@ -43,7 +45,7 @@ def any_request(rng):
     rows, cols, moves = rng.choice(BOARDS)
     board, solution = puzzle(rows, cols, moves)
     limit = rng.choice([0, 0.01, 0.02, 0.05, 0.1])
-    match method := rng.choice(["solve"] * 6 + ["hint", "scramble", "verify", "prepare"]):
+    match method := rng.choice(["solve"] * 6 + ["hint", "scramble", "verify", "review", "prepare"]):
         case "solve":
             params = some(solver=SOLVERS, stream=[True], priority=["background"], max_workers=[1, 3])
             params |= some(known=[solution + "LR", "D" * 30], target_length=[2, moves + 4])
@@ -54,9 +56,13 @@ def any_request(rng):
         case "hint":
             params = {"board": board, "time_limit": limit, **some(known=[solution + "LR"])}
         case "scramble":
-            params = {"rows": rows, "cols": cols, "time_limit": limit, **some(distance=[2, 40], stream=[True])}
+            params = {"rows": rows, "cols": cols, "time_limit": limit, **some(distance=[2, 40, [2, 9]], stream=[True])}
         case "verify":
             params = {"board": board, "moves": solution}
+        case "review":
+            board, solution = puzzle(*rng.choice(BOARDS[:-1]))  # the last is too large
+            played = rng.choice([solution, solution[:3], solution + undo(solution) + solution[:-1]])
+            params = {"board": board, "moves": played, "time_limit": limit, **some(stream=[True])}
         case _:
             params = {"rows": rows, "cols": cols, **some(tier=["best"], stream=[True], solver=["auto", "idastar"])}
     return method, encode({"id": 1, "method": method, "params": params | some(metric=["multi"])})
@@ -67,8 +73,9 @@ class History:
         self.rng = rng = random.Random(seed)
         self.is_calm = rng.random() < 0.5
         self.world = world = World(seed, 0 if self.is_calm else 0.06, rng.random() < 0.3, rng.randint(1, 3))
-        for module in (runner, shortcut):
-            monkeypatch.setattr(module, "time", SimpleNamespace(perf_counter=world.now))
+        monkeypatch.setattr(Host, "now", staticmethod(world.now))
+        for module in (local, review_study, runner, shortcut):
+            monkeypatch.setattr(module, "time", SimpleNamespace(perf_counter=world.now, sleep=bool))
         monkeypatch.setattr(runner.system, "running_time", world.now)
         self.replies, self.streams = {}, {}
 
@@ -134,6 +141,11 @@ class History:
                 result = reply.result
                 assert result["lower_bound"] <= result["length"] == min(lengths, default=result["length"])
                 assert result["optimal"] or result["stop"] != "optimal"
+            elif not isinstance(reply, TaquinError) and request.method == "review":
+                result, remaining = reply.result, reply.result["remaining"]
+                assert not lengths and result["proven"] == (result["stop"] == "optimal")
+                assert result["best"]["length"] == remaining[0] and len(remaining) == result["length"] + 1
+                assert all(abs(before - after) <= 1 for before, after in pairwise(remaining))
 
     def _check_nothing_is_left(self):
         engine, scheduler = self.world.engine, self.world.engine.scheduler
