@@ -25,7 +25,7 @@ class Goal(Board):
 
     @staticmethod
     def of(board: Board) -> "Goal":
-        return Goal(board.rows, board.cols, board.tiles)
+        return _goal_of(board.rows, board.cols, board.tiles)
 
     def __eq__(self, other: object) -> bool:
         return Board.__eq__(self, other) and (not isinstance(other, Goal) or self._rules == other._rules)
@@ -112,6 +112,9 @@ class Goal(Board):
         anywhere = self.open_cells - self.walls
         wanted = tuple(ANYTHING if cell in anywhere else classes[tile] for cell, tile in enumerate(self.tiles))
         return classes, wanted, numbers.get(0, BLANK)
+
+
+_goal_of = lru_cache(maxsize=16)(Goal)  # requests repeat their goals, and a goal keeps what it has worked out
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ move that one. Such moves begin with a selector, and a letter follows each.
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -19,6 +19,7 @@ from taquin.protocol.metric import SELECTOR, Metric, count_slides
 NOTATIONS = ("blank", "tile", "numbers", "cells")
 ARRAY_NOTATIONS = ("numbers", "cells")  # they name clicks, so they differ between the metrics
 Moves: TypeAlias = str | Sequence[int]
+_Clicks: TypeAlias = dict[int, tuple[str, int]]
 
 _OPPOSITE = str.maketrans("UDLR", "DURL")
 _ONE_BLANKS_MOVES = re.compile("([^UDLR]?)([UDLR]*)")
@@ -161,38 +162,49 @@ class Replay:
 
     def _click(self, moves: Sequence[int], notation: str) -> str:
         """Push each tile, with those between it and the blank. Each counts one, even where two could have been one."""
-        start, grid, blank = self._start, self._grid, self._blank
-        legal, has_several = _clicks(start.rows, start.cols, self._metric), start.has_several_blanks
+        legal, slides_before = _clicks(self._start.rows, self._start.cols, self._metric), self.slides
+        made = self._click_cells(moves, legal) if notation == "cells" else self._click_tiles(moves, legal)
+        self._count(played := "".join(made))
+        if self._metric is Metric.MULTI:
+            self.slides = slides_before + len(made)
+        if len(made) * (2 if notation == "cells" else 1) < len(moves):
+            raise IllegalMoveError(self.length)
+        return played
+
+    def _click_tiles(self, tiles: Sequence[int], legal: _Clicks) -> list[str]:
+        """The letters of each click, up to the first that is illegal."""
+        grid, blank, walls, made = self._grid, self._blank, self._walls, []
         places = self._places = self._places or {tile: place for place, tile in enumerate(grid) if tile > 0}
-        clicks: Iterable[tuple[int, int | None]] = zip(map(places.get, moves, repeat(_NOWHERE)), repeat(None))
-        if notation == "cells":
-            place_of = self._layout.places.get
-            clicks = zip(
-                map(place_of, moves[::2], repeat(_NOWHERE)), map(place_of, moves[1::2], repeat(0)), strict=True
-            )
-        slides_before, is_illegal, has_obstacles = self.slides, False, has_several or self._walls
-        made: list[str] = []
-        for clicked, named in clicks:
-            into = blank if named is None else named
-            letters, step = legal.get(clicked - into, ("", 0))
-            if not step or grid[into] or (has_obstacles and min(grid[clicked:into:-step]) <= 0):
-                is_illegal = True
+        for clicked in tiles:
+            if (click := legal.get(places.get(clicked, blank) - blank)) is None:
                 break
-            is_selected = into == blank and (made or self.tiles_moved or not has_several)
-            made.append(letters if is_selected else chr(SELECTOR + self._cell(into)) + letters)
-            blank = into
+            letters, step = click
+            if walls and _WALL in grid[places[clicked] : blank : -step]:
+                break
             for _ in letters:
                 tile = grid[blank] = grid[blank + step]
                 places[tile] = blank
                 blank += step
             grid[blank] = 0
+            made.append(letters)
         self._blank = blank
-        self._count(played := "".join(made))
-        if self._metric is Metric.MULTI:
-            self.slides = slides_before + len(made)
-        if is_illegal:
-            raise IllegalMoveError(self.length)
-        return played
+        return made
+
+    def _click_cells(self, cells: Sequence[int], legal: _Clicks) -> list[str]:
+        """As `_click_tiles`, with a selector wherever another blank takes over."""
+        grid, places, has_several = self._grid, self._layout.places, self._start.has_several_blanks
+        selected, self._places, made = self._blank if self.tiles_moved else None, {}, []
+        for clicked_cell, blank_cell in zip(cells[::2], cells[1::2], strict=True):
+            clicked, blank = places.get(clicked_cell, _NOWHERE), places.get(blank_cell, 0)
+            if (click := legal.get(clicked - blank)) is None or grid[blank]:
+                break
+            letters, step = click
+            if min(pushed := grid[clicked:blank:-step]) <= 0:
+                break
+            grid[clicked - step : blank - step : -step], grid[clicked] = pushed, 0
+            made.append(chr(SELECTOR + blank_cell) + letters if has_several and blank != selected else letters)
+            selected = self._blank = clicked
+        return made
 
     def _cell(self, place: int) -> int:
         row, col = divmod(place, 2 * self._start.cols)
@@ -208,7 +220,7 @@ class Replay:
 
 
 @lru_cache(maxsize=64)
-def _clicks(rows: int, cols: int, metric: Metric) -> dict[int, tuple[str, int]]:
+def _clicks(rows: int, cols: int, metric: Metric) -> _Clicks:
     """By how far a tile's place is from the blank's: the letters of clicking it, and the step of each."""
     ways = ("U", -2 * cols, rows), ("D", 2 * cols, rows), ("L", -1, cols), ("R", 1, cols)
     return {

@@ -11,6 +11,7 @@ def dask_cluster(daemon, tmp_path_factory):
     """Two workers, the first with two threads. The daemon has compiled the kernels that they copy."""
     daemon.connect().call("prepare", rows=9, cols=9)
     daemon.connect().call("prepare", rows=3, cols=3, metric="multi")
+    daemon.connect().call("prepare", rows=3, cols=3, locked=[5])
     build(TableSet.builder, CACHE_DIR)  # which the daemon skips if it has its tables
     cluster = DaskCluster(tmp_path_factory.mktemp("dask"))
     try:

@@ -28,6 +28,8 @@ def test_replies_and_errors_are_the_daemons(dask_cluster, daemon):
         {"board": SMALL, "solver": "astar", "options": {"heuristic": "manhattan"}},
         {"board": SMALL, "known": "UU"},
         {"board": SMALL, "metric": "multi", "notation": "cells", "all_solutions": 3},
+        {"board": [[1, 1, 0], [2, 0, 3]], "goal": [[-1, 1, 1], [2, 3, -1]], "locked": [2], "optimal": True},
+        {"board": SMALL, "locked": [5]},
         {"board": [[2, 1], [3, 0]]},
         {"board": [[1, 0, 2]]},
         TaquinError("unreadable"),

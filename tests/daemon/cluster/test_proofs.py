@@ -147,3 +147,14 @@ def test_a_proof_in_slides_goes_on_from_its_checkpoint_in_that_metric_alone(clus
     assert again["stats"] == first["stats"]
     with pytest.raises(InvalidParamsError, match="in the metric multi"):
         list(ProofStream(cluster, params | {"metric": "single"}, bool, path))
+
+
+def test_a_proof_under_other_rules_is_the_daemons_and_is_kept(cluster, daemon, tmp_path):
+    params = {"board": [[8, 6, 7], [2, 5, 4], [3, 0, 1]], "alike": [[1, 2, 3], [0, 8]], "optimal": True}
+    with Client(daemon.endpoint) as client:
+        expected = client.request("solve", params)["length"]
+    for _ in range(2):
+        *_, reply = ProofStream(cluster, params, bool, tmp_path / "kept")
+        assert (reply["length"], reply["optimal"]) == (expected, True)
+    with pytest.raises(InvalidParamsError, match="under other rules"):
+        next(ProofStream(cluster, params | {"alike": [[1, 2, 3]]}, bool, tmp_path / "kept"))
