@@ -17,7 +17,7 @@ from taquin.protocol.board import Board
 from taquin.protocol.moves import after, opposite
 from taquin.protocol.scramble import uniform
 
-_SLIPS = 0.05  # the chance that a move of the fallible player is a random one
+_SLIPS = 0.1  # the chance that a move of the fallible player is a random one
 _LENGTH_TOLERANCE = 0.03
 _LOST_MOVES = 98  # and then about 52 to the goal
 

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Generator
+from itertools import accumulate, filterfalse
 from typing import Any, NamedTuple
 
+from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
-from taquin.protocol.moves import moves_from_clicks
+from taquin.protocol.moves import ARRAY_NOTATIONS, moves_from_clicks, opposite
 from taquin.protocol.requests import ReviewParams, VerifyParams
 from taquin.protocol.verify import verify
 from taquin.solvers.methods.request import SMALL_CELLS, Reply, Request, Steps, call
 from taquin.solvers.methods.review_study import finding_of, plan_for, study
 from taquin.solvers.model.events import Cancel, Event
 from taquin.solvers.model.function_task import FunctionTask
-from taquin.solvers.model.game import MOVES_A_SLICE, Click, Finding, Game, Positions, clicks_of
+from taquin.solvers.model.game import MOVES_A_SLICE, Click, Finding, Game, Positions, after_click, clicks_of
 from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.model.resources import Needs
 from taquin.solvers.model.task import NO_SOLUTION, Task
@@ -88,14 +90,14 @@ def _replay(params: ReviewParams) -> Generator[None, None, _Replayed]:
 
 def _clicks(puzzle: Puzzle, params: ReviewParams) -> Generator[None, None, list[Click]]:
     """Each entry of an array counts one, even where two could have been one slide."""
-    reader, writer, moves = puzzle.replay(), puzzle.replay(), params.moves
+    replay, moves = puzzle.replay(), params.moves
     if isinstance(moves, str):
-        return clicks_of(writer, reader.read(moves, params.notation))
+        return clicks_of(puzzle.board, replay.read(moves, params.notation), puzzle.metric)
     if params.notation == "cells":
         return list(zip(moves[1::2], moves[::2], strict=True))
     clicks: list[Click] = []
     for tile in moves:
-        clicks += clicks_of(writer, reader.read([tile], params.notation))
+        clicks += clicks_of(replay.board, replay.read([tile], params.notation), puzzle.metric)
         if len(clicks) % MOVES_A_SLICE == 0:
             yield
     return clicks
@@ -103,10 +105,8 @@ def _clicks(puzzle: Puzzle, params: ReviewParams) -> Generator[None, None, list[
 
 def _needs(puzzle: Puzzle, clicks: list[Click]) -> Needs:
     """Those of the first board that is not solved."""
-    replay, moves = puzzle.replay(), iter(clicks[:MOVES_A_SLICE])
-    while puzzle.goal.is_met_by(replay.board) and (click := next(moves, None)):
-        replay.play(moves_from_clicks(puzzle.board, [click]))
-    return plan_for(puzzle, replay.board, Finding(), 0).needs
+    boards = accumulate(clicks, after_click, initial=puzzle.board)
+    return plan_for(puzzle, next(filterfalse(puzzle.goal.is_met_by, boards), puzzle.board), Finding(), 0).needs
 
 
 def _write_up(game: Game, findings: dict[int, Finding]) -> Generator[None, None, dict[str, Any]]:
@@ -118,13 +118,11 @@ def _write_up(game: Game, findings: dict[int, Finding]) -> Generator[None, None,
     while (best := positions.finding(0)).length < positions.remaining(0):
         yield from positions.learn({0: best})
     remaining, played, mistakes = list(map(positions.remaining, everywhere)), [], []
-    replay = puzzle.replay()
     for at, click in enumerate(clicks):
+        played.append(_written(board := positions.board(at), click, puzzle.notation))
         if cost := 1 + remaining[at + 1] - remaining[at]:
-            here = Puzzle(positions.board(at), puzzle.goal, metric=puzzle.metric)
-            better = here.replay().write_one(move, puzzle.notation) if (move := positions.first_move(at)) else None
+            better = _written(board, move, puzzle.notation) if (move := positions.first_move(at)) else None
             mistakes.append({"at": at, "cost": cost, "better": better})
-        played.append(replay.write_one(moves_from_clicks(puzzle.board, [click]), puzzle.notation))
         if (at + 1) % MOVES_A_SLICE == 0:
             yield
     rules = {"notation": puzzle.notation, "metric": str(puzzle.metric)}
@@ -139,6 +137,13 @@ def _write_up(game: Game, findings: dict[int, Finding]) -> Generator[None, None,
         "excess": len(clicks) + remaining[-1] - remaining[0],
         "proven": all(map(positions.is_proven, everywhere)),
     }
+
+
+def _written(board: Board, click: Click, notation: str) -> str | int | list[int]:
+    if notation in ARRAY_NOTATIONS:
+        return board.tiles[click[1]] if notation == "numbers" else [*reversed(click)]
+    letters = moves_from_clicks(board, [click])
+    return opposite(letters) if notation == "tile" else letters
 
 
 def _checked(puzzle: Puzzle, best: Finding) -> Generator[None, None, dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 
 from taquin.protocol.board import Board
 from taquin.protocol.requests import SolveParams
@@ -16,6 +16,7 @@ from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.local import drive
 
+_FIRST_STRIDE = 4
 _SHALLOW_TILES = 40  # a board with a solution that moves so few is quickly proven, whatever its size
 
 
@@ -25,7 +26,7 @@ def study(game: Game, known: Studied, budget: Budget, loader: Loader, memory: in
     yield from positions.play(game.clicks)
     yield from positions.learn(known.findings)
     findings: dict[int, Finding] = {}
-    for at in _coarse_to_fine(len(game.clicks)):
+    for at in _order(len(game.clicks), budget):
         if positions.is_proven(at) or positions.is_repeated(at) or budget.each <= GAIN * efforts.get(at, math.inf):
             continue
         seconds = min(budget.each, ends_at - time.perf_counter())
@@ -66,10 +67,12 @@ def _solve(plan: SolvePlan) -> Steps[Finding]:
     return finding_of(plan)
 
 
-def _coarse_to_fine(last: int) -> list[int]:
+def _order(last: int, budget: Budget) -> Iterable[int]:
     """The start, and then back from the end in ever shorter strides.
 
     Wherever time runs out, the searches are evenly spread. And two positions with a run of good moves between them, or
     of bad ones, prove all of that run.
     """
-    return [0, *sorted(range(last, 0, -1), key=lambda at: -((last - at) & (at - last) or math.inf))]
+    stride = max(_FIRST_STRIDE, math.ceil(last * budget.each / budget.total))
+    strides = [stride >> halvings for halvings in range(stride.bit_length())]
+    return dict.fromkeys([0, *(at for stride in strides for at in range(last, 0, -stride))])

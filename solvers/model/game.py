@@ -9,14 +9,15 @@ from typing import NamedTuple, TypeAlias
 
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InternalError
-from taquin.protocol.metric import Metric
-from taquin.protocol.moves import Replay, moves_from_clicks
+from taquin.protocol.metric import SELECTOR, Metric
+from taquin.protocol.moves import moves_from_clicks
 from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.model.task import NO_SOLUTION
 
 Click: TypeAlias = tuple[int, int]  # a move that counts one, under any rules: the blank's cell, and the cell clicked
 
-MOVES_A_SLICE = 100
+MOVES_A_SLICE = 200
+_FINDINGS_A_SLICE = 10
 
 
 class Game(NamedTuple):
@@ -39,11 +40,22 @@ class Finding(NamedTuple):
         return shorter._replace(lower_bound=max(self.lower_bound, other.lower_bound))
 
 
-def clicks_of(replay: Replay, moves: str) -> list[Click]:
-    """Make the blank's moves."""
-    cells = replay.write(moves, "cells")
-    assert isinstance(cells, list)
-    return list(zip(cells[1::2], cells[::2], strict=True))
+def clicks_of(board: Board, moves: str, metric: Metric) -> list[Click]:
+    """The blank's moves, which are taken to be legal."""
+    blank, steps, clicks = board.blank, {"U": -board.cols, "D": board.cols, "L": -1, "R": 1}, []
+    for piece in metric.pieces(moves):
+        if piece[0] not in steps:
+            blank, piece = ord(piece[0]) - SELECTOR, piece[1:]
+        clicks.append((blank, blank := blank + steps[piece[0]] * len(piece)))
+    return clicks
+
+
+def after_click(board: Board, click: Click) -> Board:
+    (blank, clicked), tiles = click, list(board.tiles)
+    step = 1 if blank // board.cols == clicked // board.cols else board.cols
+    line = slice(min(click), max(click) + 1, step)
+    tiles[line] = [*tiles[line][1:], 0] if blank < clicked else [0, *tiles[line][:-1]]
+    return Board(board.rows, board.cols, tuple(tiles))
 
 
 class _Node:
@@ -68,13 +80,12 @@ class Positions:
 
     def play(self, clicks: list[Click]) -> Generator[None, None, None]:
         """Lay out the game. This comes first."""
-        puzzle, nodes, replay = self._puzzle, self._nodes, self._puzzle.replay()
-        by_board: dict[Board, _Node] = {}
+        puzzle, nodes, board = self._puzzle, self._nodes, self._puzzle.board
+        by_board: dict[tuple[int, ...], _Node] = {}
         for position, click in enumerate([None, *clicks]):
-            if click:
-                replay.play(moves_from_clicks(puzzle.board, [click]))
-            if (node := by_board.get(board := replay.board)) is None:
-                node = by_board[board] = _Node(board, position, is_solved=puzzle.goal.is_met_by(board))
+            board = after_click(board, click) if click else board
+            if (node := by_board.get(board.tiles)) is None:
+                node = by_board[board.tiles] = _Node(board, position, is_solved=puzzle.goal.is_met_by(board))
             if click:
                 nodes[-1].exits[click], node.exits[click[::-1]] = node, nodes[-1]
             nodes.append(node)
@@ -98,10 +109,10 @@ class Positions:
         """Whether the game had been there before."""
         return self._nodes[position].position < position
 
-    def first_move(self, position: int) -> str:
+    def first_move(self, position: int) -> Click | None:
         """Of its solution."""
-        node = self._nodes[position]
-        return moves_from_clicks(node.board, node.way[:1] if isinstance(node.way, list) else [node.way])
+        way = self._nodes[position].way
+        return next(iter(way), None) if isinstance(way, list) else way
 
     def finding(self, position: int) -> Finding:
         """All that is known of it. In slides this may be shorter than `remaining`, where two moves become one."""
@@ -119,17 +130,18 @@ class Positions:
 
     def learn(self, findings: dict[int, Finding]) -> Generator[None, None, None]:
         changed = []
-        for position, finding in findings.items():
+        for number, (position, finding) in enumerate(findings.items(), 1):
             changed.append(node := self._nodes[position])
             node.lower_bound = max(node.lower_bound, finding.lower_bound)
             if finding.length < node.remaining:
                 changed.append(self._take_solution(node, finding))
+            if number % _FINDINGS_A_SLICE == 0:
                 yield
         self._carry_over(changed)
 
     def _take_solution(self, node: _Node, finding: Finding) -> _Node:
         """It goes to the board at which it leaves the game, and so serves all those on the way there."""
-        clicks = clicks_of(Replay(node.board, self._puzzle.metric, self._puzzle.goal.walls), finding.moves)
+        clicks = clicks_of(node.board, finding.moves, self._puzzle.metric)
         shared = 0
         while shared < len(clicks) and clicks[shared] in node.exits:
             node, shared = node.exits[clicks[shared]], shared + 1

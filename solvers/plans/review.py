@@ -10,12 +10,13 @@ from taquin.solvers.model.function_task import FunctionTask
 from taquin.solvers.model.game import Finding, Game
 from taquin.solvers.model.resources import Needs
 from taquin.solvers.model.task import Task
+from taquin.solvers.plans.auto import SHORTCUT_CELLS
 from taquin.solvers.plans.plan import Offer, Plan
 
 GAIN = 2  # a position is searched again only for more than this many times as long as before
 
-_LEAST_SECONDS = 0.008  # for one search. With less, it is better to search fewer positions.
-_LEAST_SECONDS_A_CELL = 0.0003
+_LEAST_SECONDS_A_CELL = 0.0003  # for one search. With less, it is better to search fewer positions.
+_PROOF_SECONDS = 0.1  # the same for a small board, whose proof is lost if it is cut short
 _GROWTH = 8  # from one round to the next. The first has time for one position in so many.
 _LAST_GROWING_ROUND = 12
 _USABLE_FRACTION, _SPARE_SECONDS = 0.98, 0.003  # what a task finds is lost unless it ends before the deadline
@@ -60,7 +61,8 @@ class ReviewPlan(Plan):
         # The start sets the par. The end is cheap, and what it leaves of its time goes to the positions before it.
         self._stretches = stretches[:1] + stretches[:0:-1]
         self._positions = self._count_unproven()
-        self._least = max(_LEAST_SECONDS, _LEAST_SECONDS_A_CELL * len(stretches[0].game.puzzle.board.tiles))
+        cells = len(stretches[0].game.puzzle.board.tiles)
+        self._least = _PROOF_SECONDS if cells <= SHORTCUT_CELLS else _LEAST_SECONDS_A_CELL * cells
 
     def offer(self, offer: Offer) -> Task | None:
         lacks = len(offer.resources.missing(self.needs))
