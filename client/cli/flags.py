@@ -122,7 +122,7 @@ def metric(args: argparse.Namespace) -> Metric:
 
 def rule_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
     """From the flags of `add_rules`. None stands for absent."""
-    return {"goal": puzzle.goal_param, "metric": args.metric}
+    return dict(puzzle.rules)
 
 
 def sized_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:

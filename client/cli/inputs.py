@@ -1,4 +1,4 @@
-"""Boards and goals from arguments, files and standard input."""
+"""Boards, goals and moves from arguments, files and standard input."""
 
 import argparse
 import io
@@ -6,19 +6,23 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 from taquin.client import system
 from taquin.client.cli import output
-from taquin.protocol.board import Board
-from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, TooLargeError, describe
-from taquin.protocol.goal import GOALS, Goal, standard_goal
-from taquin.protocol.text import MAX_TEXT_CHARACTERS, Cell, Size, WrittenBoard, read_boards
+from taquin.protocol import rules, text
+from taquin.protocol.board import Board, check_size
+from taquin.protocol.errors import InvalidParamsError, TaquinError, TooLargeError, describe
+from taquin.protocol.goal import GOALS, Goal
+from taquin.protocol.limits import MAX_MESSAGE_BYTES
+from taquin.protocol.text import MAX_TEXT_CHARACTERS, Cell, Settings, Size, WrittenBoard, goal_name
 
 _LIKE_A_PATH = re.compile(r"^(?:[~.]{0,2}/|[A-Z]:\\)|\.(?:txt|[ct]sv|jsonl?|md|in|dat)$", re.IGNORECASE)
+_BINARY = re.compile(r"(?=.*\0).*[\x01-\x06]")
 
 
 @dataclass(slots=True)
@@ -31,10 +35,8 @@ class Puzzle:
     labels: Sequence[Cell]  # by tile; the blank's comes first
     title: str | None = None
     line: int = 1
-
-    @property
-    def goal_param(self) -> str | list[list[int]]:
-        return self.goal_name or self.goal.to_rows()
+    rules: dict[str, Any] = field(default_factory=dict)  # the wire's `goal`, `metric`, `locked` and `alike`, if set
+    moves: str | None = None  # those that follow it in its text
 
     @property
     def is_relabelled(self) -> bool:
@@ -44,29 +46,27 @@ class Puzzle:
 
 def read_puzzles(sources: Sequence[str], args: argparse.Namespace) -> Iterator[Puzzle | TaquinError]:
     """Each board, or what is wrong with it, as the flags of `add_board` say. Raises if a source cannot be read."""
-    goal_name = standard_goal_name(args.goal)
-    goal_lines = () if goal_name else tuple(islice(read_lines(args.goal), 100_000))
-    if len(sources) > 1 and not any(map(os.path.exists, sources)) and not any(map(_LIKE_A_PATH.search, sources)):
-        sources = ["\n".join(sources) if all(" " in source for source in sources) else " ".join(sources)]
-    for source in sources or ["-"]:
-        for written in _boards_in(source, args.size, args.blank):
-            try:
-                if isinstance(written, TaquinError):
-                    raise written
-                yield _with_goal(written, goal_name, goal_lines, args)
-            except TaquinError as error:
-                if isinstance(written, WrittenBoard):
-                    error.data["line"] = written.line
-                yield error
+    settings = read_settings(args)
+    for source in _joined(sources):
+        yield from _puzzles_in(source, read_lines(source), settings)
 
 
 def read_one_puzzle(sources: Sequence[str], args: argparse.Namespace) -> Puzzle:
-    first, *others = islice(read_puzzles(sources, args), 2)
-    if isinstance(first, TaquinError):
-        raise first
-    if others:
-        raise InvalidParamsError("this command takes one board, but was given several")
-    return first
+    return _only(read_puzzles(sources, args))
+
+
+def read_game(sources: Sequence[str], moves: str | None, args: argparse.Namespace) -> tuple[Puzzle | None, str | None]:
+    """A board and the moves under it, or moves alone. `moves` is where they are instead, if they are given apart."""
+    if moves is not None:
+        if moves == "-" and list(sources) in ([], ["-"]):
+            raise InvalidParamsError("the board and the moves cannot each be standard input: paste them together")
+        return read_one_puzzle(sources, args), text.plain_moves(read_text(moves))
+    first, *others = _joined(sources)
+    game = "\n".join(map(read_text, [first, *others]))
+    if text.is_moves(alone := text.plain_moves(game)):
+        return None, alone
+    puzzle = _only(_puzzles_in(first, [game], read_settings(args)))
+    return puzzle, puzzle.moves and text.plain_moves(puzzle.moves)
 
 
 def with_subjects(puzzles: Iterator[Puzzle | TaquinError]) -> Iterator[tuple[str | None, Puzzle | TaquinError]]:
@@ -83,23 +83,42 @@ def with_subjects(puzzles: Iterator[Puzzle | TaquinError]) -> Iterator[tuple[str
             yield detail if isinstance(puzzle, TaquinError) and detail != "line 1" else None, puzzle
 
 
-def standard_goal_name(goal: str | None) -> str | None:
-    """None if `--goal` is a board or a file."""
-    name = (goal or GOALS[0]).strip().lower().replace("_", "-")
-    return name if name in GOALS else None
+def read_settings(args: argparse.Namespace) -> Settings:
+    """From those flags of `add_board` that the command has."""
+    given = vars(args)
+    goal = args.goal if args.goal is None or goal_name(args.goal) else read_text(args.goal, MAX_TEXT_CHARACTERS)
+    if goal == args.goal and _LIKE_A_PATH.search(goal or ""):
+        raise InvalidParamsError(f"--goal must be {', '.join(GOALS)}, a board or a file: there is no {describe(goal)}")
+    return Settings(
+        **{name: given.get(name) for name in ("size", "blank", "wall", "metric")},
+        **{name: "/".join(given.get(name) or ()) or None for name in ("locked", "alike")},  # type: ignore[arg-type]
+        goal=goal,
+        own_rules=given.get("own_rules", False),
+    )
 
 
-def read_sized_goal(goal: str | None, size: Size | None) -> Puzzle:
+def read_sized_goal(args: argparse.Namespace, size: Size | None) -> Puzzle:
     """The goal of a command that has a size and no board, as a solved puzzle."""
-    if name := standard_goal_name(goal):
-        board = standard_goal(name, *(size or (4, 4)))
-        return Puzzle(board, board, name, range(len(board.tiles)))
-    written = _read_goal(str(goal), tuple(islice(read_lines(str(goal)), 100_000)), size, None)
-    return Puzzle(written.board, Goal.of(written.board), None, written.labels)
+    settings = replace(read_settings(args), size=size)
+    labels: Sequence[Cell]
+    if name := goal_name(settings.goal):
+        rows, cols = size or (4, 4)
+        check_size(rows, cols)
+        wanted, labels, walls = name, range(rows * cols), []
+    else:
+        written, _ = drawn = text.read_goal(settings, "--goal")
+        rows, cols, wanted, walls = written.board.rows, written.board.cols, drawn.board.to_rows(), written.walls
+        labels = [*written.labels, *range(len(written.labels), rows * cols)]
+    stated = {"goal": wanted, **text.tile_rules(labels, settings, walls)}
+    goal = rules.read_sized_goal(rows, cols, wanted, stated.get("alike"), stated.get("locked"))
+    return Puzzle(goal.board, goal, name, labels, rules=stated)
 
 
 def read_lines(source: str, longest: int = MAX_TEXT_CHARACTERS) -> Iterator[str]:
-    """The lines of standard input for `-`, of the file if there is one of that name, or else of `source` itself."""
+    """The lines of standard input for `-`, of the file if there is one of that name, or else of `source` itself.
+
+    What is wrong with a line is left for its reader to find: a longer one is cut just past `longest`.
+    """
     if source != "-" and not os.path.exists(source):
         yield source.replace("\\n", "\n")
         return
@@ -108,67 +127,70 @@ def read_lines(source: str, longest: int = MAX_TEXT_CHARACTERS) -> Iterator[str]
         output.note(f"Type or paste, then press {system.END_OF_INPUT} on an empty line.")
     try:
         with open(0 if source == "-" else source, "rb", closefd=source != "-") as file:
-            text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]))
-            for line in iter(partial(text.readline, longest + 1), ""):
-                if "\0" in line:
-                    raise UnicodeError
-                if len(line) > longest:
-                    raise TooLargeError(f"{name} has a line of more than {longest:,} characters")
+            lines = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), errors="replace")
+            for number, line in enumerate(iter(partial(lines.readline, longest + 1), "")):
+                if number == 0 and _BINARY.match(line[:100]):
+                    raise InvalidParamsError(f'{name} is no text: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")')
                 yield line
-    except UnicodeError:
-        raise InvalidParamsError(
-            f'{name} is not Unicode text: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
-        ) from None
+                while len(line) > longest and not line.endswith("\n"):
+                    line = lines.readline(longest + 1)
     except OSError as error:
         raise InvalidParamsError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _boards_in(source: str, size: Size | None, blank: str | None) -> Iterator[WrittenBoard | TaquinError]:
-    boards = read_boards(read_lines(source), size, blank)
-    first = next(boards)
-    if isinstance(first, TaquinError) and _is_missing_file(source, first):
-        raise InvalidParamsError(f"there is no file {source[:200]!r}, and it is no board either")
-    return chain([first], boards)
+def read_text(source: str, limit: int = MAX_MESSAGE_BYTES) -> str:
+    lines, room = [], limit
+    for line in read_lines(source, longest=limit):
+        if (room := room - len(line)) < 0:
+            raise TooLargeError(f"{describe(source)} has more than the limit of {limit:,} characters")
+        lines.append(line)
+    return "".join(lines)
+
+
+def _joined(sources: Sequence[str]) -> Sequence[str]:
+    """Several arguments that name no file are one text."""
+    if len(sources) > 1 and not any(map(os.path.exists, sources)) and not any(map(_LIKE_A_PATH.search, sources)):
+        return ["\n".join(sources) if " " in sources[0] else " ".join(sources)]
+    return sources or ["-"]
+
+
+def _puzzles_in(source: str, lines: Iterable[str], settings: Settings) -> Iterator[Puzzle | TaquinError]:
+    for number, written in enumerate(text.read_boards(lines, settings)):
+        if number == 0 and isinstance(written, TaquinError) and _is_missing_file(source, written):
+            raise InvalidParamsError(f"there is no file {source[:200]!r}, and it is no board either")
+        try:
+            yield _for_people(written) if isinstance(written, TaquinError) else _puzzle(written)
+        except InvalidParamsError as error:
+            yield _for_people(written.place(error) if isinstance(written, WrittenBoard) else error)
+
+
+def _puzzle(written: WrittenBoard) -> Puzzle:
+    stated = {"goal": GOALS[0], **written.rules}
+    board, goal = rules.read_puzzle(written.board.to_rows(), stated["goal"], stated.get("alike"), stated.get("locked"))
+    name = stated["goal"] if isinstance(stated["goal"], str) else None
+    line = written.rows[0].source.line.number + 1
+    return Puzzle(board, goal, name, written.labels, written.title, line, stated, written.moves)
+
+
+def _for_people(error: TaquinError) -> TaquinError:
+    """The command line counts lines and columns from 1, as editors show them."""
+    place = {name: error.data[name] + 1 for name in ("line", "column") if name in error.data}
+    error.data = {name: value for name, value in error.data.items() if not name.startswith("end_")} | place
+    return error
+
+
+def _only(puzzles: Iterator[Puzzle | TaquinError]) -> Puzzle:
+    first, *others = islice(puzzles, 2)
+    for each in (first, *others):
+        if isinstance(each, TaquinError):
+            each.message = f"line {line}: {each.message}" if (line := each.data.get("line", 1)) > 1 else each.message
+            raise each
+    if others or not isinstance(first, Puzzle):
+        raise InvalidParamsError("this command takes one board, but was given several")
+    return first
 
 
 def _is_missing_file(source: str, error: TaquinError) -> bool:
     """Whether an argument that gave this error as a board was more likely meant as a name."""
     is_bare_word = source.split() == [source] and "line" not in error.data
     return source != "-" and not os.path.exists(source) and (is_bare_word or bool(_LIKE_A_PATH.search(source)))
-
-
-def _with_goal(written: WrittenBoard, name: str | None, lines: tuple[str, ...], args: argparse.Namespace) -> Puzzle:
-    size = written.board.rows, written.board.cols
-    if name:
-        goal = standard_goal(name, *size)
-    else:
-        has_blank = args.blank is not None and args.blank in re.split(r"[^\w.#*?-]+", " ".join(lines))
-        written_goal = _read_goal(args.goal, lines, size, args.blank if has_blank else None)
-        if str([*written_goal.labels[1:]]).lower() != str([*written.labels[1:]]).lower():
-            spans = (f"{labels[1]} to {labels[-1]}" for labels in (written_goal.labels, written.labels))
-            raise InvalidBoardError("--goal has the tiles {}, but the board has {}".format(*spans))
-        goal = Goal.of(written_goal.board)
-    if args.goal is None and written.stated_goal and not _means(written.stated_goal, goal):
-        raise InvalidParamsError(
-            f"the text gives the goal {describe(written.stated_goal)}, but a goal comes only from --goal: pass it there"
-        )
-    return Puzzle(written.board, goal, name, written.labels, written.title, written.line)
-
-
-def _means(stated: str, goal: Goal) -> bool:
-    if name := standard_goal_name(stated):
-        return standard_goal(name, goal.rows, goal.cols) == goal
-    written = next(read_boards([stated], (goal.rows, goal.cols)))
-    return isinstance(written, WrittenBoard) and written.board == goal
-
-
-@lru_cache(maxsize=16)
-def _read_goal(source: str, lines: tuple[str, ...], size: Size | None, blank: str | None) -> WrittenBoard:
-    first, *others = islice(read_boards(lines, size, blank), 2)
-    if isinstance(first, TaquinError):
-        if _is_missing_file(source, first):
-            raise InvalidParamsError(f"--goal must be {', '.join(GOALS)}, a board or a file, not {describe(source)}")
-        raise InvalidBoardError(f"in --goal, {first.message.replace('its --size', 'the size wanted')}")
-    if others:
-        raise InvalidParamsError("--goal must be one board, but holds several")
-    return first

@@ -2,126 +2,161 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TypeAlias
 
-from taquin.protocol.errors import InvalidBoardError, TooLargeError, describe
+from taquin.protocol.errors import TooLargeError, describe
 from taquin.protocol.limits import MAX_NESTING
-from taquin.protocol.text.cells import Heading, Item, Row, Size, is_word, read_cell, read_sides, repeats, split_row
+from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Heading, Item, Row, is_word, read_cell, repeats, split_row
+from taquin.protocol.text.context import GOAL_TITLE, Context, Fact, Facts, field_name
+from taquin.protocol.text.source import Piece
 
 _CELL = r"(?:-?[0-9][0-9.eE+]*+|[\w.*?-]|None|null|nan)"
-# A bracket, and then the line's end, another bracket, a string, two cells, `1][` or a key.
-_OPENING = re.compile(
-    rf"""[\[({{]\s*+(?:$|[\[({{"']|np\.|{_CELL}[\s,;]++{_CELL}(?!\w)|\w*+ *\] ?\[)|\{{\s*\w++\s*[:=]"""
+# A bracket that holds data, not a remark: then comes the line's end, a bracket, a string, two cells, `1][` or a key.
+OPENING = re.compile(
+    rf"""[\[({{]\s*+(?:$|[\[({{"']|np\.|{_CELL}[\s,;]++{_CELL}(?!\w)|\w*+ *\] ?\[)|\{{\s*\w++\s*[:=]|^\(\w++ \("""
 )
-_STRING = r"""(?<!\\)"(?:[^"\\\n]++|\\.)*"|'[^'\n]*+'"""
-_STRINGS = re.compile(_STRING)
+_STRING = r"""(?<!\\)"(?:[^"\\]++|\\.)*"|'[^']*+'"""
 _TOKEN = re.compile(
     rf"""(?P<key>{_STRING}|\w++)\ *+[:=]
       | (?:np|numpy)\.(?:u?int|float|str)\w*+\((?P<scalar>[^()\[\]]*+)\)
+      | \.reshape\(\(?(?P<reshape>[0-9]{{1,9}},\ ?[0-9]{{1,9}})\)?\)
       | (?:[A-Za-z_][\w.]{{0,40}}+!?(?:\[\]){{0,4}})?(?P<open>[\[({{])
       | (?P<close>[\])}}])
-      | (?P<end_of_row>[;\n])
+      | (?P<end_of_row>;)
       | (?P<string>{_STRING})
       | (?P<word>[^\s,;\[\](){{}}]++)""",
     re.VERBOSE,
 )
-_RESHAPE = re.compile(r"\.reshape\(\(?([0-9]{1,9}), ?([0-9]{1,9})\)?\)")
 _SEVERAL_CELLS = re.compile(r"\S[\s,;/|]++\S|^\w{9,}+$")
 _BOARD_KEYS = ("board", "boards", "tiles", "grid", "puzzle", "puzzles", "state", "start", "initial", "scramble")
-_TITLE_KEYS = ("id", "name", "title")
 _MAX_VALUES = 100_000
 
-_Value: TypeAlias = "str | _Group"
+_Value: TypeAlias = "Piece | _Group"
 
 
 @dataclass(slots=True)
 class _Group:
-    """What stands between two brackets. Strings and numbers are kept as text."""
+    """What stands between two brackets."""
 
-    line: int
-    bracket: str = "("
+    opening: Piece
+    closing: Piece | None = None
     values: list[_Value] = field(default_factory=list)
     named: dict[str, _Value] = field(default_factory=dict)
     row_ends: set[int] = field(default_factory=set)  # how many values came before each `;` or line end
+    loose_numbers: int = 0  # among its values, outside quotes
 
 
-def opens_brackets(text: str) -> bool:
-    """Whether this line's brackets hold data, as opposed to a remark in a title."""
-    return _OPENING.search(text) is not None
+class Brackets:
+    """Reads one value, a line at a time."""
 
+    def __init__(self, first: Piece) -> None:
+        self._nest = [_Group(first)]
+        self._key: str | None = None
+        self._settled: dict[str, tuple[int, ...]] = {}
+        self._characters = 0
 
-def depth_change(text: str) -> int:
-    bare = _STRINGS.sub("", text)
-    return sum(map(bare.count, "[({")) - sum(map(bare.count, "])}"))
+    @property
+    def is_open(self) -> bool:
+        return len(self._nest) > 1
 
+    @property
+    def is_in_numbers(self) -> bool:
+        return self._nest[-1].loose_numbers > 0
 
-def read_brackets(line: int, text: str) -> Iterator[Item]:
-    """The rows and headings of a text whose brackets balance, and which begins on `line`."""
-    if reshape := _RESHAPE.search(text):
-        yield Heading(line, size=(int(reshape[1]), int(reshape[2])))
-        text = text[: reshape.start()]
-    outermost = _parse(line, text)
-    groups = [value for value in (*outermost.named.values(), *outermost.values) if isinstance(value, _Group)]
-    if len(groups) > 1 and all(_is_flat(group) and len(group.values) <= 1 and not group.named for group in groups):
-        yield _flat_row(_Group(line, values=[_text(group) for group in groups]))  # [1][2][ ]
-    else:
-        data: list[_Value] = [group for group in groups if not _is_remark(group)]
-        yield from _items(_Group(line, values=data or [*groups]), line)
-    if reshape:
-        yield Heading(line)
+    @property
+    def is_aside(self) -> bool:
+        """Whether the line has its cells outside the brackets."""
+        return self._nest[0].loose_numbers > 3
 
-
-def _parse(line: int, text: str) -> _Group:
-    nest = [_Group(line)]
-    key = None
-    for token in _TOKEN.finditer(text):
-        kind, group = token.lastgroup or "", nest[-1]
-        if kind == "key":
-            key = token[kind].strip("\"'") if len(nest) > 1 else None
-        elif kind == "end_of_row":
-            group.row_ends.add(len(group.values))
-            line += token[0] == "\n"
-        elif kind == "close":
-            del nest[max(len(nest) - 1, 1) :]
-            key = None
-        elif token[0] == "=":
-            group.values.clear()  # the sizes in `int board[3][3] =`
-        else:
-            value = _Group(line, token[kind]) if kind == "open" else token[kind].strip("\"'")
-            if key is None:
-                group.values.append(value)
+    def add(self, line: Piece) -> None:
+        nest, self._characters = self._nest, self._characters + len(line.text) + 1
+        for token in _TOKEN.finditer(line.text):
+            kind, group = token.lastgroup or "", nest[-1]
+            piece = Piece(line.line, line.start + token.start(kind), token[kind])
+            if kind == "key":
+                self._key = token[kind].strip("\"'")
+            elif kind == "end_of_row":
+                group.row_ends.add(len(group.values))
+            elif kind == "reshape":
+                self._settled["size"] = tuple(map(int, piece.text.split(",")))
+            elif kind == "close":
+                group.closing, self._key = piece, None
+                del nest[max(len(nest) - 1, 1) :]
+            elif token[0] == "=":
+                group.values.clear()  # the sizes in `int board[3][3] =`
             else:
-                group.named[key], key = value, None
-            if isinstance(value, _Group):
-                nest.append(value)
-            if len(group.values) > _MAX_VALUES:
-                raise TooLargeError(f"brackets hold more than {_MAX_VALUES:,} values: write one board a line instead")
-            if len(nest) > MAX_NESTING + 1:
-                raise TooLargeError(f"brackets are nested more than {MAX_NESTING} deep")
-    return nest[0]
+                self._add_value(_Group(piece) if kind == "open" else piece.part(1, -1) if kind == "string" else piece)
+                group.loose_numbers += kind == "word" and piece.text.isdecimal() and not group.named
+        nest[-1].row_ends.add(len(nest[-1].values))
+        if self._characters > MAX_TEXT_CHARACTERS:
+            raise _too_much(f"{MAX_TEXT_CHARACTERS:,} characters")
+
+    def _add_value(self, value: _Value) -> None:
+        group, key, self._key = self._nest[-1], self._key, None
+        if key is not None and (self.is_open or (group.values and GOAL_TITLE.fullmatch(key))):
+            group.named[key] = value
+        else:
+            group.values.append(value)
+        if isinstance(value, _Group):
+            self._nest.append(value)
+        if len(group.values) > _MAX_VALUES:
+            raise _too_much(f"{_MAX_VALUES:,} values")
+        if len(self._nest) > MAX_NESTING + 1:
+            raise TooLargeError(f"brackets are nested more than {MAX_NESTING} deep")
+
+    def items(self, context: Context) -> Iterator[Item]:
+        outermost = self._nest[0]
+        if self._settled or outermost.named:
+            context = context.with_record({**context.record, **_facts(outermost)}, **self._settled)
+        groups = [value for value in outermost.values if isinstance(value, _Group)]
+        if len(groups) > 1 and all(_is_flat(group) and len(group.values) <= 1 and not group.named for group in groups):
+            cells = [group.values[0] if group.values else group.opening.part(1) for group in groups]  # [1][2][ ]
+            yield from _items(_Group(groups[0].opening, groups[-1].closing, cells), context)
+        else:
+            data: list[_Value] = [group for group in groups if not _is_remark(group)]
+            yield from _items(_Group(outermost.opening, values=data or [*groups]), context)
 
 
-def _items(value: _Value, line: int) -> Iterator[Item]:
-    if isinstance(value, str):
-        yield from (split_row(line, text) for text in value.replace("\\t", "\t").split("\\n") if text.strip())
+def record_items(title: str | None, items: Iterator[Item]) -> Iterator[Item]:
+    """The board of a table's row or of a JSON object, set apart from its neighbours."""
+    yield Heading(title)
+    yield from items
+    yield Heading()
+
+
+def title_in(record: Facts) -> str | None:
+    return next((record[key].text for key in ("id", "name", "title") if key in record), None)
+
+
+def _too_much(limit: str) -> TooLargeError:
+    return TooLargeError(f"a bracket is not closed within the limit of {limit}: write one board a line instead")
+
+
+def _items(value: _Value, context: Context) -> Iterator[Item]:
+    if isinstance(value, Piece):
+        lines = replace(value, text=value.text.replace("\\t", "\t ").replace("\\n", "\n ")).split("\n")
+        rows = (line.part(bool(number)) for number, line in enumerate(lines) if line.text.strip())
+        yield from (replace(split_row(row), context=context) for row in rows)
     elif not value.values:
-        yield from _record_items(value)
+        yield from _object_items(value, context)
     elif _is_flat(value):
-        yield _flat_row(value)
-    elif value.bracket == "(" and len(value.values) == 1:  # a call, such as array(...)
-        yield from _items(value.values[0], line)
-    elif grid := _grid(value):
-        yield grid
+        yield _row(value, [value], context)
+    elif value.loose_numbers > 3:
+        yield value.opening.span.fault("these brackets have numbers between other brackets, and so are no board")
+    elif value.opening.text not in ("[", "{") and len(value.values) == 1:  # a call, such as array(...)
+        yield from _items(value.values[0], context)
+    elif lists := _rows_of_grid(value, context):
+        yield _row(value, lists, context)
     else:
         for inner in value.values:
-            yield from _items(inner, value.line)
+            yield from _items(inner, context)
 
 
 def _is_flat(value: _Value) -> bool:
     return isinstance(value, _Group) and all(
-        isinstance(inner, str) and not _SEVERAL_CELLS.search(inner) for inner in value.values
+        isinstance(inner, Piece) and not _SEVERAL_CELLS.search(inner.text) for inner in value.values
     )
 
 
@@ -130,62 +165,61 @@ def _is_remark(group: _Group) -> bool:
     return _is_flat(group) and not group.named and len(cells) < 4 and (not cells or any(map(is_word, cells)))
 
 
-def _flat_row(group: _Group) -> Row:
-    tokens = [value for value in group.values if isinstance(value, str)]
-    parts = tuple(end - start for start, end in pairwise(sorted({0, len(tokens), *group.row_ends})))
-    is_grid = len(parts) > 1 and len(set(parts)) == 1 and parts[0] > 1  # else a long list, wrapped
-    return Row(group.line, " ".join(tokens), list(map(read_cell, tokens)), parts if is_grid else ())
-
-
-def _grid(group: _Group) -> Row | None:
-    """A list of rows as one whole board, unless it is a list of boards."""
+def _rows_of_grid(group: _Group, context: Context) -> list[_Group]:
+    """The lists in it, if they are the rows of one board and not a list of boards."""
     lists = [inner for inner in group.values if isinstance(inner, _Group) and (inner.values or not inner.named)]
     if len(lists) < len(group.values) or not all(map(_is_flat, lists)):
-        return None
-    rows = list(map(_flat_row, lists))
-    if len(rows) > 1 and len(rows[0].cells) >= 4 and repeats(rows[1].cells, set(rows[0].cells), len(rows[0].cells)):
-        return None
-    cells = [cell for row in rows for cell in row.cells]
-    parts = tuple(len(row.cells) for row in rows)
-    return Row(group.line, " ".join(row.text for row in rows), cells, parts, is_whole=True)
+        return []
+    first, second = ([read_cell(_text(value)) for value in row.values] for row in (lists[0], lists[:2][-1]))
+    if (goal_cells := context.goal_cells) is not None:
+        return [] if len(lists) > 1 and len(first) == goal_cells else lists
+    return [] if len(lists) > 1 and len(first) >= 4 and repeats(second, set(first)) else lists
 
 
-def _record_items(record: _Group) -> Iterator[Item]:
+def _row(group: _Group, lists: list[_Group], context: Context) -> Row:
+    """From a flat list, which is its own only list, or from the lists that are a grid's rows."""
+    pieces = [value for each in lists for value in each.values if isinstance(value, Piece)]
+    is_whole, parts = lists[0] is not group, tuple(len(each.values) for each in lists)
+    if not is_whole:
+        parts = tuple(end - start for start, end in pairwise(sorted({0, len(pieces), *group.row_ends})))
+        parts = parts if len(parts) > 1 and set(parts) == {max(parts[0], 2)} else ()  # else a long list, wrapped
+    row = Row.of(group.opening, pieces, parts)
+    row.context, row.is_whole, row.end = context, is_whole, group.closing or lists[-1].closing
+    return row
+
+
+def _object_items(group: _Group, context: Context) -> Iterator[Item]:
     """A JSON object or a dict, such as {"id": 7, "rows": 3, "cols": 4, "tiles": [...]}."""
-    named = {key.lower(): value for key, value in record.named.items()}
-    boards = {key: named[key] for key in _BOARD_KEYS if key in named and _holds_cells(named[key])}
-    boards = boards or {
+    record, named = {**context.record, **_facts(group)}, {key.lower(): value for key, value in group.named.items()}
+    boards = {key: named[key] for key in _BOARD_KEYS if key in named and _holds_cells(named[key])} or {
         key: value
-        for key, value in record.named.items()
-        if isinstance(value, _Group) and key.lower() not in ("goal", "size", "shape")
+        for key, value in group.named.items()
+        if isinstance(value, _Group) and field_name(key) not in ("goal", "target", "size", "locked", "alike", "moves")
     }
     if not boards:
         keys = ", ".join(map(describe, list(named)[:5])) or "nothing"
-        yield InvalidBoardError(f'these brackets hold {keys}, and no "board"', line=record.line)
-    title = next((text for key in _TITLE_KEYS if (text := _text(named.get(key)))), None)
+        yield group.opening.span.fault(f'these brackets hold {keys}, and no "board"')
+    board = named.get("board")
+    # The wire's own form is taken at its word, even if it is one line with a square number of cells.
+    lists = _rows_of_grid(board, context) if isinstance(board, _Group) and len(board.values) == 1 else []
+    size = {"size": (1, len(lists[0].values))} if lists and "rows" not in record else {}
+    context = context.with_record(record, blank=_text(named.get("blank")) or None, **size)
     for key, value in boards.items():
-        heading = Heading(record.line, title or (key if len(boards) > 1 else None), _stated_size(named))
-        heading.goal = _text(named.get("goal")) or None
-        heading.blank = read_cell(text) if (text := _text(named.get("blank"))) else None
-        yield heading
-        yield from _items(value, record.line)
-        yield Heading(record.line)
+        title = title_in(_facts(group)) or (key if len(boards) > 1 else None)
+        yield from record_items(title, _items(value, context))
+
+
+def _facts(group: _Group) -> dict[str, Fact]:
+    """Its fields other than boards."""
+    texts = ((field_name(key), _text(value), value) for key, value in group.named.items() if key not in _BOARD_KEYS)
+    return {key: Fact(text, getattr(value, "opening", value)) for key, text, value in texts if text}  # type: ignore[arg-type]
 
 
 def _holds_cells(value: _Value) -> bool:
-    return isinstance(value, _Group) or sum(map(str.isdigit, value[:100])) >= 3
+    return isinstance(value, _Group) or sum(map(str.isdigit, value.text[:100])) >= 3
 
 
 def _text(value: "_Value | None") -> str:
     if isinstance(value, _Group):
         return (" " if _is_flat(value) else "/").join(map(_text, value.values))
-    return "" if value in (None, "null", "None") else str(value)
-
-
-def _stated_size(named: dict[str, _Value]) -> Size | None:
-    for rows, cols in ("rows", "cols"), ("rows", "columns"), ("height", "width"):
-        if size := read_sides(_text(named.get(rows)), _text(named.get(cols))):
-            return size
-    # The wire's own form is taken at its word, even if it is one line with a square number of cells.
-    grid = _grid(board) if isinstance(board := named.get("board"), _Group) and board.values else None
-    return (len(grid.parts), grid.parts[0]) if grid and 1 in (len(grid.parts), max(grid.parts)) else None
+    return "" if value is None or value.text in ("null", "None") else value.text

@@ -1,179 +1,269 @@
 """The shape of the rows that make one board: a grid, a line or a column, with the blank perhaps left empty."""
 
 import math
-import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
-from taquin.protocol.board import check_size
-from taquin.protocol.errors import InvalidBoardError, describe
-from taquin.protocol.text.cells import Cell, Row, Size, is_word
-from taquin.protocol.text.tiles import WrittenBoard, read_tiles
+from taquin.protocol.board import Board, check_size
+from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, describe
+from taquin.protocol.goal import GOALS, standard_goal
+from taquin.protocol.text.cells import Cell, Row, is_word, span_of
+from taquin.protocol.text.context import Context, Size
+from taquin.protocol.text.source import Span
+from taquin.protocol.text.tiles import read_any_tiles, read_tiles, wall_cells
 
-_TOKEN = re.compile(r"[^\s,;|]+")
+
+class Margins(NamedTuple):
+    """How many cells of a line are an id before the tiles, and a length after them."""
+
+    before: int = 0
+    after: int = 0
+
+
+_MARGINS = (Margins(1, 0), Margins(2, 0), Margins(3, 0), Margins(0, 1), Margins(1, 1))
 
 
 @dataclass(slots=True)
-class Settings:
-    """What the flags and the text around a board say of it."""
+class WrittenBoard:
+    """A board, and how and where its text named things."""
 
-    size: Size | None = None
-    blank: Cell | None = None
-    likely_size: Size | None = None  # used only for a line or a column with that many cells
-    numbered: bool = False  # the lines around it begin with an id
+    board: Board
+    labels: Sequence[Cell]  # by tile; the blank's comes first
+    grid: list[Row]  # these have just its cells
+    rows: Sequence[Row] = ()  # as they were written
+    title: str | None = None
+    margins: Margins | None = None
+    shows_shape: bool = True
+    moves: str | None = None  # that follow it, for `plain_moves`
+    rules: dict[str, Any] = field(default_factory=dict)  # the wire's `goal`, `metric`, `locked` and `alike`, if set
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for row in self.grid for cell in row.cells]
+
+    @property
+    def walls(self) -> list[int]:
+        """The tiles that are written as walls."""
+        return [self.board.tiles[cell] for cell in wall_cells(self.cells, self.context.settings)]
+
+    @property
+    def context(self) -> Context:
+        return self.grid[0].context
+
+    @property
+    def span(self) -> Span:
+        return span_of(self.rows)
+
+    def tile_spans(self) -> list[Span]:
+        """By cell. That of a blank written as nothing may be empty."""
+        return [piece.span for row in self.grid for piece in row.locate()]
+
+    def params(self) -> dict[str, Any]:
+        return {"board": self.board.to_rows(), **self.rules}
+
+    def place(self, error: TaquinError) -> TaquinError:
+        """Adds to an error about this board where its cell, or else the board, stands in the text."""
+        data = error.data
+        span = self.tile_spans()[data["row"] * self.board.cols + data["col"]] if "col" in data else self.span
+        error.data = span._asdict() | data
+        return error
 
 
-def read_board(rows: list[Row], settings: Settings) -> WrittenBoard:
-    if len(rows) == 1:
-        written = _read_parts(rows[0], settings) if rows[0].parts else _read_line(rows[0].cells, settings)
-    else:
-        written = _read_grid(rows, settings)
-    written.line = rows[0].line
-    if len(rows) == 1 and rows[0].label:
-        written.title = rows[0].label
+def read_grid(rows: list[Row], usual: Margins | None = None, below: Row | None = None) -> WrittenBoard:
+    """For one line of a list, `usual` are the margins of the line above."""
+    try:
+        for row in rows:
+            if fault := row.fault or row.context.fault:
+                raise type(fault)(fault.message, **fault.data)
+        written = _read_rows(rows) if len(rows) > 1 else _read_line(rows[0], usual, below)
+    except InvalidParamsError as error:
+        error.data = span_of(rows)._asdict() | error.data
+        raise
+    written.rows = rows
     return written
 
 
-def _read_grid(rows: list[Row], settings: Settings) -> WrittenBoard:
-    grid = [row.filled for row in rows]
-    widths = [len(row) for row in grid]
-    if max(widths) <= 1:
-        return _read_line([row[0] if row else "" for row in grid], settings)
-    size = settings.size
-    if size and widths[-1] < widths[0] and len(set(widths[:-1])) == 1 and sum(widths) == math.prod(size):
-        return read_tiles([*chain(*grid)], size, settings.blank)  # a long line, wrapped
-    if len(set(widths)) > 1:
-        grid = _with_empty_cells(rows) or _with_aligned_hole(rows) or grid
-    return _read_rectangle(grid, settings)
+def _read_cells(grid: list[Row], size: Size, *, shows_shape: bool = True) -> WrittenBoard:
+    check_size(*size)
+    context, cells = grid[0].context, [cell for row in grid for cell in row.cells]
+    try:
+        if context.goal_cells:  # the plain reading also knows boards that count from 0, or have no 0
+            with suppress(InvalidBoardError):
+                return WrittenBoard(*read_tiles(cells, size, context.settings), grid, shows_shape=shows_shape)
+        read = read_tiles if context.goal_cells is None else read_any_tiles
+        return WrittenBoard(*read(cells, size, context.settings), grid, shows_shape=shows_shape)
+    except InvalidBoardError as error:
+        if "row" in error.data:
+            pieces = [piece for row in grid for piece in row.locate()]
+            error.data |= pieces[error.data["row"] * size[1] + error.data["col"]].span._asdict()
+        raise
 
 
-def _read_rectangle(grid: list[list[Cell]], settings: Settings) -> WrittenBoard:
-    [(cols, _)] = Counter(map(len, grid)).most_common(1)
+def _read_rows(rows: list[Row]) -> WrittenBoard:
+    grid, size = [row.without_empty_cells() for row in rows], rows[0].context.settings.size
+    widths = [len(row.cells) for row in grid]
+    is_wrapped = size and widths[-1] < widths[0] and len(set(widths[:-1])) == 1 and sum(widths) == math.prod(size)
+    if max(widths) == 1 or is_wrapped:
+        return _read_shapeless(grid)
+    if len(set(widths)) > 1 or rows[0].context.goal_cells is not None:
+        grid = _with_empty_cells(rows) or _with_aligned_hole(grid) or grid
+    return _read_rectangle(grid)
+
+
+def _read_rectangle(grid: list[Row]) -> WrittenBoard:
+    widths, size = [len(row.cells) for row in grid], grid[0].context.settings.size
+    cols = widths[0] if len(set(widths)) == 1 else Counter(widths).most_common(1)[0][0]
     check_size(len(grid), cols)
-    for number, row in enumerate(grid, 1):
-        if len(row) != cols:
-            usual = [len(other) for other in grid].index(cols) + 1
-            advice = ". If the blank is left out, write it as 0" if len(row) == cols - 1 and _lacks_blank(grid) else ""
-            cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
-            raise InvalidBoardError(f"row {number} has {cells}, but row {usual} has {cols}{advice}")
-    if settings.size not in (None, (len(grid), cols)):
-        raise InvalidBoardError(f"the board is written as {len(grid)}x{cols}, but {_stated(settings)}")
-    return read_tiles([*chain(*grid)], (len(grid), cols), settings.blank)
+    for index, width in enumerate(widths):
+        if width != cols:
+            advice = ". If the blank is left out, write it as 0" if width == cols - 1 and _lacks_blank(grid) else ""
+            has = f"row {index + 1} has {width} cell{'s' * (width != 1)}, but row {widths.index(cols) + 1} has {cols}"
+            first, *_, last = (grid[index].locate() or [grid[index].source]) * 2
+            raise InvalidBoardError(has + advice, row=index, **Span(*first.span[:2], *last.span[2:])._asdict())
+    if size and size != (len(grid), cols):
+        raise InvalidBoardError(f"the board is written as {len(grid)}x{cols}, but {_stated(size)}")
+    return _read_cells(grid, (len(grid), cols))
 
 
-def _stated(settings: Settings) -> str:
-    return "its --size (rows x columns) is " + "x".join(map(str, settings.size or ()))
-
-
-def _lacks_blank(grid: list[list[Cell]]) -> bool:
-    cells = [*chain(*grid)]
-    return set(cells) == set(range(1, len(cells) + 1)) or all(str(cell).isalpha() for cell in cells)
-
-
-def _with_empty_cells(rows: list[Row]) -> list[list[Cell]] | None:
-    """The rows without their wholly empty columns, if that leaves a rectangle."""
-    used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell != ""})
-    if any(len(row.cells) <= used[-1] for row in rows):
-        return None
-    return [[row.cells[column] for column in used] for row in rows]
-
-
-def _with_aligned_hole(rows: list[Row]) -> list[list[Cell]] | None:
-    """The grid, if its columns line up and show where the one cell is that is written as spaces."""
-    grid = [list(row.filled) for row in rows]
-    short = min(range(len(grid)), key=lambda index: len(grid[index]))
-    if not _lacks_blank(grid) or any(len(row) != len(grid[short]) + 1 for row in grid if row is not grid[short]):
-        return None
-    texts = [row.text.expandtabs() for row in rows]
-    for edge in (re.Match.end, re.Match.start):
-        places = [[edge(token) for token in _TOKEN.finditer(text)] for text in texts]
-        present = places.pop(short)
-        if all(place == places[0] for place in places) and set(present) < set(places[0]):
-            [column, *_] = [column for column, place in enumerate(places[0]) if place not in present]
-            # A row that just stops may have lost any of its cells, unless spaces or the board's end say otherwise.
-            if column < len(present) or len(texts[short]) >= len(texts[short - 1].rstrip()) or rows[short] is rows[-1]:
-                grid[short].insert(column, "")
-                return grid
-    return None
-
-
-def _read_parts(row: Row, settings: Settings) -> WrittenBoard:
-    """One line that is split into rows, as in `1 2 3/4 5 6/7 8 0`, perhaps after an id."""
-    cells = iter(row.cells)
-    grid = [[next(cells) for _ in range(length)] for length in row.parts]
-    if 1 in (len(grid), max(row.parts)) and _line_size(len(row.cells), settings):
-        return _read_line(row.cells, settings)
-    if len({len(part) - part.count("") for part in grid}) == 1:
-        grid = [[cell for cell in part if cell != ""] for part in grid]
-    has_extra_cell = len(grid) > 1 and len(grid[0]) in (1, len(grid[1]) + 1) and len(grid[1]) > 1
-    if has_extra_cell and not row.is_whole and (settings.numbered or is_word(grid[0][0])):
-        written = _read_rectangle([part for part in (grid[0][1:], *grid[1:]) if part], settings)
-        written.title = str(grid[0][0])
-        return written
-    return _read_rectangle(grid, settings)
-
-
-def _read_line(written: list[Cell], settings: Settings) -> WrittenBoard:
-    cells = _without_padding(written, settings)
-    if len(cells) == 1 and cells[0] not in (0, 1, settings.blank):
-        raise InvalidBoardError(f"{describe(cells[0])} is no board")
-    if size := _line_size(len(cells), settings):
-        check_size(*size)
-        return read_tiles(cells, size, settings.blank)
-    for ids in (1, 2, 3):
-        size = _line_size(len(cells) - ids, settings)
-        if size and size != (1, 1) and _begins_with_id(cells, ids, size, settings):
-            check_size(*size)
-            board = read_tiles(cells[ids:], size, settings.blank)
-            board.title = " ".join(map(str, cells[:ids]))
-            return board
-    if settings.size:
-        raise InvalidBoardError(f"the board has {len(cells)} cells, but {_stated(settings)}")
-    count = len(cells)
+def _read_shapeless(grid: list[Row], title: str | None = None) -> WrittenBoard:
+    count, stated = sum(len(row.cells) for row in grid), grid[0].context.settings.size
+    if size := _size_of(count, grid[0].context, title):
+        if count == 1 and grid[0].cells[0] not in (0, 1, grid[0].context.settings.blank):
+            raise InvalidBoardError(f"{describe(grid[0].cells[0])} is no board")
+        return _read_cells(grid, size, shows_shape=stated is not None)
+    if stated:
+        raise InvalidBoardError(f"the board has {count} cells, but {_stated(stated)}")
     rows = max(side for side in range(1, math.isqrt(count) + 1) if count % side == 0)
     check_size(rows, math.isqrt(count))
     raise InvalidBoardError(
         f"{count} cells in a line or a column make no square board: if none is missing or extra,"
-        f" give its rows and columns, as in --size {rows}x{count // rows}"
+        f" give its rows and columns, as in --size {rows}x{count // rows} or a line {rows}x{count // rows} above it"
     )
 
 
-def _line_size(cells: int, settings: Settings) -> Size | None:
-    if size := settings.size:
-        return size if math.prod(size) == cells else None
-    if settings.likely_size and math.prod(settings.likely_size) == cells:
-        return settings.likely_size
-    side = math.isqrt(max(cells, 0))
-    return (side, side) if side * side == cells > 0 else None
+def _size_of(count: int, context: Context, title: str | None = None) -> Size | None:
+    if size := context.settings.size:
+        return size if size[0] * size[1] == count else None
+    likely = context.likely_sizes(title) if title or context.remarks or context.record else []
+    side = math.isqrt(count)
+    return next((size for size in (*likely, (side, side)) if size[0] * size[1] == count > 0), None)
 
 
-def _without_padding(written: list[Cell], settings: Settings) -> list[Cell]:
-    """The cells, with an empty one only where it must be the blank."""
-    if "" not in written:
-        return written
-    filled = [cell for cell in written if cell != ""]
-    used = [index for index, cell in enumerate(written) if cell != ""]
-    if not filled or _line_size(len(filled), settings) or 0 in filled:
-        return filled or [""]
-    inner = written[used[0] : used[-1] + 1]
-    return inner if "" in inner else written if written.count("") == 1 else filled
+def _stated(size: Size) -> str:
+    return f"its --size (rows x columns) is {size[0]}x{size[1]}"
 
 
-def _begins_with_id(cells: list[Cell], ids: int, size: Size, settings: Settings) -> bool:
-    if is_word(cells[0]) or tuple(cells[:ids]) == size:
-        return True
-    if ids > 1:
-        return False
-    if settings.numbered:
-        return True
-    # Alone, the line could as well be a longer board, or have a slip in it.
-    return _is_board(cells[1:], settings) and not (settings.size is None and _is_board(cells, settings))
+def _lacks_blank(grid: list[Row]) -> bool:
+    cells = [cell for row in grid for cell in row.cells]
+    return set(cells) == set(range(1, len(cells) + 1)) or all(str(cell).isalpha() for cell in cells)
 
 
-def _is_board(cells: list[Cell], settings: Settings) -> bool:
-    try:
-        read_tiles(cells, (1, len(cells)), settings.blank)
-    except InvalidBoardError:
-        return False
-    return True
+def _with_empty_cells(rows: list[Row]) -> list[Row] | None:
+    """The rows without their wholly empty columns, if that leaves a rectangle."""
+    used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell != ""})
+    return [row.only(used) for row in rows] if all(len(row.cells) > used[-1] for row in rows) else None
+
+
+def _with_aligned_hole(grid: list[Row]) -> list[Row] | None:
+    """The grid, if its columns line up and show where the one cell is that is written as spaces."""
+    short = min(grid, key=lambda row: len(row.cells))
+    others = [row for row in grid if row is not short]
+    if not _lacks_blank(grid) or any(len(row.cells) != len(short.cells) + 1 for row in others):
+        return None
+    for edge in (1, 0):  # flush right, or left
+        present, *places = (
+            [len(p.line.text[: p.start + edge * len(p.text)].expandtabs()) for p in row.locate()]
+            for row in (short, *others)
+        )
+        if all(place == places[0] for place in places) and set(present) < set(places[0]):
+            column = next(column for column, place in enumerate(places[0]) if place not in present)
+            # A row that just stops may have lost any of its cells, unless spaces or the board's end say otherwise.
+            is_padded = len(short.source.line.text) >= len(others[0].source.line.text.rstrip())
+            if column < len(present) or is_padded or short is grid[-1]:
+                pieces = list(short.locate())
+                pieces.insert(column, pieces[min(column, len(pieces) - 1)].part(0, 0))
+                whole = replace(Row.of(short.source, pieces), context=short.context)
+                return [whole if row is short else row for row in grid]
+    return None
+
+
+def _read_line(row: Row, usual: Margins | None, below: Row | None) -> WrittenBoard:
+    """A whole board on one line, perhaps after an id or before a length."""
+    line = row if row.parts else _without_padding(row)
+    has_shape = len(set(row.parts)) == 1 if row.parts else _size_of(len(line.cells), row.context, row.label)
+    if has_shape or row.is_whole or row.is_spelled:
+        return _read_within(line, Margins(), row.label)
+    if usual is None:
+        possible = _possible_margins(line)
+        if below and len(below.filled) == len(row.filled) and not _is_one_row(below):
+            shared = _possible_margins(below if below.parts else _without_padding(below))
+            possible = [margins for margins in possible if margins in shared] or possible or shared[:1]
+        elif not is_word(line.cells[0]) and (row.parts or (_is_one_row(row) and not row.context.settings.size)):
+            possible = []  # alone, it could as well have a slip in it, or be a longer board
+        if len(possible) > 1:
+            raise InvalidBoardError(
+                f"either the first {line.cells[0]} is an id, or the last {line.cells[-1]} is a length: remove it"
+            )
+        usual = possible[0] if possible else Margins(int(is_word(line.cells[0]) and len(line.cells) > 4), 0)
+    return _read_within(line, usual, row.label)
+
+
+def _read_within(line: Row, margins: Margins, label: str | None = None) -> WrittenBoard:
+    start, end = margins.before, len(line.cells) - margins.after
+    title = label or (" ".join(map(str, line.cells[:start])) if start else None)
+    cuts = sorted({start, end, *(cut for cut in accumulate(line.parts) if start < cut < end)}) if line.parts else []
+    is_column = len(cuts) > end - start and not line.context.likely_sizes(title) and not line.context.settings.size
+    if len(cuts) > 2 and (is_column or len(cuts) <= end - start):
+        grid = [line.only(range(*cut)) for cut in pairwise(cuts)]
+        filled = [row.without_empty_cells() for row in grid]
+        written = _read_rectangle(filled if len({len(row.cells) for row in filled}) == 1 else grid)
+    elif line.is_whole and not _size_of(end, line.context, title):
+        written = _read_rectangle([line.only(range(*cut)) for cut in pairwise(cuts)])
+    else:
+        written = _read_shapeless([line.only(range(start, end)) if any(margins) else line], title)
+    written.title, written.margins = title, margins
+    return written
+
+
+def _possible_margins(line: Row) -> list[Margins]:
+    cells, boards = line.cells, {}
+    is_sized = len(cells) > 5 and all(isinstance(side, int) for side in cells[:2])
+    size = tuple(cells[:2]) if is_sized and int(cells[0]) * int(cells[1]) == len(cells) - 2 else None
+    for margins in _MARGINS:
+        if len(cells) - sum(margins) < 2 or (margins.after and (size or not isinstance(cells[-1], int) or is_word(cells[margins.before]))):
+            continue
+        with suppress(InvalidParamsError):
+            written = _read_within(line, margins)
+            shape, board = (written.board.rows, written.board.cols), written.board
+            is_id = margins.before < 2 or is_word(cells[0]) or (margins.before == 2 and size == shape)
+            if is_id and (not margins.after or int(cells[-1]) >= _fewest_misplaced(board)):
+                boards[margins] = written
+    # Any high number can pass for the blank, so a reading with a 0 or a mark goes first.
+    marked = [margins for margins, each in boards.items() if not isinstance(blank := each.labels[0], int) or blank <= 0]
+    return marked or list(boards)
+
+
+def _fewest_misplaced(board: Board) -> int:
+    goals = (standard_goal(name, board.rows, board.cols).tiles for name in GOALS)
+    return min(sum(0 != tile != wanted for tile, wanted in zip(board.tiles, goal, strict=True)) for goal in goals)
+
+
+def _is_one_row(row: Row) -> bool:
+    """Whether all its cells would make a board."""
+    with suppress(InvalidBoardError):
+        return bool(read_tiles(row.filled, (1, len(row.filled)), row.context.settings))
+    return False
+
+
+def _without_padding(row: Row) -> Row:
+    """With an empty cell only where it must be the blank."""
+    if row.filled is row.cells or _size_of(len(row.filled), row.context) or 0 in row.filled:
+        return row.without_empty_cells()
+    used = [index for index, cell in enumerate(row.cells) if cell != ""]
+    if used[-1] - used[0] >= len(used):
+        return row.only(range(used[0], used[-1] + 1))
+    return row if len(row.cells) == len(used) + 1 else row.only(used)

@@ -1,177 +1,264 @@
-"""Turns lines into rows and headings: drops comments and rules, and gathers what stands in brackets."""
+"""Turns lines into rows and headings, each with what the text has said of it so far."""
 
 import re
-import unicodedata
+from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from taquin.protocol.errors import InvalidBoardError, TaquinError, TooLargeError
-from taquin.protocol.text.brackets import depth_change, opens_brackets, read_brackets
-from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, SIZE, Heading, Item, Row, is_word, split_row
-from taquin.protocol.text.columns import Table, with_rest_of_field
+from taquin.protocol.limits import MAX_SIDE
+from taquin.protocol.text.brackets import OPENING, Brackets, record_items, title_in
+from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Heading, Item, Row, is_word, runs, split_row
+from taquin.protocol.text.columns import Table, ends_in_quotes
+from taquin.protocol.text.context import DIRECTIVE, GOAL_TITLE, NO_CONTEXT, SIZE, Context, goal_name
+from taquin.protocol.text.moves import MOVES_LABEL, is_moves
+from taquin.protocol.text.source import UNREADABLE, Line, Piece, Span
 
 # No pattern of the reader repeats a group possessively, which early releases of Python 3.11 get wrong.
 _ONLY_NUMBERS = re.compile(r" *+[0-9]{1,9}+(?: ++[0-9]{1,9}+){0,10001} *+|[0-9]{1,9}+(?:, ?[0-9]{1,9}+){1,10001}")
+_NUMBER = re.compile("[0-9]+")
+_LINE_END = re.compile(r"\r\n?|\n")
 # A comment begins at # or //, but not in quotes or in "Case #1".
 _BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|[^#/"]++|"|/(?!/)|(?<=\w )\#(?=[0-9]))*""")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")
-_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]{3,6}[!?]|(?<![\w/.])#?(?:N/A|n/a)(?![\w/.])")  # no comment, and no two rows
+_LISP_COMMENT = re.compile(r"\s*+;++ [^;]*+")
 # "Board 1:", "start =", "7)" or "7."
 _LABEL = re.compile(r"\s*+(?:([^:=]++(?:[:=][^:=]++)*)[:=]|\(?([0-9]++)(?:\)(?=\s)|\.(?=\s++\w++(?:[\s,]|$))))")
 _ROW_LABEL = re.compile(r"(?:row|line|r)? ?[0-9]+", re.IGNORECASE)
 # A line of a box, an empty row of a spreadsheet, a Markdown fence, or Excel's note of the separator.
-_RULE = re.compile(r"""[\W_]{3,}+|[,;|+"']*+|(?:```|~~~)\w*+|sep=.?""")
+_RULE = re.compile(r"""[\W_]{3,}+|[,;|+"'/]*+|(?:```|~~~)\w*+|sep=.?""")
+_BLANKS = re.compile(r"[._](?:[ ,;\t]++[._])+")
 # "AB D", "ab d" or "I.KM"
-_SPELLED = re.compile(r"[0-9A-Z._*?-]++ [0-9A-Z._*?-]++|[0-9a-z._*?-]++ [0-9a-z._*?-]++|[\w.*?-]{2,36}+")
+_SPELLED = re.compile(r"[0-9A-Z._*?=#-]++ [0-9A-Z._*?=#-]++|[0-9a-z._*?-]++ [0-9a-z._*?-]++|[\w.*?=#-]{2,36}+")
 _NAME_AND_NUMBER = re.compile(r"[A-Za-z]{3,}+ [0-9]++")
-_OPENERS = re.compile(r"[\[({]*+")
+_BOARD_BEFORE_MOVES = re.compile(r"(?:[^A-WYZ0-9]*+[0-9]++){8,10000}[\s,;|\])}]++(?=[UDLR])", re.IGNORECASE)
 _NO_BRACKETS = str.maketrans("[](){}", "      ")
-_LOOKALIKES = {
-    **dict.fromkeys(range(0x2500, 0x2580), "-"),  # box drawing
-    **dict.fromkeys(map(ord, "\u2502\u2503\u2506\u2507\u250a\u250b\u254e\u254f\u2551\u00a6"), "|"),
-    **dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-"),
-    **dict.fromkeys(map(ord, "\u2018\u2019"), "'"),
-    **dict.fromkeys(map(ord, "\u201c\u201d"), '"'),
-    0x3001: ",",
-}
+_NOT_TEXT = 'this line has a NUL or a byte that is not UTF-8: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
 
 
-def scan(lines: Iterable[str], blank: str | None) -> Iterator[Item]:
-    scanner = _Scanner(has_comments=blank != "#")
-    numbered = enumerate((piece for line in lines for piece in line.splitlines() or [""]), 1)
-    for line, text in numbered:
-        if not scanner.is_busy and _ONLY_NUMBERS.fullmatch(text):  # a million such lines should read quickly
-            yield scanner.placed(Row(line, text, list(map(int, text.replace(",", " ").split()))))
-            continue
-        try:
-            yield from scanner.read(line, with_rest_of_field(text, numbered) if scanner.table else text)
-        except TaquinError as error:
-            error.data.setdefault("line", line)
-            yield error
-    yield from scanner.give_up_brackets()
+class Comment(NamedTuple):
+    span: Span
+    text: str
 
 
-class _Scanner:
-    def __init__(self, has_comments: bool) -> None:
-        self._has_comments = has_comments
+class Scanner:
+    def __init__(self, lines: Iterable[str], context: Context, comments: list[Comment] | None = None) -> None:
+        self._lines = enumerate(piece for line in lines for piece in _LINE_END.split(_without_end(line)))
+        self._unread: deque[tuple[int, str]] = deque()  # taken for a bracket or a quote that is never closed
+        self._context, self._comments = context, comments
         self._after_gap = False
         self._width: int | None = None  # of the last row
-        self.table: Table | None = None
-        self._table_is_certain = False
-        self._open_lines: list[str] = []  # since a bracket opened
-        self._opened_on = self._depth = self._open_characters = 0
+        self._table: Table | None = None
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._open_lines or self.table)
+    def items(self) -> Iterator[Item]:
+        """The last is a heading with all that the text has said."""
+        while numbered := self._next_line():
+            number, raw = numbered
+            if not self._table and _ONLY_NUMBERS.fullmatch(raw):  # a million such lines should read quickly
+                source = Piece(Line(number, raw, raw), 0, raw)
+                yield self._placed(Row(source, [*map(int, raw.replace(",", " ").split())], partial(runs, source)))
+                continue
+            try:
+                yield from map(self._placed, self._read_line(number, raw))
+            except TaquinError as error:
+                error.data = Span(number, 0, number, len(raw))._asdict() | error.data
+                yield error
+        yield Heading(context=self._context)
 
-    def placed(self, item: Row | Heading) -> Row | Heading:
+    def _next_line(self) -> tuple[int, str] | None:
+        return self._unread.popleft() if self._unread else next(self._lines, None)
+
+    def _placed(self, item: Item) -> Item:
         """Notes what came before the item, and what it is to those that follow."""
-        item.after_gap, self._after_gap = self._after_gap, False
+        if not isinstance(item, TaquinError):
+            item.after_gap, self._after_gap = self._after_gap, False
+            item.context = self._context if item.context is NO_CONTEXT else item.context
         if isinstance(item, Row) and len(item.filled) > 2:
             self._width = len(item.filled)
         return item
 
-    def read(self, line: int, raw: str) -> Iterator[Item]:
+    def _read_line(self, number: int, raw: str) -> Iterator[Item]:
         if len(raw) > MAX_TEXT_CHARACTERS:
             raise TooLargeError(f"the line is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")
-        whole = _plain(raw)
-        text = self._uncommented(whole)
-        if self._open_lines and self._begins_afresh(text):
-            yield from self.give_up_brackets()
-        if self._open_lines or (not self.table and opens_brackets(text)):
-            yield from self._gather(line, text)
-        elif not text.strip() and whole.strip():
-            return  # a comment parts nothing
-        elif _RULE.fullmatch(text.strip()):
-            self._after_gap = True
-        elif self.table and (self._table_is_certain or self.table.holds_board(whole)):
-            self._table_is_certain = True
-            yield from self.table.read(line, whole)
-        elif self.table:
-            self.table = None
-            yield from self.read(line, raw)
-        else:
-            self.table = Table.from_header(text)
-            yield self.placed(Heading(line) if self.table else _row_or_title(line, text))
+        line = Line.of(number, self._with_rest_of_field(self._table, raw) if self._table else raw)
+        for whole in Piece(line, 0, line.text).split("\n"):
+            text = whole.part(0, 0) if _LISP_COMMENT.fullmatch(whole.text) else self._uncommented(whole)
+            bare = text.text.strip()
+            if self._table and bare and not self._is_rule(bare):
+                if self._table.is_certain or self._table.holds_board(whole):
+                    yield from self._read_record(self._table, whole)
+                    continue
+                self._table = None
+            self._note_comment(comment := whole.part(len(text.text)))
+            if not bare and comment.text:  # it parts nothing, unless it is a goal's title
+                yield from [Heading("goal")] if GOAL_TITLE.fullmatch(comment.text) else []
+            elif self._is_rule(bare):
+                self._after_gap = True
+            elif table := Table.from_header(text.text):
+                self._table = table
+                yield Heading()
+            else:
+                yield from self._read_text(text)
 
-    def give_up_brackets(self) -> Iterator[Item]:
-        if self._open_lines:
-            self._open_lines = []
-            yield InvalidBoardError("a bracket is never closed", line=self._opened_on)
-
-    def _uncommented(self, text: str) -> str:
-        if not self._has_comments or ("#" not in text and "//" not in text) or self._has_hash_for_blank(text):
-            return text
-        return before[0] if (before := _BEFORE_COMMENT.match(text)) else text
-
-    def _has_hash_for_blank(self, text: str) -> bool:
-        cells = re.findall(r"[^\s,;|/]+", text)
-        numbers = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 6} - {0}
-        return "#" in cells and len(cells) == len(numbers) + 1 == (self._width or max(len(cells), 3))
-
-    def _begins_afresh(self, text: str) -> bool:
-        """In a file with a value on each line, one that lacks a bracket must not swallow the rest."""
-        first = self._open_lines[0].rstrip()
-        if len(self._open_lines) > 1 or first.endswith((",", ":", "[", "(", "{")) or depth_change(text):
+    def _is_rule(self, text: str) -> bool:
+        settings = self._context.settings
+        if "?" in text or UNREADABLE in text or (settings.wall and settings.wall in text) or text[:2] == "[[":
             return False
-        openers = [match[0] for match in map(_OPENERS.match, (first, text)) if match]
-        return openers[0] == openers[1] != ""
+        return bool(_RULE.fullmatch(text)) and not (_BLANKS.fullmatch(text) and not goal_name(settings.goal))
 
-    def _gather(self, line: int, text: str) -> Iterator[Item]:
-        if not self._open_lines:
-            self._opened_on, self._depth, self._open_characters = line, 0, 0
-        self._open_lines.append(text)
-        self._depth += depth_change(text)
-        self._open_characters += len(text) + 1
-        if self._open_characters > MAX_TEXT_CHARACTERS:
-            self._open_lines = []
-            raise TooLargeError(
-                f"these brackets hold more than the limit of {MAX_TEXT_CHARACTERS:,} characters:"
-                " write one board a line instead",
-                line=self._opened_on,
-            )
-        if self._depth <= 0:
-            gathered, self._open_lines = self._open_lines, []
-            label = _LABEL.match(re.split(r"[\[({]", gathered[0], maxsplit=1)[0])
-            for item in read_brackets(self._opened_on, "\n".join(gathered)):
-                if isinstance(item, Row):
-                    item.label = label and (label[1] or label[2]).strip()
-                    self.placed(item)
-                yield item
+    def _uncommented(self, whole: Piece) -> Piece:
+        text, settings = whole.text, self._context.settings
+        if "#" not in text and "//" not in text:
+            return whole
+        if directive := DIRECTIVE.search(text):
+            return whole.part(0, directive.start())
+        cells = re.findall(r"[^\s,;|/]+", text[:100_000])
+        numbers = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 6} - {0}
+        is_blank = "#" in cells and len(cells) == len(numbers) + 1 == (self._width or max(len(cells), 3))
+        if is_blank or ("#" in (settings.blank, settings.wall) and not re.search("[a-z]{3}", text)):
+            return whole
+        return whole.part(0, before.end()) if (before := _BEFORE_COMMENT.match(text)) else whole
+
+    def _note_comment(self, comment: Piece) -> None:
+        if not comment.text:
+            return
+        if self._comments is not None:
+            self._comments.append(Comment(comment.span, comment.text))
+        if DIRECTIVE.match(comment.text):
+            self._context = self._context.with_directive(comment.part(0, 100_000))
+        else:
+            self._context = self._context.with_remarks(comment, is_comment=True)
+
+    def _with_rest_of_field(self, table: Table, raw: str) -> str:
+        """A stray quote must not swallow the lines below it."""
+        taken, joined = [], raw
+        while ends_in_quotes(joined) and len(taken) < MAX_SIDE and (numbered := self._next_line()):
+            taken.append(numbered)
+            more = numbered[1]
+            if len(more) > 10_000 or (more.count('"') != 1 and table.holds_board(Piece(Line(0, more, more), 0, more))):
+                break
+            joined += "\n" + more
+        if taken and ends_in_quotes(joined):
+            self._unread.extendleft(reversed(taken))
+            raise InvalidBoardError("a quote is never closed")
+        return joined
+
+    def _read_record(self, table: Table, line: Piece) -> Iterator[Item]:
+        table.is_certain, record = True, table.record(line)
+        if UNREADABLE in line.text:
+            raise InvalidBoardError(_NOT_TEXT)
+        if (board := record.get(table.board_column)) is None:
+            raise InvalidBoardError(f"the column {table.board_column} is empty")
+        if board.text.lower() == table.board_column:  # the header again, where files were joined
+            return
+        context = self._context.with_record(record)
+        if OPENING.search(board.text):
+            (brackets := Brackets(board.source)).add(board.source)
+            yield from record_items(title_in(record), brackets.items(context))
+        else:
+            (row := split_row(board.source)).context = context
+            yield from record_items(title_in(record), iter([row]))
+
+    def _read_text(self, text: Piece) -> Iterator[Item]:
+        label = MOVES_LABEL.match(text.text)
+        value = text.part(label.end()) if label else text
+        is_count = re.fullmatch(r"[0-9]*+(?:\s++[^0-9].*)?\s*+", value.text)
+        if UNREADABLE in text.text:
+            yield _spoiled(text, text.part(text.text.index(UNREADABLE)).part(0, 1).span.fault(_NOT_TEXT))
+        elif is_moves(value.text) or (label and label[1] and not is_count):
+            yield _moves(value)
+        elif (board := _BOARD_BEFORE_MOVES.match(text.text)) and is_moves(text.text[board.end() :]):
+            yield from self._read_text(text.part(0, len(board[0].rstrip(" \t,;|"))))
+            yield _moves(text.part(board.end()))
+        elif OPENING.search(text.text):
+            yield from self._read_brackets(text)
+        else:
+            yield from self._read_cells(text)
+
+    def _read_brackets(self, first: Piece) -> Iterator[Item]:
+        """Brackets that are never closed cost their first line, and the others are read again."""
+        brackets, taken, comments, last = Brackets(first), [], [], first
+        try:
+            brackets.add(first)
+            while brackets.is_open:
+                if numbered := self._next_line():
+                    taken.append(numbered)
+                    line = Line.of(numbered[0], numbered[1][: MAX_TEXT_CHARACTERS + 1])
+                    text = self._uncommented(whole := Piece(line, 0, line.text))
+                if not numbered or (brackets.is_in_numbers and _has_same_tiles(text, last)):
+                    raise InvalidBoardError("a bracket is never closed")
+                comments.append(whole.part(len(text.text)))
+                brackets.add(last := text)
+        except TaquinError as error:
+            self._unread.extendleft(reversed(taken))
+            error.data |= first.span._asdict()
+            yield _spoiled(first, error)
+            return
+        if brackets.is_aside and not taken:
+            yield from self._read_cells(first)
+            return
+        for comment in comments:
+            self._note_comment(comment)
+        before = first.part(0, len(re.split(r"[\[({]", first.text, maxsplit=1)[0]))
+        self._context, label = self._context.with_remarks(before), _LABEL.match(before.text[:500])
+        for item in brackets.items(self._context):
+            if isinstance(item, Row):
+                item.label = label and (label[1] or label[2]).strip()
+            yield item
+
+    def _read_cells(self, text: Piece) -> Iterator[Item]:
+        head = text.text[:500]
+        label = _LABEL.match(head.replace("=", " ") if self._context.settings.wall == "=" else head)
+        name, rest = label and (label[1] or label[2]).strip(), text.part(label.end() if label else 0)
+        row = split_row(replace(rest, text=rest.text.translate(_NO_BRACKETS)))
+        row.label, cells, words = name, len(row.filled), sum(map(is_word, row.filled))
+        if name and not _ROW_LABEL.fullmatch(name):
+            is_spelled_board = cells == 1 and len(set(rest.text.strip())) == len(rest.text.strip()) in (9, 16)
+            is_row = cells - words > max(words, 2) or is_spelled_board
+        else:
+            is_row = cells > 2 * words or _may_be_spelled(row)
+        if not is_row or (cells <= 3 and (words or SIZE.fullmatch(head.strip(' \t,;"')))):
+            self._context = self._context.with_remarks(text)
+        if not is_row:
+            yield Heading(text.text.strip(' \t,;|:="*/'), text)
+        elif not cells:
+            raise InvalidBoardError("every cell of this line is empty")
+        elif name and (size := SIZE.fullmatch(name)) and not row.parts and size[1] != size[2] and ":" in head:
+            if rest.text[0].isspace() and not self._context.settings.size:
+                raise InvalidBoardError(f"{name} may be rows first, or width first as in a game ID: give --size")
+            row.context = self._context.with_record({}, size=(int(size[2]), int(size[1])))  # Tatham's Fifteen
+            yield from record_items(None, iter([row]))
+        elif name and re.search(":[0-9]+$", name) and not rest.text[0].isspace():
+            raise InvalidBoardError("colons part these numbers, as in a saved game: give just the board, or its game ID")
+        else:
+            yield row
 
 
-def _plain(text: str) -> str:
-    """Without what only looks like ASCII, and without anything that a terminal would obey."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
-    if not text.replace("\t", "").isprintable():
-        text = "".join(letter for letter in _COLOUR_CODE.sub("", text) if letter.isprintable() or letter == "\t")
-    return _SPREADSHEET_ERROR.sub("NA", text) if "/" in text or "#" in text else text
+def _without_end(line: str) -> str:
+    return line.removesuffix("\n").removesuffix("\r")
 
 
-def _row_or_title(line: int, text: str) -> Row | Heading:
-    label = _LABEL.match(text[:500])
-    name = label and (label[1] or label[2]).strip()
-    rest = " " * label.end() + text[label.end() :] if label else text
-    row = split_row(line, rest.translate(_NO_BRACKETS))
-    row.label = name
-    cells = row.filled
-    words = sum(map(is_word, cells))
-    if name and not _ROW_LABEL.fullmatch(name):
-        is_spelled_board = len(cells) == 1 and len(set(rest.strip())) == len(rest.strip()) in (9, 16)
-        is_row = len(cells) - words > max(words, 2) or is_spelled_board
-    else:
-        is_row = len(cells) > 2 * words or _is_spelled(row)
-    if is_row:
-        return row
-    size = SIZE.search(text)
-    return Heading(line, text.strip(' \t,;|:="*'), size and (int(size[1]), int(size[2])), is_prose=True)
+def _moves(text: Piece) -> Row:
+    row = split_row(text.part(0, 200))
+    return replace(row, source=text, is_moves=True) if row.filled else replace(Row.of(text, [text]), is_moves=True)
 
 
-def _is_spelled(row: Row) -> bool:
+def _spoiled(text: Piece, fault: TaquinError) -> Item:
+    """A bad line among the rows of a grid stays one of them, lest the others be taken for a smaller board."""
+    row = split_row(replace(text, text=text.text[:1000].translate(_NO_BRACKETS).replace(UNREADABLE, " ")))
+    return replace(row, fault=fault) if sum(isinstance(cell, int) for cell in row.filled) > 1 else fault
+
+
+def _has_same_tiles(line: Piece, above: Piece) -> bool:
+    numbers, those_above = (set(_NUMBER.findall(each.text)) for each in (line, above))
+    return len(numbers & those_above) > max(3, 0.75 * len(numbers))
+
+
+def _may_be_spelled(row: Row) -> bool:
     """Whether it may have a cell to each character, as in `ABCD`, `12_/345` or `7 1234_5678`."""
-    if _NAME_AND_NUMBER.fullmatch(row.text.strip(' \t,;"')):
+    text = row.source.text.strip()
+    if _NAME_AND_NUMBER.fullmatch(text.strip(' \t,;"')):
         return False
-    tokens = [str(cell) for cell in row.filled]
-    same_lengths = len({len(token) for token in row.text.replace("/", " ").replace(",", " ").split()}) == 1
-    return bool(_SPELLED.fullmatch(row.text.strip())) or (same_lengths and all(map(_SPELLED.fullmatch, tokens)))
+    same_lengths = len({len(token) for token in text.replace("/", " ").replace(",", " ").split()}) == 1
+    return bool(_SPELLED.fullmatch(text)) or (same_lengths and all(_SPELLED.fullmatch(str(c)) for c in row.filled))

@@ -11,14 +11,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from taquin.client.cli.inputs import read_lines, standard_goal_name
+from taquin.client.cli.inputs import read_text
 from taquin.daemon.cluster.durable import accessing
+from taquin.protocol.text import goal_name
 
 # The flags that can change a row, each with the value that says the same as leaving it out.
 _SETTINGS = {
     "metric": "single",
     "size": None,
     "blank": None,
+    "wall": None,
+    "locked": None,
+    "alike": None,
+    "own_rules": False,
     "time": None,
     "optimal": False,
     "all": None,
@@ -62,5 +67,5 @@ def settings_of(args: argparse.Namespace) -> dict[str, Any]:
     """As JSON would give them back. Defaults are left out, so that a flag of a later version does not refuse a file."""
     given = {name: value for name, plain in _SETTINGS.items() if (value := getattr(args, name)) not in (None, plain)}
     if args.goal is not None:
-        given["goal"] = standard_goal_name(args.goal) or "".join(read_lines(args.goal)).strip()
+        given["goal"] = goal_name(args.goal) or read_text(args.goal).strip()
     return {name: list(value) if isinstance(value, tuple) else value for name, value in given.items()}

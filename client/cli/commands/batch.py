@@ -76,9 +76,9 @@ def run(args: argparse.Namespace) -> int:
 def _check_flags(args: argparse.Namespace) -> None:
     """Refuse once what would be wrong with every board."""
     with suppress(InvalidBoardError):  # that may depend on the board's size
-        read_sized_goal(args.goal, args.size)
-    without_known = argparse.Namespace(**vars(args) | {"known": None})
-    read_solve(flags.solve_params(without_known, read_sized_goal(None, (2, 2))))
+        read_sized_goal(argparse.Namespace(**vars(args) | {"locked": None, "alike": None}), args.size)
+    plain = argparse.Namespace(**vars(args) | dict.fromkeys(("known", "goal", "locked", "alike")))
+    read_solve(flags.solve_params(plain, read_sized_goal(plain, (2, 2))))
 
 
 class _Run:

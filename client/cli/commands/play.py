@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
             puzzle.goal.require_reachable_from(puzzle.board)
             game = Game(client, puzzle, flags.rule_params(args, puzzle), args.distance)
         else:
-            puzzle = read_sized_goal(args.goal, size or args.size)
+            puzzle = read_sized_goal(args, size or args.size)
             game = Game(client, puzzle, flags.rule_params(args, puzzle), args.distance)
             game.scramble(args.seed)
         play(game, arrows_move=args.notation)

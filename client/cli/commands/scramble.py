@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.levels and args.distance is None:
         raise InvalidParamsError("--levels needs a range of distances, as in --distance 5..55")
-    solved = read_sized_goal(args.goal, args.shape or args.size)
+    solved = read_sized_goal(args, args.shape or args.size)
     params = flags.sized_params(args, solved) | {"time_limit": args.time}
     first_seed, line = random.randint(0, limits.MAX_SEED) if args.seed is None else args.seed, LiveLine("scrambling")
 

@@ -11,7 +11,7 @@ from support.puzzles import shuffled_board
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.goal import GOALS, standard_goal
-from taquin.protocol.text import read_boards
+from taquin.protocol.text import Settings, read_boards
 
 CASES = int(os.environ.get("TAQUIN_FUZZ_CASES", "600"))
 SIDES = (2, 2, 3, 3, 3, 4, 4, 4, 5, 6, 9, 10)
@@ -123,7 +123,7 @@ def test_damaged_text_gives_boards_or_errors():
             "size": rng.choice([None, None, (3, 3), (1, 5)]),
             "blank": rng.choice([None, None, None, "8", "#", ""]),
         }
-        results = list(read_boards([text], **flags))
+        results = list(read_boards([text], Settings(**flags)))
         assert results, text
         for result in results:
             if isinstance(result, InvalidParamsError):

@@ -3,7 +3,7 @@
 import pytest
 
 from taquin.protocol.errors import TaquinError, TooLargeError
-from taquin.protocol.text import MAX_TEXT_CHARACTERS, read_boards
+from taquin.protocol.text import MAX_TEXT_CHARACTERS, Settings, read_boards
 
 EIGHT = [[1, 2, 3], [4, 0, 6], [7, 5, 8]]
 OTHER = [[4, 1, 3], [7, 2, 5], [0, 8, 6]]
@@ -15,7 +15,7 @@ LINE, OTHER_LINE = "1 2 3 4 0 6 7 5 8\n", "4 1 3 7 2 5 0 8 6\n"
 
 def read(text, **flags):
     return [
-        result if isinstance(result, TaquinError) else result.board.to_rows() for result in read_boards([text], **flags)
+        result if isinstance(result, TaquinError) else result.board.to_rows() for result in read_boards([text], Settings(**flags))
     ]
 
 
@@ -141,7 +141,6 @@ def test_one_board(text):
         "2\n3\n" + GRID + "3\n" + OTHER_GRID,
         "1\n" + GRID + "2\n" + OTHER_GRID,
         "3 3\n" + GRID + "3 3\n" + OTHER_GRID + "0 0\n",
-        "start\n" + GRID + "goal\n" + OTHER_GRID,
         LINE + OTHER_LINE,
         LINE + OTHER_GRID,
         GRID + OTHER_LINE,
@@ -209,11 +208,11 @@ def test_shapes_and_flags(text, flags, boards):
         ("# nothing\nhello there", {}, "no board"),
         ("1 2 3\n4 0 5\n6 7 5", {}, "tile 5 appears twice"),
         ("3\n1 2 3\n4 0 5\n6 7 5", {}, "tile 5 appears twice"),
-        ("1 1 1\n1 1 1\n1 1 0", {}, "repeated tiles are not supported"),
+        ("1 1 1\n1 1 1\n1 1 0", {}, "If you mean repeated tiles"),
         ("123456788", {}, "there is no blank"),
         ("ABC\nD.F\nGAH", {}, "tile E is missing"),
-        ("1 2 3\n4 0 6\n7 0 8", {}, "several blanks are not supported"),
-        ("1 2 3\n4 x 6\n7 0 8", {}, "several blanks are not supported"),
+        ("1 2 3\n4 0 6\n7 0 8", {}, "If you mean several blanks"),
+        ("1 2 3\n4 x 6\n7 0 8", {}, "If you mean several blanks"),
         ("1 2 3\n4 5 0\n7 8 6x", {}, "'6x' at row 3, column 3"),
         ("1 2 3\n4 0 6\n7 5 80", {}, "tile 80 at row 3, column 3 is out of range"),
         ("1 2 3\n4 0 6\n7 5.5 8", {}, "'5.5'"),
@@ -246,7 +245,7 @@ def test_mistakes_are_named(text, flags, words):
 )
 def test_a_list_goes_on_past_a_bad_line(bad):
     results = read(LINE + OTHER_LINE + bad + "\n" + LINE + OTHER_LINE)
-    assert results.pop(2).data["line"] == 3
+    assert results.pop(2).data["line"] == 2
     assert results == [EIGHT, OTHER] * 2
 
 
@@ -278,14 +277,14 @@ def test_labels_and_titles_are_kept():
     letters, zero_based, listed = read_boards(
         ["Level \x1b[31mone\x07", "a b", "c .", "", "[0, 1, -1, 2]", "", "7 1 2 3 0"]
     )
-    assert (letters.title, [*letters.labels], letters.line) == ("Level one", [".", "a", "b", "c"], 2)
+    assert (letters.title, [*letters.labels], letters.span.line) == ("Level one", [".", "a", "b", "c"], 1)
     assert [*zero_based.labels] == [-1, 0, 1, 2]
     assert (listed.title, [*listed.labels]) == ("7", [0, 1, 2, 3])
 
 
 def test_a_table_states_its_goal_without_applying_it():
-    [written] = read_boards(["id\ttiles\tgoal", "a\t1 0 2 3\tblank-first"])
-    assert (written.title, written.stated_goal) == ("a", "blank-first")
+    [error] = read_boards(["id\ttiles\tgoal", "a\t1 0 2 3\tblank-first"])
+    assert "--own-rules" in error.message
 
 
 def test_reading_is_lazy():
@@ -294,7 +293,7 @@ def test_reading_is_lazy():
             yield LINE
 
     boards = read_boards(endless())
-    assert [next(boards).line for _ in range(3)] == [1, 2, 3]
+    assert [next(boards).span.line for _ in range(3)] == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

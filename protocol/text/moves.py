@@ -1,0 +1,45 @@
+"""Moves as people paste them: letters with counts, or words, perhaps under a line with their number."""
+
+import re
+
+from taquin.protocol.errors import InvalidParamsError
+
+MOVES_LABEL = re.compile(r"\s*+(?:(moves?)|solution)\s*+[:=]\s*+", re.IGNORECASE)
+
+_WORD = re.compile(r"\b(?:up|down|left|right)\b", re.IGNORECASE)
+_GAP = r"""\s,;.'"\[\]>|-"""
+_LETTERS = re.compile(rf"[{_GAP}]*+[UDLR][UDLR0-9{_GAP}]*+", re.IGNORECASE)
+_TWO_NUMBERS = re.compile(rf"[0-9][{_GAP}]++[0-9]")
+_RUN = re.compile(r"[UDLR]\s*+([0-9]{0,9})", re.IGNORECASE)
+_SLIDE = re.compile(r"U+|D+|L+|R+")
+_LENGTH_LINE = re.compile(r"\s*+([0-9]{1,9})(?: moves)?[ \t,;]*+\r?\n")
+# What `taquin solve` prints beside the moves, and comments.
+_ASIDE = re.compile(r"^(?:[0-9]+ (?:move|slide)s?, (?:optimal|lower bound)|solver \S+, time).*|#.*", re.MULTILINE)
+
+
+def is_moves(text: str) -> bool:
+    """Whether it is all directions."""
+    return bool(_LETTERS.fullmatch(_initials(text))) and not _TWO_NUMBERS.search(text)
+
+
+def lengths(text: str) -> set[int]:
+    """What their writer may give as the number of these directions: single moves, or slides."""
+    letters = re.sub("[^UDLR]+", "", _initials(text).upper())
+    return {sum(int(count or 1) for count in _RUN.findall(_initials(text))), len(_SLIDE.findall(letters))}
+
+
+def plain_moves(text: str) -> str:
+    """Just the letters and their counts, or else the tiles, as they are written."""
+    text = _ASIDE.sub("", text)
+    text = text[label.end() :] if (label := MOVES_LABEL.match(text)) else text
+    if length := _LENGTH_LINE.match(text):
+        stated, rest = int(length[1]), text[length.end() :].strip()
+        if is_moves(rest) and stated not in lengths(rest):
+            raise InvalidParamsError(f"the line above the moves says {stated}, but there are {max(lengths(rest))}")
+        if is_moves(rest) or ("\n" not in rest and 1 < stated == len(rest.replace(",", " ").split())):
+            text = rest
+    return re.sub(f"[{_GAP}]+", " ", _initials(text)).strip() if is_moves(text) else text
+
+
+def _initials(text: str) -> str:
+    return _WORD.sub(lambda word: word[0][0].upper(), text)
