@@ -10,7 +10,7 @@ from taquin.protocol import games, limits
 from taquin.protocol.board import OPEN, Board, check_size
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError, UnknownMethodError, describe
 from taquin.protocol.fields import Fields, is_whole
-from taquin.protocol.goal import Goal
+from taquin.protocol.goal import GOALS, Goal
 from taquin.protocol.metric import Metric
 from taquin.protocol.moves import ARRAY_NOTATIONS, NOTATIONS, Moves
 from taquin.protocol.names import (
@@ -112,6 +112,10 @@ Params: TypeAlias = SolveParams | HintParams | ScrambleParams | VerifyParams | R
 def read_params(method: str, params: Any) -> Params:
     """Validate a request's parameters. Methods that take none give None."""
     if method in _READERS:
+        if isinstance(params, dict) and _has_text(params.get("board"), params.get("goal")):
+            from taquin.protocol.text.params import read_with_text  # most processes never need the reader
+
+            return read_with_text(_READERS[method], params, takes_moves=method in ("verify", "review"))
         return _READERS[method](params)
     if method not in METHODS:
         raise UnknownMethodError(f"there is no method {describe(method)}: the methods are {', '.join(METHODS)}")
@@ -235,6 +239,10 @@ def _read_prepare(params: Any) -> PrepareParams:
 def _names(params_class: type) -> tuple[str, ...]:
     """The rules come with the goal."""
     return (*(field.name for field in fields(params_class)), "alike", "locked")
+
+
+def _has_text(board: Any, goal: Any) -> bool:
+    return isinstance(board, str) or (isinstance(goal, str) and goal not in GOALS)
 
 
 def _rules(given: Fields) -> tuple[Any, Any, Any]:

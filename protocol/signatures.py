@@ -26,7 +26,7 @@ class Array(Protocol):
 
 Map: TypeAlias = dict[str, Any]
 Outcome: TypeAlias = Map | TaquinError
-Rows: TypeAlias = Sequence[Sequence[int]] | Array
+Rows: TypeAlias = Sequence[Sequence[int]] | Array | str  # a string is read as the command line reads a board
 Tiles: TypeAlias = Collection[int] | Array
 Groups: TypeAlias = Collection[Tiles] | Array
 Moves: TypeAlias = str | Sequence[int] | Array
@@ -68,7 +68,7 @@ class Batch(Generic[T]):
 def solve(
     board: Rows,
     *,
-    goal: str | Rows | None = None,
+    goal: Rows | None = None,
     metric: Metric | None = None,
     alike: Groups | None = None,
     locked: Tiles | None = None,
@@ -91,7 +91,7 @@ def solve(
 def solve_many(
     boards: Iterable[Rows] | AsyncIterable[Rows],
     *,
-    goal: str | Rows | None = None,
+    goal: Rows | None = None,
     metric: Metric | None = None,
     alike: Groups | None = None,
     locked: Tiles | None = None,
@@ -113,7 +113,7 @@ def solve_many(
 def hint(
     board: Rows,
     *,
-    goal: str | Rows | None = None,
+    goal: Rows | None = None,
     metric: Metric | None = None,
     alike: Groups | None = None,
     locked: Tiles | None = None,
@@ -129,7 +129,7 @@ def scramble(
     rows: int,
     cols: int,
     *,
-    goal: str | Rows | None = None,
+    goal: Rows | None = None,
     metric: Metric | None = None,
     alike: Groups | None = None,
     locked: Tiles | None = None,
@@ -147,7 +147,7 @@ def verify(
     board: Rows,
     moves: Moves,
     *,
-    goal: str | Rows | None = None,
+    goal: Rows | None = None,
     metric: Metric | None = None,
     alike: Groups | None = None,
     locked: Tiles | None = None,
@@ -161,7 +161,7 @@ def review(
     board: Rows | None = None,
     moves: Moves | None = None,
     *,
-    goal: str | Rows | None = None,
+    goal: Rows | None = None,
     metric: Metric | None = None,
     alike: Groups | None = None,
     locked: Tiles | None = None,
@@ -177,7 +177,7 @@ def prepare(
     rows: int,
     cols: int,
     *,
-    goal: str | Rows | None = None,
+    goal: Rows | None = None,
     metric: Metric | None = None,
     alike: Groups | None = None,
     locked: Tiles | None = None,

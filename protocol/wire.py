@@ -1,5 +1,6 @@
 """Messages as bytes: one msgpack map each, in JSON-RPC's shapes."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -16,6 +17,7 @@ from taquin.protocol.errors import (
     describe,
 )
 from taquin.protocol.fields import is_whole
+from taquin.protocol.goal import GOALS
 from taquin.protocol.names import CANCEL
 from taquin.protocol.requests import Params, read_params
 
@@ -26,6 +28,9 @@ _PEEKED_BYTES = 2048
 _MAX_MAP_ENTRIES = 256
 _MAX_CONTAINERS = 4096  # a board and a goal have 202; millions of empty arrays would take seconds and gigabytes
 _CONTAINERS = frozenset((list, dict))
+# The key, and then the first byte of a string, unless that is a goal's name.
+_NAMED_GOAL = b"|".join(msgpack.packb(name) for name in GOALS)
+_TEXT_PARAM = re.compile(rb"(?:board|goal(?!%b))[\xa0-\xbf\xd9-\xdb]" % _NAMED_GOAL)
 
 
 @dataclass(slots=True)
@@ -49,6 +54,11 @@ class Refusal:
 
 
 Incoming: TypeAlias = Request | Cancel | Refusal | None
+
+
+def may_hold_text(frame: bytes) -> bool:
+    """False only if it has no board or goal as text, which takes far longer to read than rows do."""
+    return _TEXT_PARAM.search(frame) is not None
 
 
 def read_message(frame: bytes) -> Incoming:

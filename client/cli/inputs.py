@@ -14,12 +14,18 @@ from typing import Any
 
 from taquin.client import system
 from taquin.client.cli import output
-from taquin.protocol import rules, text
+from taquin.protocol import rules
 from taquin.protocol.board import Board, check_size
 from taquin.protocol.errors import InvalidParamsError, TaquinError, TooLargeError, describe
 from taquin.protocol.goal import GOALS, Goal
 from taquin.protocol.limits import MAX_MESSAGE_BYTES
-from taquin.protocol.text import MAX_TEXT_CHARACTERS, Cell, Settings, Size, WrittenBoard, goal_name
+from taquin.protocol.metric import Metric
+from taquin.protocol.text import Cell, Settings, Size, WrittenBoard
+from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS
+from taquin.protocol.text.context import goal_name
+from taquin.protocol.text.moves import is_moves, plain_moves
+from taquin.protocol.text.reader import only_board
+from taquin.protocol.text.rules import read_goal, tile_rules
 
 _LIKE_A_PATH = re.compile(r"^(?:[~.]{0,2}/|[A-Z]:\\)|\.(?:txt|[ct]sv|jsonl?|md|in|dat)$", re.IGNORECASE)
 _BINARY = re.compile(r"(?=.*\0).*[\x01-\x06]")
@@ -37,6 +43,10 @@ class Puzzle:
     line: int = 1
     rules: dict[str, Any] = field(default_factory=dict)  # the wire's `goal`, `metric`, `locked` and `alike`, if set
     moves: str | None = None  # those that follow it in its text
+
+    @property
+    def metric(self) -> Metric:
+        return Metric(self.rules.get("metric", Metric.SINGLE))
 
     @property
     def is_relabelled(self) -> bool:
@@ -60,13 +70,13 @@ def read_game(sources: Sequence[str], moves: str | None, args: argparse.Namespac
     if moves is not None:
         if moves == "-" and list(sources) in ([], ["-"]):
             raise InvalidParamsError("the board and the moves cannot each be standard input: paste them together")
-        return read_one_puzzle(sources, args), text.plain_moves(read_text(moves))
+        return read_one_puzzle(sources, args), plain_moves(read_text(moves))
     first, *others = _joined(sources)
     game = "\n".join(map(read_text, [first, *others]))
-    if text.is_moves(alone := text.plain_moves(game)):
+    if is_moves(alone := plain_moves(game)):
         return None, alone
     puzzle = _only(_puzzles_in(first, [game], read_settings(args)))
-    return puzzle, puzzle.moves and text.plain_moves(puzzle.moves)
+    return puzzle, puzzle.moves and plain_moves(puzzle.moves)
 
 
 def with_subjects(puzzles: Iterator[Puzzle | TaquinError]) -> Iterator[tuple[str | None, Puzzle | TaquinError]]:
@@ -101,15 +111,16 @@ def read_sized_goal(args: argparse.Namespace, size: Size | None) -> Puzzle:
     """The goal of a command that has a size and no board, as a solved puzzle."""
     settings = replace(read_settings(args), size=size)
     labels: Sequence[Cell]
+    wanted: str | list[list[int]]
     if name := goal_name(settings.goal):
         rows, cols = size or (4, 4)
         check_size(rows, cols)
         wanted, labels, walls = name, range(rows * cols), []
     else:
-        written, _ = drawn = text.read_goal(settings, "--goal")
+        written, _ = drawn = read_goal(settings, "--goal")
         rows, cols, wanted, walls = written.board.rows, written.board.cols, drawn.board.to_rows(), written.walls
         labels = [*written.labels, *range(len(written.labels), rows * cols)]
-    stated = {"goal": wanted, **text.tile_rules(labels, settings, walls)}
+    stated = {"goal": wanted, **tile_rules(labels, settings, walls)}
     goal = rules.read_sized_goal(rows, cols, wanted, stated.get("alike"), stated.get("locked"))
     return Puzzle(goal.board, goal, name, labels, rules=stated)
 
@@ -155,7 +166,7 @@ def _joined(sources: Sequence[str]) -> Sequence[str]:
 
 
 def _puzzles_in(source: str, lines: Iterable[str], settings: Settings) -> Iterator[Puzzle | TaquinError]:
-    for number, written in enumerate(text.read_boards(lines, settings)):
+    for number, written in enumerate(read_boards(lines, settings)):
         if number == 0 and isinstance(written, TaquinError) and _is_missing_file(source, written):
             raise InvalidParamsError(f"there is no file {source[:200]!r}, and it is no board either")
         try:
@@ -180,14 +191,11 @@ def _for_people(error: TaquinError) -> TaquinError:
 
 
 def _only(puzzles: Iterator[Puzzle | TaquinError]) -> Puzzle:
-    first, *others = islice(puzzles, 2)
-    for each in (first, *others):
-        if isinstance(each, TaquinError):
-            each.message = f"line {line}: {each.message}" if (line := each.data.get("line", 1)) > 1 else each.message
-            raise each
-    if others or not isinstance(first, Puzzle):
-        raise InvalidParamsError("this command takes one board, but was given several")
-    return first
+    try:
+        return only_board(puzzles)
+    except InvalidParamsError as error:
+        error.message = f"line {line}: {error.message}" if (line := error.data.get("line", 1)) > 1 else error.message
+        raise
 
 
 def _is_missing_file(source: str, error: TaquinError) -> bool:

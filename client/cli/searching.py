@@ -152,12 +152,12 @@ def _advice_on_tables(puzzle: Puzzle, args: argparse.Namespace) -> str | None:
     from taquin.solvers.tables.catalog import table_sets
     from taquin.solvers.tables.store import TableStore
 
-    store, shape = TableStore(Path(cache_dir())), Shape.of(puzzle.goal, flags.metric(args))
+    store, shape = TableStore(Path(cache_dir())), Shape.of(puzzle.goal, puzzle.metric)
     wanted = {spec for table_set in table_sets(shape, "best")[-1:] for spec in table_set.tables}
     missing = sum(spec.size for spec in wanted if not store.has(spec))
     if not missing or not puzzle.goal.is_plain or args.tier == "best" or args.heuristic not in (None, "pattern-db"):
         return None
     goal = "" if args.goal is None else f" --goal {puzzle.goal_name or 'GOAL'}"
-    metric = "" if args.metric is None else f" --metric {args.metric}"
+    metric = f" --metric {puzzle.metric}" if "metric" in puzzle.rules else ""
     command = f"taquin tables build {puzzle.goal.rows}x{puzzle.goal.cols}{goal}{metric} --tier best"
     return f"Proofs are faster with the best tables ({output.byte_size(missing)}): {command}"

@@ -12,7 +12,7 @@ import msgpack
 from taquin.daemon.scheduling.scheduler import Scheduler
 from taquin.daemon.scheduling.worker_handle import PROOF_COST, ExpressSolve, WorkerHandle
 from taquin.daemon.workers.messages import ExpressResult
-from taquin.protocol.wire import RequestId, read_id
+from taquin.protocol.wire import RequestId, may_hold_text, read_id
 from taquin.solvers.methods.request import Request
 from taquin.solvers.plans.auto import SHORTCUT_CELLS
 
@@ -29,7 +29,7 @@ class Glance(NamedTuple):
 
 def glance(frame: bytes) -> Glance | None:
     """None unless it looks like a small solve. The worker checks the rest."""
-    if len(frame) > _LONGEST_FRAME:
+    if len(frame) > _LONGEST_FRAME or may_hold_text(frame):
         return None
     try:
         message = msgpack.unpackb(frame)

@@ -96,7 +96,7 @@ class Peers:
     def _take(self, peer: _Peer, received: _Received) -> None:
         size = len(received.frame)
         is_full = peer.unread_bytes + size > _MAX_UNREAD_BYTES // 4 or self._unread_bytes + size > _MAX_UNREAD_BYTES
-        if size <= _INLINE_BYTES and (is_full or not peer.unread):
+        if _is_quick_to_read(received.frame) and (is_full or not peer.unread):
             self._act(peer, received, wire.read_message(received.frame))
             return
         try:
@@ -116,7 +116,7 @@ class Peers:
         received = peer.unread[0]
         if self._peers.get(peer.address) is not peer:
             self._has_read(peer, None)
-        elif len(received.frame) <= _INLINE_BYTES:
+        elif _is_quick_to_read(received.frame):
             self._has_read(peer, wire.read_message(received.frame))
         elif self.is_closing:
             self._has_read(peer, self._lack_of_room(peer, 0))
@@ -235,6 +235,10 @@ class Peers:
     def _forget_if_idle(self, peer: _Peer) -> None:
         if not peer.requests and not peer.unread and self._peers.get(peer.address) is peer:
             del self._peers[peer.address]
+
+
+def _is_quick_to_read(frame: bytes) -> bool:
+    return len(frame) <= _INLINE_BYTES and not wire.may_hold_text(frame)
 
 
 def _weight(params: Params) -> int:

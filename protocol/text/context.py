@@ -79,7 +79,9 @@ class Context:
             elif key == "size" and not read_size(value):
                 wanted = "a size such as 3x4"
             else:
-                stated[key] = read_size(value) if key == "size" else f"{stated[key]}/{value}" if key in stated else value
+                stated[key] = (
+                    read_size(value) if key == "size" else f"{stated[key]}/{value}" if key in stated else value
+                )
                 continue
             fault = fault or setting.span.fault(f"a `# taquin:` line takes {wanted}, not {describe(setting.text)}")
         return replace(self, settings=_filled_in(self.flags, stated), directive=comment.span, fault=fault)

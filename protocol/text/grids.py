@@ -234,7 +234,9 @@ def _possible_margins(line: Row) -> list[Margins]:
     is_sized = len(cells) > 5 and all(isinstance(side, int) for side in cells[:2])
     size = tuple(cells[:2]) if is_sized and int(cells[0]) * int(cells[1]) == len(cells) - 2 else None
     for margins in _MARGINS:
-        if len(cells) - sum(margins) < 2 or (margins.after and (size or not isinstance(cells[-1], int) or is_word(cells[margins.before]))):
+        if len(cells) - sum(margins) < 2 or (
+            margins.after and (size or not isinstance(cells[-1], int) or is_word(cells[margins.before]))
+        ):
             continue
         with suppress(InvalidParamsError):
             written = _read_within(line, margins)

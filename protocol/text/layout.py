@@ -11,7 +11,19 @@ from itertools import count
 
 from taquin.protocol.errors import InvalidParamsError, TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
-from taquin.protocol.text.cells import MAX_CELLS, MAX_SPELLED, Cell, Heading, Item, Row, is_letter, is_word, repeats, span_of, spelled
+from taquin.protocol.text.cells import (
+    MAX_CELLS,
+    MAX_SPELLED,
+    Cell,
+    Heading,
+    Item,
+    Row,
+    is_letter,
+    is_word,
+    repeats,
+    span_of,
+    spelled,
+)
 from taquin.protocol.text.context import SIZE
 from taquin.protocol.text.grids import Margins, WrittenBoard, read_grid
 from taquin.protocol.text.moves import is_moves
@@ -53,7 +65,9 @@ class Layout:
         while (item := self._item(0)) is not None:
             found = self._read(item) if isinstance(item, Row) else item
             if isinstance(found, Heading) and found.prose and self._listed_width and self._results > 1:
-                found = found if found.after_gap else found.prose.span.fault("this line, in a list of boards, is no board")
+                found = (
+                    found if found.after_gap else found.prose.span.fault("this line, in a list of boards, is no board")
+                )
             found = Reading(1, found) if isinstance(found, TaquinError) else found
             for _ in range(found.used if isinstance(found, Reading) else 1):
                 self._held.popleft()
@@ -294,7 +308,9 @@ def _is_title(row: Row) -> bool:
         return False
     cells, words = len(row.filled), sum(map(is_word, row.filled))
     is_names = all(isinstance(cell, str) for cell in row.filled) and (cells < _LONG_LINE or words > 0)
-    return is_names or row.filled[0] == "#" or (words > 0 and cells - words < 7) or (row.label is not None and cells < 4)
+    return (
+        is_names or row.filled[0] == "#" or (words > 0 and cells - words < 7) or (row.label is not None and cells < 4)
+    )
 
 
 def _is_aside(row: Row) -> bool:

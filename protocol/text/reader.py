@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, describe
 from taquin.protocol.goal import GOALS, standard_goal
@@ -15,6 +15,8 @@ from taquin.protocol.text.moves import is_moves, lengths
 from taquin.protocol.text.rules import count_goal_cells, is_default_goal, read_rules
 from taquin.protocol.text.scan import Comment, Scanner
 from taquin.protocol.text.source import Span
+
+T = TypeVar("T")
 
 _NO_FLAGS = Settings()
 _LIKE_A_GOAL = re.compile(r"blank|snail|spiral|(?:[0-9]++\W++){3}")
@@ -64,6 +66,19 @@ def read_boards(
         yield InvalidBoardError("there is no board here: write one as in 1 2 3/4 0 6/7 5 8")
 
 
+def only_board(boards: Iterator[T | TaquinError]) -> T:
+    first, *others = islice(boards, 2)
+    if isinstance(first, TaquinError):
+        raise first
+    if others:
+        raise (
+            others[0]
+            if isinstance(others[0], TaquinError)
+            else InvalidBoardError("this takes one board, but was given several")
+        )
+    return first
+
+
 def _with_what_follows(
     found: Iterator[Reading | Row | Heading],
 ) -> Iterator[tuple[Reading, WrittenBoard | TaquinError | None, Context]]:
@@ -75,7 +90,7 @@ def _with_what_follows(
         elif isinstance(each, Heading):
             context = context if each.context is NO_CONTEXT else each.context
         else:
-            following = each and each.result
+            following = each.result if each else None
             context = following.context if isinstance(following, WrittenBoard) else context
             if held and isinstance(written := held.result, WrittenBoard):
                 field = written.context.record.get("moves")

@@ -43,7 +43,8 @@ def read_rules(written: WrittenBoard) -> dict[str, Any]:
             name = "--goal" if context.flags.goal else "the goal"
             rules["goal"] = goal_name(settings.goal) or goal_rows(board, written.labels, settings, name)
     except InvalidParamsError as error:
-        error.data |= context.directive._asdict() if context.directive and not context.record else {}
+        if not context.flags.goal:  # else the error has its place in the goal's own text
+            error.data = (context.directive if context.directive and not context.record else written.span)._asdict()
         raise
     return rules
 
@@ -86,7 +87,7 @@ def read_goal(settings: Settings, name: str = "the goal") -> WrittenGoal:
     if goal is None:
         raise InvalidParamsError(f"{name} must be {', '.join(GOALS)}, a board or a file, not {describe(settings.goal)}")
     if isinstance(goal, TaquinError):
-        raise type(goal)(f"in {name}, {goal.message.replace('its --size', 'the size wanted')}")
+        raise type(goal)(f"in {name}, {goal.message.replace('its --size', 'the size wanted')}", **goal.data)
     return goal
 
 

@@ -132,7 +132,7 @@ class Scanner:
 
     def _with_rest_of_field(self, table: Table, raw: str) -> str:
         """A stray quote must not swallow the lines below it."""
-        taken, joined = [], raw
+        taken, joined = list[tuple[int, str]](), raw
         while ends_in_quotes(joined) and len(taken) < MAX_SIDE and (numbered := self._next_line()):
             taken.append(numbered)
             more = numbered[1]
@@ -230,7 +230,9 @@ class Scanner:
             row.context = self._context.with_record({}, size=(int(size[2]), int(size[1])))  # Tatham's Fifteen
             yield from record_items(None, iter([row]))
         elif name and re.search(":[0-9]+$", name) and not rest.text[0].isspace():
-            raise InvalidBoardError("colons part these numbers, as in a saved game: give just the board, or its game ID")
+            raise InvalidBoardError(
+                "colons part these numbers, as in a saved game: give just the board, or its game ID"
+            )
         else:
             yield row
 

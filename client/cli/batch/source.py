@@ -13,7 +13,7 @@ from typing import Any
 
 from taquin.client.cli.inputs import read_text
 from taquin.daemon.cluster.durable import accessing
-from taquin.protocol.text import goal_name
+from taquin.protocol.text.context import goal_name
 
 # The flags that can change a row, each with the value that says the same as leaving it out.
 _SETTINGS = {

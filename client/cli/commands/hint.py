@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
 def _in_words(hint: dict[str, Any], puzzle: Puzzle, args: argparse.Namespace) -> str:
     if hint["move"] is None:
         return "the board is solved"
-    metric, notation = flags.metric(args), notation_for(puzzle.goal, args.notation)
+    metric, notation = puzzle.metric, notation_for(puzzle.goal, args.notation)
     played = [hint["move"]] if notation == "numbers" else hint["move"]
     way = _SLIDES[Replay(puzzle.board, metric).read(played, notation)[-1]]
     move = "" if args.notation == "numbers" else f"{moves_text(hint['move'])}: "

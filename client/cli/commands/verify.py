@@ -24,7 +24,11 @@ _NOT_SOLVED = 1
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "board", nargs="?", default="-", metavar="BOARD", help="a board, perhaps with its moves; a file; or - (the default)"
+        "board",
+        nargs="?",
+        default="-",
+        metavar="BOARD",
+        help="a board, perhaps with its moves; a file; or - (the default)",
     )
     parser.add_argument("words", nargs="*", metavar="MOVES", help="letters such as R2U3, tiles, a file, or -")
     parser.add_argument("--moves", metavar="MOVES", help="the same")

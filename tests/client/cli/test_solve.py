@@ -98,7 +98,7 @@ def test_statistics_and_a_target(taquin):
         ([EASY, "--goal", "spiral"], 2, "--goal must be"),
         ([EASY, "--goal", "1 2/3 0"], 2, "in --goal"),
         ([EASY, "--goal", "ABC/DEF/GH."], 2, "--goal has the tiles A to H"),
-        (["id,tiles,goal\n1,1 0 2 3,blank-first"], 2, "only from --goal"),
+        (["id,tiles,goal\n1,1 0 2 3,blank-first"], 2, "--own-rules"),
         ([EASY, "--time", "-1"], 2, "--time"),
         ([EASY, "--size", "0x9"], 2, "--size"),
         ([EASY, "--solver", "beam", "--optimal"], 2, "cannot give"),

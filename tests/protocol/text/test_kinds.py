@@ -15,7 +15,8 @@ LINE, OTHER_LINE = "1 2 3 4 0 6 7 5 8\n", "4 1 3 7 2 5 0 8 6\n"
 
 def read(text, **flags):
     return [
-        result if isinstance(result, TaquinError) else result.board.to_rows() for result in read_boards([text], Settings(**flags))
+        result if isinstance(result, TaquinError) else result.board.to_rows()
+        for result in read_boards([text], Settings(**flags))
     ]
 
 
