@@ -20,7 +20,7 @@ from taquin.protocol.errors import InvalidParamsError, TaquinError, TooLargeErro
 from taquin.protocol.goal import GOALS, Goal
 from taquin.protocol.limits import MAX_MESSAGE_BYTES
 from taquin.protocol.metric import Metric
-from taquin.protocol.text import Cell, Settings, Size, WrittenBoard
+from taquin.protocol.text import Cell, Settings, Size, WrittenBoard, read_boards
 from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS
 from taquin.protocol.text.context import goal_name
 from taquin.protocol.text.moves import is_moves, plain_moves
