@@ -1,7 +1,7 @@
 """Moves as letters, and as kernels write them.
 
 A direction is its letter's place in LETTERS. A path has, for each move, ONE_MORE_TILE * (the tiles that it pushes - 1)
-+ its direction.
++ its direction. With several blanks, NEXT_BLANK_CELL * the cell of the one that moves is added.
 """
 
 from collections.abc import Iterable
@@ -9,10 +9,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.protocol.metric import Metric
+from taquin.protocol.metric import SELECTOR, Metric
 from taquin.solvers.model.problem import LETTERS, Shape
 
-ONE_MORE_TILE = 4
+ONE_MORE_TILE, NEXT_BLANK_CELL = 4, 64
 
 _LETTERS = np.frombuffer(LETTERS.encode(), np.uint8)
 _TO_LETTERS = bytes.maketrans(bytes(range(4)), LETTERS.encode())
@@ -26,6 +26,11 @@ def most_children(shape: Shape) -> int:
 
 def letters_of(path: NDArray[np.uint16]) -> str:
     return _LETTERS[path % ONE_MORE_TILE].repeat(path // ONE_MORE_TILE + 1).tobytes().decode()
+
+
+def selected_letters_of(path: NDArray[np.uint16]) -> str:
+    moves = (divmod(code, NEXT_BLANK_CELL) for code in path.tolist())
+    return "".join(chr(SELECTOR + cell) + LETTERS[code & 3] * (code // ONE_MORE_TILE + 1) for cell, code in moves)
 
 
 def path_of(moves: str, metric: Metric) -> NDArray[np.uint16]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal
-from taquin.protocol.metric import Metric
+from taquin.protocol.metric import SELECTOR, Metric
 from taquin.protocol.moves import after, undo
 
 LETTERS = "ULRD"  # kernels number the directions in this order, so that 3 - d undoes d
@@ -45,6 +45,13 @@ class Symmetry(NamedTuple):
     def moves_back(self, moves: str) -> str:
         """Moves on the turned board, as made on the original."""
         return moves.translate(_letters_back(self))
+
+    def selected_moves_back(self, moves: str, rows: int, cols: int) -> str:
+        """`moves_back` for moves that may select among several blanks. The size is the original's."""
+        if moves.isascii():
+            return self.moves_back(moves)
+        selectors = {SELECTOR + image: SELECTOR + cell for cell, image in enumerate(self.cells(rows, cols))}
+        return self.moves_back(moves.translate(selectors))
 
     @property
     def _letters(self) -> str:

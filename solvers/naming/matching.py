@@ -18,10 +18,24 @@ def travel(cell: int, home: int, cols: int) -> float:
 
 
 def match(board: ClassedBoard, block: Block, end: int) -> Generator[None, None, dict[int, int]]:
-    """A destination for what is on each cell of a block, of a parity that moves can reach. The blank goes to `end`.
+    """A `cheapest_match`, changed if need be to a parity that moves can reach.
 
-    The board has one blank, and no obstacle to ending there. The block is neither a ring nor a corridor.
+    There must be no obstacle to ending on `end`, and the block must be neither a ring nor a corridor.
     """
+    destinations = yield from cheapest_match(board, block, end)
+    if not is_even(destinations, block.entry, board.cols):
+        groups = defaultdict[int, list[int]](list)  # of cells whose tiles may trade destinations
+        for cell in block.cells[1:]:
+            groups[board.tiles[cell]].append(cell)
+            groups[ANYTHING] += [cell] * (board.wanted[destinations[cell]] == ANYTHING)
+        swaps = (pair for cells in groups.values() for pair in pairwise(cells))
+        first, second = min(swaps, key=lambda pair: swap_cost(destinations, pair, board.cols))
+        destinations[first], destinations[second] = destinations[second], destinations[first]
+    return destinations
+
+
+def cheapest_match(board: ClassedBoard, block: Block, end: int) -> Generator[None, None, dict[int, int]]:
+    """A destination for what is on each cell of a block. The board has one blank, which goes to `end`."""
     sources, homes = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
     for cell in block.cells[1:]:
         sources[board.tiles[cell]].append(cell)
@@ -38,10 +52,6 @@ def match(board: ClassedBoard, block: Block, end: int) -> Generator[None, None, 
     for pairs in _pairs(sorted(spare - open_cells), sorted(open_cells - spare), board.cols):
         destinations.update(pairs)
         yield None
-    if not is_even(destinations, block.entry, board.cols):
-        swaps = [pair for cells in (sorted(spare), *sources.values()) for pair in pairwise(cells)]
-        first, second = min(swaps, key=lambda pair: swap_cost(destinations, pair, board.cols))
-        destinations[first], destinations[second] = destinations[second], destinations[first]
     return destinations
 
 

@@ -12,7 +12,7 @@ from taquin.protocol.floor import Region, adjacent, regions
 from taquin.protocol.metric import Metric
 from taquin.protocol.solvability import blank_homes, blanks_in, ends
 from taquin.solvers.model.problem import Problem, Shape, Symmetry, canonical
-from taquin.solvers.naming.matching import match, swap_cost
+from taquin.solvers.naming.matching import cheapest_match, match, swap_cost
 from taquin.solvers.naming.recorder import Recorder
 
 _MOST_OPENING_MOVES = 8
@@ -68,6 +68,13 @@ def cheapest_naming(lone: Lone) -> Generator[None, None, Naming]:
     return Naming(lone.blank, tuple(map(destinations.__getitem__, region.cells)))
 
 
+def naming_with_blanks(board: ClassedBoard) -> Generator[None, None, Naming]:
+    """For a board without walls, and a search that moves all its blanks. They share one destination."""
+    blank, end = board.tiles.index(BLANK), likely_end(board)
+    homes = yield from cheapest_match(_without_other_blanks(board, blank), regions(board)[0].blocks(blank)[0], end)
+    return Naming(blank, tuple(end if tile == BLANK else homes[cell] for cell, tile in enumerate(board.tiles)))
+
+
 def cheap_namings(lone: Lone, count: int) -> Generator[None, None, list[Naming]]:
     """Up to so many solvable ones, about the cheapest first."""
     first, cols = (yield from cheapest_naming(lone)), lone.board.cols
@@ -77,9 +84,13 @@ def cheap_namings(lone: Lone, count: int) -> Generator[None, None, list[Naming]]
     return (yield from _swapped(first, swaps, cols, count))
 
 
+def has_one_goal(board: ClassedBoard) -> bool:
+    return not board.like_blank and ANYTHING not in board.wanted
+
+
 def has_one_end(board: ClassedBoard) -> bool:
     """Whether there is one blank and one solved board. Then every solution is one of some naming's, move for move."""
-    return not board.like_blank and ANYTHING not in board.wanted and board.tiles.count(BLANK) == 1
+    return has_one_goal(board) and board.tiles.count(BLANK) == 1
 
 
 def every_naming(board: ClassedBoard) -> Generator[None, None, list[Naming]]:

@@ -1,5 +1,6 @@
 """Makes the moves that were found for named tiles on the board as it really is."""
 
+import re
 from collections.abc import Generator, Iterable
 from itertools import accumulate, islice
 
@@ -7,6 +8,7 @@ from taquin.protocol.classes import ANYTHING, BLANK, WALL, ClassedBoard
 from taquin.protocol.metric import SELECTOR
 
 _MOVES_A_SLICE = 2000
+_SELECTED = re.compile("([^UDLR])([UDLR]+)")
 
 
 class Recorder:
@@ -37,9 +39,12 @@ class Recorder:
     def moves(self) -> str:
         return "".join(self._moves)
 
-    def play(self, blank: int, letters: str) -> Generator[None, None, int]:
-        """Move the blank that is on this cell, and return its cell then."""
-        return self.follow(accumulate(map(self._steps.__getitem__, letters), initial=blank))
+    def play(self, blank: int, moves: str) -> Generator[None, None, int]:
+        """Move the blank that is on this cell, or those that the moves select, and return its cell then."""
+        for selector, letters in [("", moves)] if moves.isascii() else _SELECTED.findall(moves):
+            start = ord(selector) - SELECTOR if selector else blank
+            blank = yield from self.follow(accumulate(map(self._steps.__getitem__, letters), initial=start))
+        return blank
 
     def follow(self, path: Iterable[int]) -> Generator[None, None, int]:
         """Take the blank on the first of these cells along the others, and return its cell then."""

@@ -9,10 +9,17 @@ from taquin.protocol.board import Board
 from taquin.protocol.classes import BLANK, ClassedBoard
 from taquin.protocol.floor import regions
 from taquin.protocol.moves import Replay, stretches
-from taquin.solvers.beams.learned.task import LearnedBeam, has_network
+from taquin.solvers.beams.learned.task import LearnedBeam, LearnedBlanksBeam, has_network
 from taquin.solvers.model.problem import canonical
 from taquin.solvers.model.task import NO_SOLUTION, Context, Found, Search, in_slices
-from taquin.solvers.naming.namings import Naming, cheap_namings, has_one_end, single_out_blank
+from taquin.solvers.naming.namings import (
+    Naming,
+    cheap_namings,
+    has_one_end,
+    has_one_goal,
+    naming_with_blanks,
+    single_out_blank,
+)
 from taquin.solvers.naming.recorder import Recorder
 from taquin.solvers.naming.task import Named
 from taquin.solvers.shorten.task import Shorten
@@ -31,15 +38,16 @@ def run(task: Named, context: Context) -> Search[Any]:
         return None  # the parity has kept the blank from the end that the plan expected
     inner = replace(context, problem=problem, classed=None, other_starts=[other for other, _ in others])
     search = import_module(task.plain.module).run(replace(task.plain, tables=task.tables), inner)
-    is_as_long = has_one_end(board)  # otherwise a naming's solution may have moves that are dropped
+    # The best length may cut a search short only where none of a naming's moves are dropped.
+    is_as_long = has_one_end(board) or (isinstance(task.plain, LearnedBlanksBeam) and has_one_goal(board))
     try:
         while True:
             inner.best_length = context.best_length if is_as_long else NO_SOLUTION
             event = next(search)
             context.expanded, context.generated = inner.expanded, inner.generated
             if isinstance(event, Found):
-                recorder = Recorder(board)
-                yield from in_slices(recorder.play(namings[0].blank, symmetry.moves_back(event.moves)))
+                recorder, moves = Recorder(board), symmetry.selected_moves_back(event.moves, board.rows, board.cols)
+                yield from in_slices(recorder.play(namings[0].blank, moves))
                 yield event._replace(moves=opening.moves + recorder.moves)
             else:
                 yield None
@@ -56,6 +64,8 @@ def _namings(task: Named, opening: Recorder) -> Generator[None, None, list[Namin
         return [task.naming]
     if isinstance(task.plain, Shorten):
         return [(yield from _solved_by(opening.board, task.plain.moves))]
+    if isinstance(task.plain, LearnedBlanksBeam):
+        return [(yield from naming_with_blanks(opening.board))]
     lone = yield from single_out_blank(opening, regions(opening.board)[0])
     assert lone is not None
     return (yield from cheap_namings(lone, _STARTS if isinstance(task.plain, LearnedBeam) else 1))

@@ -23,6 +23,7 @@ _BEAM_SHARE = 0.25  # of the proof's time, once the proof leads
 _PROOF_GROWTH = 4  # an unfinished iteration is lost, so each task of a proof is much longer than the last
 _HOPE = 30  # how far off the forecast of a proof may be: it takes no account of better tables
 _GENERAL_LEADS = 36  # cells, up to which the general beam can do better than a plain one on a naming
+_GENERAL_LEADS_WITH_BLANKS = 16  # the learned beam moves them all, and so loses less to its naming
 _NAMED_SECONDS = 0.04  # on a 5x5, after which a naming has little more to give
 _RULES = "with walls, look-alike tiles, open cells or several blanks"
 
@@ -63,7 +64,7 @@ def _auto(state: SolveState) -> Strategy:
         return GeneralAuto(state)
     if not _is_searchable(params.goal):
         return Strategy(state) if params.optimal and params.time_limit == math.inf else OnNamings(state, "auto")
-    if cells <= _GENERAL_LEADS or params.optimal:
+    if cells <= (_GENERAL_LEADS_WITH_BLANKS if params.goal.has_several_blanks else _GENERAL_LEADS) or params.optimal:
         return InTurn(OnNamings(state, "beam"), GeneralAuto(state), 0.5, _NAMED_SECONDS * (min(cells, 49) / 25) ** 6)
     return InTurn(GeneralAuto(state), OnNamings(state, "auto"), 0.2, 2.0)
 

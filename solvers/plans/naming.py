@@ -1,6 +1,5 @@
 """Lets the plain puzzle's strategies solve a board without walls, by naming its look-alike tiles and spare blanks."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +8,7 @@ from taquin.protocol.board import Board
 from taquin.protocol.classes import ClassedBoard
 from taquin.protocol.goal import Goal
 from taquin.protocol.pausing import complete
+from taquin.solvers.beams.learned.task import LearnedBlanksBeam, has_network
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Puzzle, Solved
@@ -49,12 +49,15 @@ class OnNamings(Strategy):
         params, classed = state.params, state.puzzle.classed
         naming = _rough_naming(params.board, params.goal, classed)
         plain = _PlainState(state, naming, params.optimal and can_prove(classed))
-        kinds: dict[str, Callable[[], Strategy]] = {
-            "auto": lambda: Auto(plain, _EveryProving(plain, state)),
-            "beam": lambda: Beams(plain),
-            "idastar": lambda: _EveryProving(plain, state),
-        }
-        self._plain = kinds[solver]()
+        self._plain: Strategy
+        if params.goal.has_several_blanks and has_network(plain.shape):
+            self._plain = _BlanksBeams(plain)
+        elif solver == "beam":
+            self._plain = Beams(plain)
+        else:
+            proving = _EveryProving(plain, state)
+            self._plain = Auto(plain, proving) if solver == "auto" else proving
+        self._may_end = solver != "auto" or params.optimal
         self.kernels, self.uses_tables = self._plain.kernels, self._plain.uses_tables
 
     @property
@@ -69,7 +72,7 @@ class OnNamings(Strategy):
 
     def finish(self, task: Any, ended: Ended) -> None:
         self._plain.finish(_as_handed_out(task), ended)
-        self.ended = self._plain.ended
+        self.ended = self._plain.ended if self._may_end else None
 
     def lose(self, task: Any) -> None:
         self._plain.lose(_as_handed_out(task))
@@ -98,6 +101,16 @@ class _PlainState(SolveState):
 
     def raise_bound(self, length: int) -> None:
         self.lower_bound = max(self.lower_bound, length)
+
+
+class _BlanksBeams(Beams):
+    def __init__(self, plain: SolveState) -> None:
+        super().__init__(plain)
+        self.kernels, self.uses_tables = (LearnedBlanksBeam.module,), False
+
+    def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task:
+        reserve = min(self._replay_seconds, seconds / 4)
+        return LearnedBlanksBeam(width=width, variant=variant, seconds=seconds, reserve=reserve)
 
 
 class _EveryProving(Proving):

@@ -13,16 +13,16 @@ from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.levels import Advance
 from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, WeightsError, read_network
 from taquin.solvers.beams.learned.state import (
-    MAX_WIDTH,
     SOLVED,
     STEPS_TO_SCORE,
     LearnedBeamState,
     bytes_a_member,
+    max_width,
     new_beam,
 )
 from taquin.solvers.beams.learned.task import LearnedBeam, weights_path
 from taquin.solvers.beams.pacing import Pacer, guessed_speed, units_a_member
-from taquin.solvers.model.paths import letters_of
+from taquin.solvers.model.paths import letters_of, selected_letters_of
 from taquin.solvers.model.problem import Problem, Shape, Symmetry
 from taquin.solvers.model.task import NO_SOLUTION, Context, Found, OutOfMemoryError, Pace, Search
 
@@ -67,6 +67,7 @@ def solve_by_beam(
     it found nothing in time, or nothing shorter than the limit.
     """
     shape = starts[0].shape
+    blanks = starts[0].tiles.count(shape.home)
     # A network is not symmetric, so a mirror image is a new search. Once those run out, the scores are disturbed.
     jitter_seed, turn = divmod(variant, len(shape.symmetries))
     symmetry = shape.symmetries[turn]
@@ -81,7 +82,7 @@ def solve_by_beam(
     levels = min(limit(), 2 * manhattan + 4 * shape.cells + 40)
     speed = guessed_speed(units_a_member(shape, net.rows.shape[1]))
     expected = LENGTH_A_DISTANCE[shape.metric] * manhattan
-    fits = min(context.memory // bytes_a_member(shape, levels), MAX_WIDTH[shape.metric])
+    fits = min(context.memory // bytes_a_member(shape, levels, blanks), max_width(shape, blanks))
     if fits < (width or _NARROWEST):
         raise OutOfMemoryError
     affordable = _HEADROOM * speed * context.seconds_left() / (int(0.7 * expected) + 10)
@@ -92,8 +93,8 @@ def solve_by_beam(
     yield from _search(partial(advance, net, beam), beam, shape, context, limit, is_timed=width is None)
     if status["phase"] != SOLVED or status["length"] >= limit():
         return None
-    moves = letters_of(beam.path[: status["length"]])
-    return SolvedStart(int(status["member"]), symmetry.moves_back(moves))
+    moves = (letters_of if blanks == 1 else selected_letters_of)(beam.path[: status["length"]])
+    return SolvedStart(int(status["member"]), symmetry.selected_moves_back(moves, shape.rows, shape.cols))
 
 
 def _search(

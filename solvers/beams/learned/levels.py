@@ -138,7 +138,7 @@ def _end_phase(beam: LearnedBeamState, status: Any) -> None:
 def _signature(metric: Metric) -> Any:
     shape, rows, output = Shape(2, 2, 0, metric), np.zeros((16, UNIT_BLOCK), np.int8), np.zeros((4, 1), np.int16)
     net = Evaluator.of(Network(shape, rows, output, np.zeros(16, np.int32), 0))
-    beam = new_beam(shape, net, np.zeros((1, 4), np.uint8), 1, 1)
+    beam = new_beam(shape, net, np.arange(4, dtype=np.uint8)[None], 1, 1)
     return numba.void(numba.typeof(net), numba.typeof(beam), numba.int64)
 
 

@@ -15,6 +15,7 @@ SCORE, TALLY, SELECT, BREED, TRACE, SOLVED, FAILED = range(7)
 STEPS_TO_SCORE = 8  # a member, where an item of any other phase is one step
 
 MAX_WIDTH = {Metric.SINGLE: 2**28, Metric.MULTI: 2**23}  # so that a child fits 32 bits
+CLICK_BITS = 14  # of a child's 32, with several blanks
 BINS = 1024
 WORST = 2**31 - 1
 _SEEN_A_MEMBER = 4
@@ -67,16 +68,36 @@ class LearnedBeamState(NamedTuple):
     path: Array  # the solution
 
 
-def bytes_a_member(shape: Shape, levels: int) -> int:
-    level = 2 * (_stride(shape.cells) + _MEMBER.itemsize) + 8 * most_children(shape) + 4 * 2 * _SEEN_A_MEMBER
-    return level + _HISTORY[shape.metric].itemsize * levels
+class _Sizes(NamedTuple):
+    """For each member."""
+
+    children: int
+    seen: int
+    history: np.dtype[Any]
+
+
+def _sizes(shape: Shape, blanks: int) -> _Sizes:
+    if blanks == 1:
+        return _Sizes(most_children(shape), _SEEN_A_MEMBER, _HISTORY[shape.metric])
+    children = 2 * blanks * most_children(shape) if shape.metric is Metric.MULTI else 4 * blanks
+    return _Sizes(children, 2 * children, np.dtype(np.uint32))  # every child is entered as seen
+
+
+def bytes_a_member(shape: Shape, levels: int, blanks: int = 1) -> int:
+    children, seen, history = _sizes(shape, blanks)
+    return 2 * (_stride(shape.cells) + _MEMBER.itemsize) + 8 * children + 4 * 2 * seen + history.itemsize * levels
+
+
+def max_width(shape: Shape, blanks: int) -> int:
+    return MAX_WIDTH[shape.metric] if blanks == 1 else 2 ** (32 - CLICK_BITS)
 
 
 def new_beam(shape: Shape, net: Evaluator, starts: Array, capacity: int, levels: int) -> LearnedBeamState:
     """A beam whose level 0 is `starts`. Memory that a narrower or shorter search does not reach is never touched."""
     (count, cells), stride = starts.shape, _stride(starts.shape[1])
-    children = most_children(shape) * max(capacity, 2 * count)
-    history = np.zeros((capacity + 7) // 8 * 8 * (levels + 1), _HISTORY[shape.metric])
+    sizes = _sizes(shape, int((starts[0] == net.home).sum()))
+    children = sizes.children * max(capacity, 2 * count)
+    history = np.zeros((capacity + 7) // 8 * 8 * (levels + 1), sizes.history)
     beam = LearnedBeamState(
         status=np.zeros(1, _STATUS),
         boards=aligned_bytes(2 * capacity * stride).reshape(2, capacity, stride),
@@ -84,7 +105,7 @@ def new_beam(shape: Shape, net: Evaluator, starts: Array, capacity: int, levels:
         children=np.empty(children, np.uint32),
         scores=np.empty(children, np.int32),
         tally=np.zeros(BINS, np.int32),
-        seen=np.zeros(1 << (_SEEN_A_MEMBER * capacity).bit_length(), np.int32),
+        seen=np.zeros(1 << (sizes.seen * capacity).bit_length(), np.int32),
         carried=np.full(stride, net.home, np.uint8),
         sums=aligned_bytes(2 * net.rows.shape[1]).view(np.int16),
         sliding=aligned_bytes(2 * net.rows.shape[1]).view(np.int16),

@@ -29,6 +29,12 @@ class LearnedSlideBeam(LearnedBeam):
     module = "taquin.solvers.beams.learned.slides"
 
 
+class LearnedBlanksBeam(LearnedBeam):
+    """For a problem in which several cells have the blank's name. Its solution selects among them."""
+
+    module = "taquin.solvers.beams.learned.blanks"
+
+
 LEARNED_BEAMS = {Metric.SINGLE: LearnedBeam, Metric.MULTI: LearnedSlideBeam}
 
 
