@@ -11,7 +11,7 @@ from taquin.solvers.tables.catalog import table_sets
 def prepare(request: Request, params: PrepareParams) -> Steps[Reply]:
     shape = Shape.of(params.goal, params.metric)
     if not params.goal.is_plain:
-        needs = needs_for(params.goal, params.metric)
+        needs = needs_for(params.goal, params.metric)._replace(tier=params.tier)
     elif params.solver is None:
         needs = everything_for(shape, params.tier)
     else:
@@ -19,6 +19,6 @@ def prepare(request: Request, params: PrepareParams) -> Steps[Reply]:
     yield (plan := PreparePlan(needs))
     if plan.stop != "finished":
         raise request.explain(plan.missing("anything prepared"))
-    strongest = table_sets(shape, params.tier)[-1:] if needs.shape else ()
+    strongest = table_sets(needs.shape, params.tier)[-1:] if needs.shape else ()
     tables = [{"name": spec.filename, "bytes": spec.size} for table_set in strongest for spec in table_set.tables]
     return Reply({"tier": params.tier, "tables": tables, "elapsed": request.elapsed})
