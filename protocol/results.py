@@ -137,3 +137,11 @@ class Review(_Result):
     def from_wire(cls, wire: dict[str, Any]) -> Self:
         parts = {"best": Solution.from_wire(wire["best"]), "mistakes": list(map(Mistake.from_wire, wire["mistakes"]))}
         return super().from_wire(wire | parts)
+
+    def _repr_svg_(self) -> str:
+        from taquin.protocol.chart import draw_chart
+        from taquin.protocol.metric import Metric
+
+        notes = {mistake.at: f"{mistake.at + 1}. wasted {mistake.cost}" for mistake in self.mistakes}
+        caption = f"{self.length} played, par {self.best.length}, {self.excess} wasted"
+        return draw_chart(self.remaining, notes, caption, Metric(self.metric).unit)

@@ -22,6 +22,7 @@ COMMANDS = {
     "scramble": "make a random board",
     "verify": "check whether moves solve a board",
     "compare": "run solvers and heuristics on the same boards",
+    "review": "say where a game wasted moves",
     "play": "play in the terminal, with live hints",
     "daemon": "run, start, stop or inspect the daemon",
     "tables": "build, list or clear the pattern databases",

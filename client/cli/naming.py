@@ -7,6 +7,7 @@ from typing import Any
 from taquin.client.cli.inputs import Puzzle
 from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.limits import MAX_SIDE
+from taquin.protocol.rules import notation_for
 from taquin.protocol.text import Cell, read_cell
 
 _TILE_FIELDS = ("tile", "goal", "board", "end")
@@ -38,6 +39,12 @@ def moves_text(moves: Cell | Sequence[Any]) -> str:
     if isinstance(moves, str | int):
         return str(moves)
     return " ".join(map(moves_text if moves and isinstance(moves[0], list) else str, moves))
+
+
+def typed_notation(text: str, asked: str | None, puzzle: Puzzle) -> str:
+    """Unless the user says otherwise, moves that are numbers are tiles."""
+    is_numbers = re.fullmatch(r"[\s\[]*[0-9][0-9\s,\]]*", text) and not puzzle.board.has_several_blanks
+    return notation_for(puzzle.goal, asked or ("numbers" if is_numbers else None))
 
 
 def read_moves(text: str, notation: str | None, puzzle: Puzzle, *, counts: bool = True) -> str | list[int]:

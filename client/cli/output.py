@@ -46,6 +46,20 @@ def note(text: str) -> None:
     print(text if text.isprintable() else "".join(filter(str.isprintable, text)), file=sys.stderr, flush=True)
 
 
+def require_folder(flag: str, path: str | None) -> None:
+    """So that a file that cannot be written is refused before the work."""
+    if path and (os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or ".")):
+        raise InvalidParamsError(f"{flag} needs a file in a folder that exists, not {path}")
+
+
+def write_file(path: str, text: str) -> None:
+    try:
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InvalidParamsError(f"cannot write {path}: {error.strerror}") from None
+
+
 def is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and system.is_terminal(stream) and os.environ.get("TERM") != "dumb"
 

@@ -99,8 +99,12 @@ class Searcher:
                     with line.set_aside():
                         output.note(advice)
 
+        def cancel() -> None:
+            self.was_interrupted = True
+            stream.cancel()
+
         stream = self._open(params, on_progress)
-        with LiveLine("solving") as line, closing(stream), self._cancelling(stream.cancel):
+        with LiveLine("solving") as line, closing(stream), on_interrupt(cancel):
             while "stop" not in (solution := next(stream)):
                 line.show_solution(solution)
                 if self._args.stream and (shown is None or solution["length"] < shown):
@@ -117,20 +121,20 @@ class Searcher:
 
         return ProofStream(self._cluster, params, on_progress, self._args.checkpoint)
 
-    @contextmanager
-    def _cancelling(self, cancel: Callable[[], None]) -> Iterator[None]:
-        """The first Ctrl-C asks for the best so far, and a second one ends the command."""
 
-        def on_interrupt(*_: object) -> None:
-            self.was_interrupted = True
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-            cancel()
+@contextmanager
+def on_interrupt(cancel: Callable[[], None]) -> Iterator[None]:
+    """The first Ctrl-C asks for the best so far, and a second one ends the command."""
 
-        previous = signal.signal(signal.SIGINT, on_interrupt)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, previous)
+    def handle(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        cancel()
+
+    previous = signal.signal(signal.SIGINT, handle)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def prepare(client: Client, args: argparse.Namespace, puzzle: Puzzle, tier: str, **more: Any) -> dict[str, Any]:

@@ -43,8 +43,8 @@ def review(request: Request, params: ReviewParams) -> Steps[Reply]:
     if writing.stop != "finished":
         raise request.explain(writing.missing("a review"))
     result = {name: verdict[name] for name in verdict if name not in ("illegal_at", "message")} | writing.outcome
-    result["best"]["elapsed"] = result["elapsed"] = request.elapsed
-    result.update(stop="optimal" if result["proven"] else plan.stop)
+    result["best"].update(elapsed=request.elapsed, stats={"expanded": plan.expanded, "generated": plan.generated})
+    result.update(elapsed=request.elapsed, stop="optimal" if result["proven"] else plan.stop)
     result.update(warm=result["proven"] or request.host.is_warm(needs))
     if warnings := request.host.warnings(needs):
         result["warnings"] = warnings
@@ -147,12 +147,14 @@ def _written(board: Board, click: Click, notation: str) -> str | int | list[int]
 
 
 def _checked(puzzle: Puzzle, best: Finding) -> Generator[None, None, dict[str, Any]]:
-    solved, lower_bound = (yield from puzzle.check(best.moves, best.solver)), puzzle.round_up(best.lower_bound)
+    (solver, heuristic), lower_bound = best.credit, puzzle.round_up(best.lower_bound)
+    solved = yield from puzzle.check(best.moves, solver)
     return {
         "moves": puzzle.replay().write(best.moves, puzzle.notation),
         "length": solved.length,
         "counts": solved.counts,
         "lower_bound": lower_bound,
         "optimal": lower_bound == solved.length,
-        "solver": best.solver,
+        "solver": solver,
+        "heuristic": heuristic,
     }

@@ -26,8 +26,9 @@ def study(game: Game, known: Studied, budget: Budget, loader: Loader, memory: in
     yield from positions.play(game.clicks)
     yield from positions.learn(known.findings)
     findings: dict[int, Finding] = {}
+    expanded = generated = 0
     for at in _order(len(game.clicks), budget):
-        if positions.is_proven(at) or positions.is_repeated(at) or budget.each <= GAIN * efforts.get(at, math.inf):
+        if not positions.is_open(at) or budget.each <= GAIN * efforts.get(at, math.inf):
             continue
         seconds = min(budget.each, ends_at - time.perf_counter())
         if findings and seconds < budget.each / GAIN:
@@ -40,10 +41,10 @@ def study(game: Game, known: Studied, budget: Budget, loader: Loader, memory: in
         request.start(_solve(plan), plan.state.params.time_limit)
         yield from drive(request, loader, memory)
         findings[at] = request.result()
+        expanded, generated = expanded + plan.expanded, generated + plan.generated
         yield from positions.learn({at: findings[at]})
     findings |= {at: positions.finding(at) for at in (0, len(game.clicks))}  # for the stretches on either side
-    is_open = {at: not (positions.is_proven(at) or positions.is_repeated(at)) for at in efforts}
-    return Studied(findings, {at: seconds for at, seconds in efforts.items() if is_open[at]})
+    return Studied(findings, {at: efforts[at] for at in filter(positions.is_open, efforts)}, expanded, generated)
 
 
 def plan_for(puzzle: Puzzle, board: Board, known: Finding, seconds: float) -> SolvePlan:
@@ -53,13 +54,16 @@ def plan_for(puzzle: Puzzle, board: Board, known: Finding, seconds: float) -> So
     plan = SolvePlan(SolveParams(board, puzzle.goal, time_limit=seconds, optimal=is_provable, metric=puzzle.metric))
     plan.apply(Bound(max(plan.puzzle.round_up(known.lower_bound), plan.puzzle.lower_bound)))
     if has_solution:  # it is never sent, so it needs neither a replay nor an encoding
-        plan.apply(Solved(known.moves, known.length, b"", known.solver, None, known.lower_bound, {}))
+        solver, heuristic = known.credit
+        plan.apply(Solved(known.moves, known.length, b"", solver, None, known.lower_bound, {}, heuristic))
     return plan
 
 
 def finding_of(plan: SolvePlan) -> Finding:
     best, lower_bound = plan.state.best, plan.state.lower_bound
-    return Finding(lower_bound, best.length, best.moves, best.solver) if best else Finding(lower_bound)
+    return (
+        Finding(lower_bound, best.length, best.moves, (best.solver, best.heuristic)) if best else Finding(lower_bound)
+    )
 
 
 def _solve(plan: SolvePlan) -> Steps[Finding]:

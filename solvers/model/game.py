@@ -18,6 +18,7 @@ Click: TypeAlias = tuple[int, int]  # a move that counts one, under any rules: t
 
 MOVES_A_SLICE = 200
 _FINDINGS_A_SLICE = 10
+_PLAYER = "known", None
 
 
 class Game(NamedTuple):
@@ -33,7 +34,7 @@ class Finding(NamedTuple):
     lower_bound: int = 0
     length: int = NO_SOLUTION
     moves: str = ""
-    solver: str = "known"
+    credit: tuple[str, str | None] = _PLAYER  # the solver that found the moves, and its heuristic
 
     def merged(self, other: "Finding") -> "Finding":
         shorter = self if self.length <= other.length else other
@@ -61,14 +62,14 @@ def after_click(board: Board, click: Click) -> Board:
 class _Node:
     """A board of the game, however often the game comes by it."""
 
-    __slots__ = ("board", "exits", "lower_bound", "position", "remaining", "solver", "way")
+    __slots__ = ("board", "credit", "exits", "lower_bound", "position", "remaining", "way")
 
     def __init__(self, board: Board, position: int, *, is_solved: bool) -> None:
         self.board, self.position = board, position
         self.exits: dict[Click, _Node] = {}  # the player's moves, and those that take them back
         self.lower_bound, self.remaining = 0 if is_solved else 1, NO_SOLUTION
         self.way: Click | list[Click] = []  # the exit that its solution takes, or else the whole of that
-        self.solver = "known"
+        self.credit: tuple[str, str | None] = _PLAYER
 
 
 class Positions:
@@ -105,9 +106,9 @@ class Positions:
     def is_proven(self, position: int) -> bool:
         return self._nodes[position].lower_bound == self._nodes[position].remaining
 
-    def is_repeated(self, position: int) -> bool:
-        """Whether the game had been there before."""
-        return self._nodes[position].position < position
+    def is_open(self, position: int) -> bool:
+        """Whether it is worth a search: it is not proven, and the game had not been there before."""
+        return self._nodes[position].position == position and not self.is_proven(position)
 
     def first_move(self, position: int) -> Click | None:
         """Of its solution."""
@@ -126,7 +127,7 @@ class Positions:
         clicks += node.way
         if self._puzzle.metric is Metric.MULTI:
             clicks = _fewest_slides(clicks, start.board.cols)
-        return Finding(start.lower_bound, len(clicks), moves_from_clicks(start.board, clicks), node.solver)
+        return Finding(start.lower_bound, len(clicks), moves_from_clicks(start.board, clicks), node.credit)
 
     def learn(self, findings: dict[int, Finding]) -> Generator[None, None, None]:
         changed = []
@@ -146,7 +147,7 @@ class Positions:
         while shared < len(clicks) and clicks[shared] in node.exits:
             node, shared = node.exits[clicks[shared]], shared + 1
         if len(clicks) - shared < node.remaining:
-            node.remaining, node.way, node.solver = len(clicks) - shared, clicks[shared:], finding.solver
+            node.remaining, node.way, node.credit = len(clicks) - shared, clicks[shared:], finding.credit
         return node
 
     def _carry_over(self, changed: list[_Node]) -> None:

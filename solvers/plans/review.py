@@ -34,6 +34,8 @@ class Studied(NamedTuple):
 
     findings: dict[int, Finding]
     unproven: dict[int, float]  # the seconds of each one's longest search
+    expanded: int = 0
+    generated: int = 0
 
 
 @dataclass(eq=False)
@@ -105,13 +107,14 @@ class ReviewPlan(Plan):
             stretch = next(stretch for stretch in self._stretches if stretch.task is task)
             stretch.task = None
             if isinstance(event, Ended):
-                self._finish(stretch, event.outcome)
+                given_up = Studied({}, dict.fromkeys(stretch.unproven, math.inf))
+                self._finish(stretch, given_up if event.out_of_memory else event.outcome)
 
-    def _finish(self, stretch: Stretch, studied: Studied | None) -> None:
-        """There is no `studied` if memory ran out."""
-        findings, stretch.unproven = studied or ({}, dict.fromkeys(stretch.unproven, math.inf))
-        stretch.rounds += 1
-        for at, finding in findings.items():
+    def _finish(self, stretch: Stretch, studied: Studied) -> None:
+        stretch.unproven, stretch.rounds = studied.unproven, stretch.rounds + 1
+        self.expanded += studied.expanded
+        self.generated += studied.generated
+        for at, finding in studied.findings.items():
             self.findings[stretch.start + at] = finding.merged(self.findings.get(stretch.start + at, finding))
         if not self._count_unproven():
             self.stop = "optimal"

@@ -41,8 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.svg and (os.path.isdir(args.svg) or not os.path.isdir(os.path.dirname(args.svg) or ".")):
-        raise InvalidParamsError(f"--svg needs a file in a folder that exists, not {args.svg}")
+    output.require_folder("--svg", args.svg)
     address = "local" if args.checkpoint and args.cluster is None else args.cluster
     if args.tier and address is None:
         raise InvalidParamsError("--tier is for a cluster: the daemon gets its tables from `taquin tables build`")
@@ -87,8 +86,4 @@ def _write_svg(path: str, puzzle: Puzzle, result: dict[str, Any]) -> None:
 
     metric = Metric(result["metric"])
     moves = metric.pieces(Replay(puzzle.board, metric).read(result["moves"], result["notation"]))
-    try:
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(animate(puzzle.board, puzzle.goal, puzzle.labels, moves, puzzle.title, summary(result)))
-    except OSError as error:
-        raise InvalidParamsError(f"cannot write {path}: {error.strerror}") from None
+    output.write_file(path, animate(puzzle.board, puzzle.goal, puzzle.labels, moves, puzzle.title, summary(result)))

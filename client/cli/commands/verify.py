@@ -3,13 +3,11 @@
 Exit status: 0 if they solve it, 1 if they do not, 2 bad input, 3 failure."""
 
 import argparse
-import re
 
 from taquin.client.cli import flags, output
 from taquin.client.cli.inputs import read_game
-from taquin.client.cli.naming import read_moves
+from taquin.client.cli.naming import read_moves, renamed, typed_notation
 from taquin.protocol.errors import InvalidParamsError
-from taquin.protocol.rules import notation_for
 
 EXAMPLES = """
 taquin verify "1 2 3/4 0 6/7 5 8" DR
@@ -42,13 +40,12 @@ def run(args: argparse.Namespace) -> int:
     puzzle, text = read_game([args.board], " ".join(args.words) if args.words else args.moves, args)
     if puzzle is None or text is None:
         raise InvalidParamsError('give a board and moves, as in: taquin verify "1 2 3/4 0 6/7 5 8" DR')
-    is_numbers = re.fullmatch(r"[\s\[]*[0-9][0-9\s,\]]*", text) and not puzzle.board.has_several_blanks
-    notation = notation_for(puzzle.goal, args.notation or ("numbers" if is_numbers else None))
+    notation = typed_notation(text, args.notation, puzzle)
     params = {"board": puzzle.board, "moves": read_moves(text, notation, puzzle), **flags.rule_params(args, puzzle)}
     with flags.connect(args) as client:
         verdict = client.request("verify", params | {"notation": notation})
     if args.format == "json":
-        output.print_json(verdict)
+        output.print_json(renamed(verdict, puzzle))
     else:
         print(verdict["message"] + (f": pass --notation {other}" if (other := verdict.get("solved_in")) else ""))
     return output.SOLVED if verdict["solved"] else _NOT_SOLVED
