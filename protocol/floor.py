@@ -1,4 +1,7 @@
-"""The cells that are no walls, as a graph: its connected regions, and their blocks."""
+"""The cells that are no walls, as a graph: its connected regions, and their blocks.
+
+The board that a seed gives depends on the order in which these, and their cells, are listed.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache

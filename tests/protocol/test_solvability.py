@@ -119,3 +119,9 @@ def test_every_solvable_board_is_dealt_about_as_often(tiles, wanted, cells_dealt
     counts = Counter(deal(solved, seed) for seed in range(15 * len(solvable)))
     assert set(counts) == solvable
     assert sum((count - 15) ** 2 / 15 for count in counts.values()) < 2 * len(solvable)
+
+
+def test_a_seed_always_deals_the_same_board_between_walls(monkeypatch):
+    monkeypatch.setattr("taquin.protocol.shuffling._CELLS_DEALT", 0)
+    solved = classed("abc#de/f#ghij/klm#n.", "abc#de/f#ghij/klm#n.")
+    assert deal(solved, 1).tiles == (0, 3, 13, -2, 10, 4, 2, -2, 12, 7, 8, 9, 1, 6, 11, -2, 14, 5)
