@@ -7,9 +7,11 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
+from string import ascii_uppercase
 from typing import Any
 
 from taquin.client import system
@@ -25,7 +27,7 @@ from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS
 from taquin.protocol.text.context import goal_name
 from taquin.protocol.text.moves import is_moves, plain_moves
 from taquin.protocol.text.reader import only_board
-from taquin.protocol.text.rules import read_goal, tile_rules
+from taquin.protocol.text.rules import in_own_names, read_goal, tile_rules
 
 _LIKE_A_PATH = re.compile(r"^(?:[~.]{0,2}/|[A-Z]:\\)|\.(?:txt|[ct]sv|jsonl?|md|in|dat)$", re.IGNORECASE)
 _BINARY = re.compile(r"(?=.*\0).*[\x01-\x06]")
@@ -52,6 +54,11 @@ class Puzzle:
     def is_relabelled(self) -> bool:
         """Whether the user's names for the tiles differ from the wire's numbers."""
         return not isinstance(self.labels, range) and list(self.labels[1:]) != list(range(1, len(self.labels)))
+
+    def require_solvable(self) -> None:
+        """No daemon is started for this."""
+        with _naming_tiles(self.labels):
+            self.goal.require_reachable_from(self.board)
 
 
 def read_puzzles(sources: Sequence[str], args: argparse.Namespace) -> Iterator[Puzzle | TaquinError]:
@@ -119,10 +126,18 @@ def read_sized_goal(args: argparse.Namespace, size: Size | None) -> Puzzle:
     else:
         written, _ = drawn = read_goal(settings, "--goal")
         rows, cols, wanted, walls = written.board.rows, written.board.cols, drawn.board.to_rows(), written.walls
-        labels = [*written.labels, *range(len(written.labels), rows * cols)]
+        labels = _with_spare_tiles(written.labels, rows * cols)
     stated = {"goal": wanted, **tile_rules(labels, settings, walls)}
-    goal = rules.read_sized_goal(rows, cols, wanted, stated.get("alike"), stated.get("locked"))
+    with _naming_tiles(labels):
+        goal = rules.read_sized_goal(rows, cols, wanted, stated.get("alike"), stated.get("locked"))
     return Puzzle(goal.board, goal, name, labels, rules=stated)
+
+
+def name_tiles(error: TaquinError, labels: Sequence[Cell]) -> None:
+    """In an error about the rules, as the user wrote them."""
+    error.message = in_own_names(error.message, labels)
+    if "tiles" in error.data:
+        error.data["tiles"] = [labels[tile] for tile in error.data["tiles"]]
 
 
 def read_lines(source: str, longest: int = MAX_TEXT_CHARACTERS) -> Iterator[str]:
@@ -158,6 +173,15 @@ def read_text(source: str, limit: int = MAX_MESSAGE_BYTES) -> str:
     return "".join(lines)
 
 
+def _with_spare_tiles(labels: Sequence[Cell], cells: int) -> list[Cell]:
+    """A goal's labels, and more of their kind for the tiles on its open cells."""
+    blank, *named = labels
+    has_letters = any(isinstance(label, str) for label in named)
+    unused = [letter for letter in ascii_uppercase if letter not in {str(label).upper() for label in named}]
+    spare: Sequence[Cell] = unused if has_letters and len(labels) + len(unused) >= cells else range(len(labels), cells)
+    return [("_" if has_letters else 0) if blank == "?" else blank, *named, *spare[: max(cells - len(labels), 0)]]
+
+
 def _joined(sources: Sequence[str]) -> Sequence[str]:
     """Several arguments that name no file are one text."""
     if len(sources) > 1 and not any(map(os.path.exists, sources)) and not any(map(_LIKE_A_PATH.search, sources)):
@@ -177,10 +201,20 @@ def _puzzles_in(source: str, lines: Iterable[str], settings: Settings) -> Iterat
 
 def _puzzle(written: WrittenBoard) -> Puzzle:
     stated = {"goal": GOALS[0], **written.rules}
-    board, goal = rules.read_puzzle(written.board.to_rows(), stated["goal"], stated.get("alike"), stated.get("locked"))
+    with _naming_tiles(written.labels):
+        board, goal = rules.read_puzzle(written.board.to_rows(), *map(stated.get, ("goal", "alike", "locked")))
     name = stated["goal"] if isinstance(stated["goal"], str) else None
     line = written.rows[0].source.line.number + 1
     return Puzzle(board, goal, name, written.labels, written.title, line, stated, written.moves)
+
+
+@contextmanager
+def _naming_tiles(labels: Sequence[Cell]) -> Iterator[None]:
+    try:
+        yield
+    except TaquinError as error:
+        name_tiles(error, labels)
+        raise
 
 
 def _for_people(error: TaquinError) -> TaquinError:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from taquin.client.cli.inputs import Puzzle
+from taquin.protocol.board import OPEN
 from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.rules import notation_for
@@ -31,6 +32,8 @@ def renamed_review(review: dict[str, Any], puzzle: Puzzle) -> dict[str, Any]:
 def _renamed(value: Any, labels: Sequence[Cell]) -> Any:
     if isinstance(value, list):
         return [_renamed(inner, labels) for inner in value]
+    if value == OPEN:
+        return "?"
     return labels[value] if isinstance(value, int) else value
 
 

@@ -17,6 +17,7 @@ from taquin.protocol.text.layout import Layout, Reading
 from taquin.protocol.text.scan import Scanner
 from taquin.protocol.text.tiles import wall_cells
 
+_TILES_NAMED = re.compile(r"\b(tiles? |order: )([0-9]+(?:, [0-9]+)*)")
 _OPEN_MARKS = ("?", OPEN)
 
 
@@ -62,6 +63,15 @@ def tile_rules(labels: Sequence[Cell], settings: Settings, walls: Sequence[int] 
     locked = [*walls, *tiles((settings.locked or "").replace("/", " "), "locked")]
     alike = [group for text in re.split(r"[/;|\]]", settings.alike or "") if (group := tiles(text, "alike"))]
     return {key: value for key, value in (("metric", settings.metric), ("locked", locked), ("alike", alike)) if value}
+
+
+def in_own_names(message: str, labels: Sequence[Cell]) -> str:
+    """A message about the rules, with the tiles that it gives by the wire's numbers named as they were written."""
+
+    def name(number: re.Match[str]) -> str:
+        return str(labels[int(number[0])]) if int(number[0]) < len(labels) else number[0]
+
+    return _TILES_NAMED.sub(lambda tiles: tiles[1] + re.sub("[0-9]+", name, tiles[2]), message)
 
 
 def goal_rows(board: Board, labels: Sequence[Cell], settings: Settings, name: str = "the goal") -> list[list[int]]:

@@ -17,7 +17,7 @@ COLUMNS = (
     *("index", "title", "length", "lower_bound", "optimal", "moves", "notation", "solver", "weight", "stop"),
     *("elapsed", "expanded", "generated", "goal", "count", "first_moves", "solutions", "error", "message"),
 )
-# Programs may read a row by position, so these come last, and only in a batch of a metric other than the default.
+# Programs may read a row by position, so these come last, and only where the metric may not be the default.
 METRIC_COLUMNS = ("metric", "single", "multi")
 # A spreadsheet may take a cell for a formula, a number, a date or a truth value, unless it begins like a word.
 _NOT_PLAIN_TEXT = re.compile(r"[\W\d_]|(true|false) *$|[a-z]{3,9}[ ./-]*\d[\d ,./-]*$", re.IGNORECASE)

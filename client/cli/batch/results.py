@@ -56,7 +56,7 @@ class Results:
 @contextmanager
 def opened(path: Path, input_sha256: str, settings: dict[str, Any]) -> Iterator[Results]:
     """Raises, and changes nothing, if the file holds anything but results of this input and these settings."""
-    formats = WITH_METRIC if "metric" in settings else BY_EXTENSION
+    formats = WITH_METRIC if settings.keys() & {"metric", "own_rules"} else BY_EXTENSION
     if not (row_format := formats.get(path.suffix.lower())):
         raise InvalidParamsError(f"--out must end in .jsonl or .csv, which {path} does not")
     meta = {

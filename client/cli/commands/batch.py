@@ -18,10 +18,10 @@ from taquin.client.cli import clustering, flags, output
 from taquin.client.cli.batch import results, source
 from taquin.client.cli.batch.formats import Row, summary_of
 from taquin.client.cli.batch.tally import Tally
-from taquin.client.cli.inputs import Puzzle, read_puzzles, read_sized_goal
+from taquin.client.cli.inputs import Puzzle, name_tiles, read_puzzles, read_sized_goal
 from taquin.client.cli.live import LiveLine
 from taquin.client.cli.naming import renamed
-from taquin.protocol.errors import DaemonError, InvalidBoardError, NotFoundError, TaquinError
+from taquin.protocol.errors import DaemonError, InvalidBoardError, NotFoundError, TaquinError, UnsolvableError
 from taquin.protocol.requests import read_solve
 from taquin.protocol.results import Progress
 
@@ -81,6 +81,13 @@ def _check_flags(args: argparse.Namespace) -> None:
     read_solve(flags.solve_params(plain, read_sized_goal(plain, (2, 2))))
 
 
+def _kind(puzzle: Puzzle) -> tuple[object, ...]:
+    """Puzzles of one kind need the same kernels and tables."""
+    goal = puzzle.goal
+    home = None if goal.walls or goal.open_cells else goal.blank
+    return goal.rows, goal.cols, puzzle.metric, goal.is_plain, bool(goal.walls), goal.has_several_blanks, home
+
+
 class _Run:
     """Solves the boards that have no row yet."""
 
@@ -119,9 +126,9 @@ class _Run:
         is_needed = args.time != 0 and args.solver not in ("rows", "fringe")
         for item in items:
             puzzle = self._sent[-1]
-            if is_needed and puzzle and (shape := (puzzle.goal.rows, puzzle.goal.cols)) not in ready:
-                ready.add(shape)
-                params = {"rows": shape[0], "cols": shape[1], "tier": args.tier, **flags.rule_params(args, puzzle)}
+            if is_needed and puzzle and (kind := _kind(puzzle)) not in ready:
+                ready.add(kind)
+                params = {"tier": args.tier, **flags.sized_params(args, puzzle)}
                 try:
                     client.request("prepare", params, self._line.show_progress)
                 except NotFoundError as error:
@@ -135,6 +142,8 @@ class _Run:
             if puzzle and puzzle.title:
                 row["title"] = puzzle.title
             if isinstance(outcome, TaquinError):
+                if puzzle and isinstance(outcome, UnsolvableError):
+                    name_tiles(outcome, puzzle.labels)
                 row["error"] = outcome.to_wire()
                 self._note_error(row["index"], outcome)
             else:

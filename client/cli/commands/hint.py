@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
             try:
                 if isinstance(puzzle, TaquinError):
                     raise puzzle
-                puzzle.goal.require_reachable_from(puzzle.board)
+                puzzle.require_solvable()
                 hint = client.request("hint", flags.puzzle_params(args, puzzle))
             except DaemonError:
                 raise

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     with flags.connect(args) as client:
         if args.source and not (size and min(size) >= 1 and max(size) <= limits.MAX_SIDE):
             puzzle = read_one_puzzle([args.source], args)
-            puzzle.goal.require_reachable_from(puzzle.board)
+            puzzle.require_solvable()
             game = Game(client, puzzle, flags.rule_params(args, puzzle), args.distance)
         else:
             puzzle = read_sized_goal(args, size or args.size)

@@ -9,7 +9,7 @@ from typing import Any
 
 from taquin.client.cli import flags, output
 from taquin.client.cli.drawing import grid_text
-from taquin.client.cli.inputs import read_sized_goal
+from taquin.client.cli.inputs import read_one_puzzle, read_sized_goal
 from taquin.client.cli.levels import deal_levels
 from taquin.client.cli.live import LiveLine
 from taquin.client.cli.naming import renamed
@@ -47,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="seconds to look for a board at --distance (default: %(default)s)",
     )
     flags.add_rules(parser)
+    add("--board", metavar="BOARD", help="any board of the puzzle, to say which tiles there are where --goal has ?")
     flags.add_format(parser)
     flags.add_connection(parser)
 
@@ -54,7 +55,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.levels and args.distance is None:
         raise InvalidParamsError("--levels needs a range of distances, as in --distance 5..55")
-    solved = read_sized_goal(args, args.shape or args.size)
+    args.size = args.shape or args.size
+    solved = read_one_puzzle([args.board], args) if args.board else read_sized_goal(args, args.size)
+    walls = solved.goal.locked if args.wall else ()
+    labels = [args.wall if tile in walls else label for tile, label in enumerate(solved.labels)]
     params = flags.sized_params(args, solved) | {"time_limit": args.time}
     first_seed, line = random.randint(0, limits.MAX_SEED) if args.seed is None else args.seed, LiveLine("scrambling")
 
@@ -68,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
                 if args.format == "json":
                     output.print_json(renamed(result, solved))
                     continue
-                grid = grid_text(Board.of_any_tiles(result["board"]), solved.labels)
+                grid = grid_text(Board.of_any_tiles(result["board"]), labels)
                 print("\n" * (number > 0) + _heading(result) + grid, flush=True)
                 if args.seed is None and number == 0 and output.is_terminal(sys.stdout):
                     output.note(f"seed {first_seed}")

@@ -67,7 +67,7 @@ def _solve(searcher: Searcher, puzzle: Puzzle, report: SolveReport, number: int,
     report.print_board()
     if puzzle.moves:
         output.note("taquin: the moves under the board were left aside: `taquin verify` and `taquin review` read them")
-    puzzle.goal.require_reachable_from(puzzle.board)  # no daemon is started for this
+    puzzle.require_solvable()
     try:
         result = searcher.search(puzzle, flags.solve_params(args, puzzle), report)
     except TaquinError as error:

@@ -8,6 +8,7 @@ from taquin.client.cli import flags, output
 from taquin.client.cli.inputs import read_game
 from taquin.client.cli.naming import read_moves, renamed, typed_notation
 from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.text.rules import in_own_names
 
 EXAMPLES = """
 taquin verify "1 2 3/4 0 6/7 5 8" DR
@@ -44,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
     params = {"board": puzzle.board, "moves": read_moves(text, notation, puzzle), **flags.rule_params(args, puzzle)}
     with flags.connect(args) as client:
         verdict = client.request("verify", params | {"notation": notation})
+    verdict["message"] = in_own_names(verdict["message"], puzzle.labels)
     if args.format == "json":
         output.print_json(renamed(verdict, puzzle))
     else:
