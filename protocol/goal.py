@@ -61,9 +61,10 @@ class Goal(Board):
         return board.tiles == self.tiles or (not self.is_plain and self.classify(board).is_solved)
 
     def count_misplaced(self, board: Board) -> int:
-        """The tiles on cells that do not accept them."""
+        """The tiles on cells that do not accept them or, if they are more, the tiles that cells still lack."""
         classed = self.classify(board)
-        return sum(tile != BLANK and not classed.accepts(cell, tile) for cell, tile in enumerate(classed.tiles))
+        wrong = [cell for cell, tile in enumerate(classed.tiles) if not classed.accepts(cell, tile)]
+        return max(sum(classes[cell] != BLANK for cell in wrong) for classes in (classed.tiles, classed.wanted))
 
     def is_reachable_from(self, board: Board) -> bool:
         """With several blanks and walls together, true also where that is not known."""

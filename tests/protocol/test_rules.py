@@ -117,6 +117,12 @@ def test_bad_rules_are_refused_by_name(rules, words):
         read_params("solve", {"board": BOARD, **rules})
 
 
+@pytest.mark.parametrize(("wanted", "misplaced"), [([[1, -1, -1]], 1), ([[-1, -1, 0]], 1), ([[1, 2, 0]], 2)])
+def test_a_tile_is_misplaced_if_a_cell_lacks_it(wanted, misplaced):
+    board, goal = read_puzzle([[0, 1, 2]], wanted)
+    assert goal.count_misplaced(board) == misplaced
+
+
 def test_a_wall_may_stand_on_an_open_cell():
     board, goal = read_puzzle(BOARD, [[1, 2, 3], [-1] * 3, [-1] * 3], locked=[7])
     assert goal.walls == {7}
