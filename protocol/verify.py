@@ -22,14 +22,21 @@ def verify(params: VerifyParams) -> Generator[None, None, dict[str, Any]]:
         for _ in letter_pieces(params.moves):  # a typing error is reported even after an illegal move
             yield
     verdict = yield from _judge(params, params.notation)
+    if verdict["solved"]:
+        return verdict
+    advice, fields = yield from other_reading(params)
+    return verdict | fields | {"message": verdict["message"] + advice}
+
+
+def other_reading(params: VerifyParams) -> Generator[None, None, tuple[str, dict[str, str]]]:
+    """For moves that fail: a sentence and fields to add, if they solve the board in another notation or metric."""
     other = OTHER_NOTATION.get(params.notation)
-    if other and not verdict["solved"] and (yield from _judge(params, other))["solved"]:
-        verdict["solved_in"] = other
-        verdict["message"] += f". They do solve it in the notation {other}, where a letter is {MEANINGS[other]}"
-    may_be_slides = not other and verdict["illegal_at"] is not None and params.metric is Metric.SINGLE
+    if other and (yield from _judge(params, other))["solved"]:
+        return f". They do solve it in the notation {other}, where a letter is {MEANINGS[other]}", {"solved_in": other}
+    may_be_slides = not other and params.metric is Metric.SINGLE
     if may_be_slides and (yield from _judge(replace(params, metric=Metric.MULTI), params.notation))["solved"]:
-        verdict["message"] += ". They do solve it in the metric multi, where a click pushes a whole line"
-    return verdict
+        return ". They do solve it in the metric multi, where a click pushes a whole line", {}
+    return "", {}
 
 
 def _judge(params: VerifyParams, notation: str) -> Generator[None, None, dict[str, Any]]:

@@ -11,10 +11,13 @@ from taquin.client.cli.inputs import Puzzle
 from taquin.client.cli.naming import read_moves
 from taquin.client.cli.output import help_style
 from taquin.protocol import limits
+from taquin.protocol.errors import InvalidParamsError
 from taquin.protocol.metric import Metric
-from taquin.protocol.moves import NOTATIONS
+from taquin.protocol.moves import ARRAY_NOTATIONS, NOTATIONS
 from taquin.protocol.names import HEURISTICS, METRICS, PRIORITIES, SOLVERS
+from taquin.protocol.rules import notation_for
 from taquin.protocol.text import Size, read_size
+from taquin.protocol.text.moves import plain_moves
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -138,8 +141,15 @@ def puzzle_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
         **rule_params(args, puzzle),
         "notation": args.notation,
         "time_limit": args.time,
-        "known": None if args.known is None else read_moves(args.known, args.notation, puzzle, counts=False),
+        "known": None if args.known is None else _known(args, puzzle),
     }
+
+
+def _known(args: argparse.Namespace, puzzle: Puzzle) -> str | list[int]:
+    text, notation = plain_moves(args.known), notation_for(puzzle.goal, args.notation)
+    if notation not in ARRAY_NOTATIONS and re.fullmatch(r"[\s\[]*[0-9][0-9\s,\]]*", text):
+        raise InvalidParamsError("--known has numbers, and no letters: if they are the tiles, pass --notation numbers")
+    return read_moves(text, notation, puzzle, counts=False)
 
 
 def solve_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:

@@ -33,6 +33,8 @@ def fail(error: TaquinError, args: argparse.Namespace, subject: str | None = Non
     message = error.message
     if isinstance(error, UnsolvableError) and error.reachable_goals:
         message += f": if that was meant, pass --goal {error.reachable_goals[0]}"
+    if other := error.data.get("solved_in"):
+        message += f": pass --notation {other}"
     note(f"taquin: {subject}: {message}" if subject else f"taquin: {message}")
     return exit_status(error)
 

@@ -26,7 +26,7 @@ _RUN = re.compile(r"[^\s,;/|\"']+")
 
 @dataclass(slots=True)
 class Row:
-    """A line of cells: a board's row, a whole board, or perhaps a header, a title or moves."""
+    """A line of cells: a board's row, a whole board, or perhaps a header or a title."""
 
     source: Piece
     cells: list[Cell]
@@ -37,7 +37,6 @@ class Row:
     after_gap: bool = False
     is_whole: bool = False  # brackets say that this is exactly one board
     is_spelled: bool = False
-    is_moves: bool = False  # if it is no row of letters
     end: Piece | None = None  # its closing bracket
     fault: TaquinError | None = None  # it spoils the board that it is part of
     filled: list[Cell] = field(init=False)
@@ -52,7 +51,9 @@ class Row:
     def only(self, indexes: Sequence[int]) -> "Row":
         """With just these cells."""
         cells = [self.cells[index] for index in indexes]
-        return Row(self.source, cells, lambda: [*map(self.locate().__getitem__, indexes)], (), self.context)
+        row = Row(self.source, cells, lambda: [*map(self.locate().__getitem__, indexes)], (), self.context)
+        row.fault = self.fault
+        return row
 
     def without_empty_cells(self) -> "Row":
         return self if self.filled is self.cells else self.only([i for i, cell in enumerate(self.cells) if cell != ""])
@@ -66,6 +67,7 @@ class Heading:
     prose: Piece | None = None  # if it is a line of free text
     after_gap: bool = False
     context: Context = NO_CONTEXT
+    moves: str | None = None  # if that is what the line holds
 
 
 Item: TypeAlias = Row | Heading | TaquinError

@@ -9,9 +9,10 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from taquin.protocol.board import Board, check_size
-from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, describe
+from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, TooLargeError, describe
 from taquin.protocol.goal import GOALS, standard_goal
-from taquin.protocol.text.cells import Cell, Row, is_word, span_of
+from taquin.protocol.limits import MAX_SIDE
+from taquin.protocol.text.cells import MAX_CELLS, Cell, Row, is_word, span_of
 from taquin.protocol.text.context import Context, Size
 from taquin.protocol.text.source import Span
 from taquin.protocol.text.tiles import read_any_tiles, read_tiles, wall_cells
@@ -76,6 +77,8 @@ class WrittenBoard:
 def read_grid(rows: list[Row], usual: Margins | None = None, below: Row | None = None) -> WrittenBoard:
     """For one line of a list, `usual` are the margins of the line above."""
     try:
+        if len(rows) > 1 and sum(len(row.filled) for row in rows) > MAX_CELLS:
+            raise TooLargeError(f"the board has more cells than the largest, {MAX_SIDE}x{MAX_SIDE}")
         for row in rows:
             if fault := row.fault or row.context.fault:
                 raise type(fault)(fault.message, **fault.data)
@@ -199,10 +202,12 @@ def _read_line(row: Row, usual: Margins | None, below: Row | None) -> WrittenBoa
         return _read_within(line, Margins(), row.label)
     if usual is None:
         possible = _possible_margins(line)
-        if below and len(below.filled) == len(row.filled) and not _is_one_row(below):
+        if below and len(below.filled) == len(row.filled) and not _is_one_row(below.filled, row.context):
             shared = _possible_margins(below if below.parts else _without_padding(below))
             possible = [margins for margins in possible if margins in shared] or possible or shared[:1]
-        elif not is_word(line.cells[0]) and (row.parts or (_is_one_row(row) and not row.context.settings.size)):
+        elif not is_word(line.cells[0]) and (
+            row.parts or (_is_one_row(row.filled, row.context) and not row.context.settings.size)
+        ):
             possible = []  # alone, it could as well have a slip in it, or be a longer board
         if len(possible) > 1:
             raise InvalidBoardError(
@@ -230,34 +235,33 @@ def _read_within(line: Row, margins: Margins, label: str | None = None) -> Writt
 
 
 def _possible_margins(line: Row) -> list[Margins]:
-    cells, boards = line.cells, {}
-    is_sized = len(cells) > 5 and all(isinstance(side, int) for side in cells[:2])
-    size = tuple(cells[:2]) if is_sized and int(cells[0]) * int(cells[1]) == len(cells) - 2 else None
+    cells, marked, unmarked = line.cells, list[Margins](), list[Margins]()
     for margins in _MARGINS:
-        if len(cells) - sum(margins) < 2 or (
-            margins.after and (size or not isinstance(cells[-1], int) or is_word(cells[margins.before]))
-        ):
-            continue
         with suppress(InvalidParamsError):
-            written = _read_within(line, margins)
-            shape, board = (written.board.rows, written.board.cols), written.board
-            is_id = margins.before < 2 or is_word(cells[0]) or (margins.before == 2 and size == shape)
-            if is_id and (not margins.after or int(cells[-1]) >= _fewest_misplaced(board)):
-                boards[margins] = written
-    # Any high number can pass for the blank, so a reading with a 0 or a mark goes first.
-    marked = [margins for margins, each in boards.items() if not isinstance(blank := each.labels[0], int) or blank <= 0]
-    return marked or list(boards)
+            written = _read_within(line, margins) if len(cells) > sum(margins) + 1 else None
+            if written and _explains(cells, margins, written):
+                blank = written.labels[0]  # any high number can pass for it, so a 0 or a mark goes first
+                (unmarked if isinstance(blank, int) and blank > 0 else marked).append(margins)
+    return marked or [margins for margins in unmarked if not margins.after]
 
 
-def _fewest_misplaced(board: Board) -> int:
+def _explains(cells: list[Cell], margins: Margins, written: WrittenBoard) -> bool:
+    """Whether the cells in the margins can be an id or a size, and a length."""
+    board, (first, second) = written.board, cells[:2]
+    if not margins.after:
+        return margins.before == 1 or is_word(first) or [*cells[: margins.before]] == [board.rows, board.cols]
+    is_sized = isinstance(first, int) and isinstance(second, int) and first * second == len(cells) - 2
+    if is_sized or is_word(cells[margins.before]) or (margins.before and _is_one_row(cells[1:], written.context)):
+        return False
     goals = (standard_goal(name, board.rows, board.cols).tiles for name in GOALS)
-    return min(sum(0 != tile != wanted for tile, wanted in zip(board.tiles, goal, strict=True)) for goal in goals)
+    misplaced = min(sum(0 != tile != wanted for tile, wanted in zip(board.tiles, goal, strict=True)) for goal in goals)
+    return isinstance(cells[-1], int) and cells[-1] >= misplaced
 
 
-def _is_one_row(row: Row) -> bool:
-    """Whether all its cells would make a board."""
+def _is_one_row(cells: list[Cell], context: Context) -> bool:
+    """Whether they would all make a board."""
     with suppress(InvalidBoardError):
-        return bool(read_tiles(row.filled, (1, len(row.filled)), row.context.settings))
+        return bool(read_tiles(cells, (1, len(cells)), context.settings))
     return False
 
 

@@ -6,28 +6,15 @@ once. So it ends where a row repeats its tiles, and of the ways to read some row
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import count
+from dataclasses import dataclass, replace
+from itertools import count, takewhile
 
 from taquin.protocol.errors import InvalidParamsError, TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
-from taquin.protocol.text.cells import (
-    MAX_CELLS,
-    MAX_SPELLED,
-    Cell,
-    Heading,
-    Item,
-    Row,
-    is_letter,
-    is_word,
-    repeats,
-    span_of,
-    spelled,
-)
+from taquin.protocol.text.cells import MAX_CELLS, MAX_SPELLED, Cell, Heading, Item, Row, is_word, repeats, spelled
 from taquin.protocol.text.context import SIZE
 from taquin.protocol.text.grids import Margins, WrittenBoard, read_grid
-from taquin.protocol.text.moves import is_moves
-from taquin.protocol.text.tiles import resembles_board, wall_cells
+from taquin.protocol.text.tiles import resembles_board, without_walls
 
 _LONG_LINE = 9  # a line this long that has every tile is more likely a board than a row of one
 _MAX_HEADERS = 6
@@ -42,8 +29,8 @@ class Reading:
 
     used: int
     result: WrittenBoard | TaquinError
-    headers: list[Row] = field(default_factory=list)  # the lines of numbers above it
-    unexplained: list[int] = field(default_factory=list)  # those of the numbers that are not its size
+    unexplained: tuple[int, ...] = ()  # the numbers above it that are not its size
+    header: Row | None = None  # where they begin
 
     @property
     def is_board(self) -> bool:
@@ -57,260 +44,204 @@ class Layout:
         self._items, self._held = items, deque[Item]()
         self._results = 0
         self._title: str | None = None
-        self._last: WrittenBoard | None = None
         self._listed_width = 0  # of the last board, if that was one line of a list
+        self._margins: Margins | None = None  # and of that line
 
-    def readings(self) -> Iterator[Reading | Row | Heading]:
-        """Each board, good or bad, the rows that are moves, and the headings."""
+    def readings(self) -> Iterator[Reading | Heading]:
         while (item := self._item(0)) is not None:
             found = self._read(item) if isinstance(item, Row) else item
-            if isinstance(found, Heading) and found.prose and self._listed_width and self._results > 1:
-                found = (
-                    found if found.after_gap else found.prose.span.fault("this line, in a list of boards, is no board")
-                )
-            found = Reading(1, found) if isinstance(found, TaquinError) else found
-            for _ in range(found.used if isinstance(found, Reading) else 1):
-                self._held.popleft()
+            is_in_list = self._listed_width and self._results > 1
+            if isinstance(found, Heading) and found.prose and is_in_list and not found.after_gap:
+                found = found.prose.span.fault("this line, in a list of boards, is no board")
             if isinstance(found, Heading):
+                self._held.popleft()
                 self._title, self._listed_width = found.title, 0
-            elif isinstance(found, Reading):
-                while found.used > 1 and isinstance(found.result, TooLargeError) and not self._is_break(0):
-                    self._held.popleft()  # the rest of the same board
-                self._note(item, found)
-            yield found
+                yield found
+            else:
+                yield self._take(item, Reading(1, found) if isinstance(found, TaquinError) else found)
 
-    def _note(self, first: Item, reading: Reading) -> None:
-        title, self._title = self._title, None
-        self._results += 1
-        if isinstance(first, Row):
-            is_listed = reading.used == 1 and (self._listed_width or not title)
-            is_kept = self._listed_width and not reading.is_board
-            self._listed_width = (self._listed_width if is_kept else len(first.filled)) if is_listed else 0
+    def _take(self, first: Item, reading: Reading) -> Reading:
+        for _ in range(reading.used):
+            self._held.popleft()
+        while reading.used > 1 and isinstance(reading.result, TooLargeError) and not self._is_break(0):
+            self._held.popleft()  # the rest of the same board
+        title, self._title, self._results = self._title, None, self._results + 1
         if isinstance(written := reading.result, WrittenBoard):
-            self._last, written.title = written, (written.title or title or "")[:_MAX_TITLE] or None
+            written.title = (written.title or title or "")[:_MAX_TITLE] or None
+        if isinstance(first, Row) and (reading.is_board or not self._listed_width):
+            self._listed_width = len(first.filled) if reading.used == 1 and (self._listed_width or not title) else 0
+            self._margins = written.margins if isinstance(written, WrittenBoard) else None
+        return reading
 
     def _item(self, index: int) -> Item | None:
-        while len(self._held) <= index:
-            if (item := next(self._items, None)) is None:
-                return None
-            if isinstance(item, Row) and not item.filled:
-                item = span_of([item]).fault("every cell of this line is empty")
-            self._held.append(item)
-        return self._held[index]
+        while len(self._held) <= index and (item := next(self._items, None)) is not None:
+            is_empty = isinstance(item, Row) and not item.filled
+            self._held.append(item.source.span.fault("every cell of this line is empty") if is_empty else item)  # type: ignore[union-attr]
+        return self._held[index] if index < len(self._held) else None
 
     def _row(self, index: int) -> Row | None:
-        item = self._item(index)
-        return item if isinstance(item, Row) else None
+        return item if isinstance(item := self._item(index), Row) else None
 
     def _is_break(self, index: int) -> bool:
-        row = self._row(index)
-        return row is None or row.after_gap
+        return (row := self._row(index)) is None or row.after_gap
 
-    def _is_end(self, index: int) -> bool:
-        return self._item(index + 1) is None  # the last item is the scanner's own heading
-
-    def _read(self, first: Row) -> Reading | Row | Heading:
-        is_listed = self._listed_width > 0 and not first.after_gap
-        if is_listed and len(first.filled) == self._listed_width > 2 and not first.is_moves:
-            usual = self._last.margins if self._last and len(self._last.rows[0].filled) == len(first.filled) else None
-            if (reading := _attempt([first], usual, None if usual else self._row(1))).is_board or not spelled(first):
+    def _read(self, first: Row) -> Reading | Heading:
+        below, is_listed = self._item(1), self._listed_width > 0 and not first.after_gap
+        if is_listed and len(first.filled) == self._listed_width > 2:
+            reading = _attempt([first], self._margins, self._row(1))
+            if reading.is_board or not spelled(first):
                 return reading
-        below = self._row(1)
-        if self._results and first.filled in ([0], [0, 0]) and self._is_end(1):
-            return Heading()  # a contest's input ends so
-        if first.is_moves and not self._read_from(0).is_board:
-            has_such_titles = not self._last or is_moves(self._last.title or "")
-            return _as_title(first) if has_such_titles and below and not below.is_moves else first
-        if self._results and below and below.is_moves and len(_numbers(first)) == 1 and self._is_moves(1):
-            return first  # their number
+        if self._results and first.filled in ([0], [0, 0]) and self._item(2) is None:
+            return Heading()  # a contest's input ends so, before the scanner's last heading
+        if self._results and isinstance(below, Heading) and below.moves and len(_numbers(first)) == 1:
+            return Heading(moves=str(first.filled[0]))  # their number
         found = self._read_with_headers(first)
-        if is_listed and isinstance(found, Reading) and (found.unexplained or not found.is_board) and found.used > 1:
+        if is_listed and isinstance(found, Reading) and found.used > 1 and (found.unexplained or not found.is_board):
             return _attempt([first])  # in a list, a bad line costs only itself
         return found
 
-    def _is_moves(self, index: int) -> bool:
-        return not self._read_from(index).is_board
-
     def _read_with_headers(self, first: Row) -> Reading | Heading:
-        failure = plain = self._read_from(0)
-        headers: list[Row] = []
-        for start in range(1, _MAX_HEADERS + 1):
-            above, below = self._item(start - 1), self._row(start)
-            if isinstance(above, Row) and _numbers(above):
-                headers.append(above)
-            elif plain.is_board or not (_is_title(above) if isinstance(above, Row) else getattr(above, "prose", None)):
-                break
-            if below is None:
-                continue
-            headed = self._read_from(start, may_be_one_cell=[*map(_numbers, headers)] in ([[1]], [[1, 1]]))
-            headed.used, headed.headers = headed.used + start, list(headers)
-            if isinstance(written := headed.result, WrittenBoard):
-                headed.unexplained = _unexplained(headers, written, self._results + 1)
-                if plain.is_board:
-                    return headed if not headed.unexplained and self._is_break(headed.used) else plain
-                if isinstance(above, Row) and not _numbers(above) and _could_be_row_of(above, written):
+        """The next board, under any lines of numbers and titles. Or the first row as a title."""
+        failure = plain = self._read_from(0, first)
+        if plain.is_board:  # the first of its rows of two cells may still be a size
+            headed = self._read_below([first]) if _numbers(first) else None
+            is_better = headed and headed.is_board and not headed.unexplained and self._is_break(headed.used)
+            return headed if headed and is_better else plain
+        above: list[Row | Heading] = []
+        for item in takewhile(_may_be_header, map(self._item, range(_MAX_HEADERS))):
+            above.append(item)  # type: ignore[arg-type]
+            if (headed := self._read_below(above)) and isinstance(written := headed.result, WrittenBoard):
+                if isinstance(item, Row) and _could_be_row_of(item, written):
                     break
-                if not _numbers(first):
-                    return _as_title(first)
-                self._title = _title_of(above) or self._title
-                return headed
-            if plain.is_board:
-                break
-            if not isinstance(above, Row) or len(below.filled) > len(above.filled) + (len(above.filled) > 1):
-                failure = headed  # two cells above three may be a row that lacks one
-        return _as_title(first) if not plain.is_board and plain.used == 1 and _is_aside(first) else failure
+                self._title = item.title if isinstance(item, Heading) else self._title
+                return headed if _numbers(first) else _as_title(first)
+            width = len(item.filled) if isinstance(item, Row) else 0
+            if headed and (below := self._row(len(above))) and len(below.filled) > width + (width > 1):
+                failure = headed  # but two cells above three may be a row that lacks one
+        return _as_title(first) if plain.used == 1 and _is_aside(first) else failure
 
-    def _read_from(self, start: int, *, may_be_one_cell: bool = False) -> Reading:
+    def _read_below(self, above: list[Row | Heading]) -> Reading | None:
+        if (row := self._row(len(above))) is None:
+            return None
+        headers = [numbers for item in above if isinstance(item, Row) and (numbers := _numbers(item))]
+        is_one_cell = row.filled == [0] and headers in ([[1]], [[1, 1]]) and len(above) == 1
+        reading = _attempt([row]) if is_one_cell else self._read_from(len(above), row)
+        if isinstance(written := reading.result, WrittenBoard) and headers:
+            reading.unexplained, reading.header = _unexplained(headers, written, self._results + 1), self._row(0)
+        return replace(reading, used=reading.used + len(above))
+
+    def _read_from(self, start: int, first: Row) -> Reading:
         """The board that begins at this row, in the first way that works; else what is wrong with it."""
-        first, below = self._held[start], self._row(start + 1)
-        assert isinstance(first, Row)
-        is_habit = self._last is not None and self._last.rows[0].is_spelled
-        if is_habit and (reading := self._read_spelled(start)):
-            return reading
-        plain = _attempt(rows := self._board_rows(start), None, below)
-        if len(rows) == len(first.filled) == 1 and plain.is_board and not may_be_one_cell:
+        below = self._row(start + 1)
+        failure = reading = _attempt(rows := self._board_rows(start), None, below)
+        if reading.is_board and len(rows) == len(first.filled) == 1 and (self._results or start or self._item(2)):
             is_stated = first.context.settings.size or (1, 1) in first.context.likely_sizes(None)
-            if (self._results or start or not self._is_end(1)) and not is_stated:
-                return Reading(1, span_of(rows).fault("this line is no board, and stands above none"))
-        if plain.is_board:
-            return plain
-        reading = None if is_habit else self._read_spelled(start)
-        if below and not (reading and reading.is_board) and (view := _under_column_names(first, below)):
-            rows = self._board_rows(start + 1, view)
-            if len(rows) > 1 and (framed := _attempt(rows)).is_board:
-                return replace(framed, used=framed.used + 1)
-        return reading or plain
+            return reading if is_stated else Reading(1, first.source.span.fault("this line is no board, nor above one"))
 
-    def _read_spelled(self, start: int) -> Reading | None:
-        """With a cell to each character, if that gives a board or nearly does."""
-        first = self._held[start]
-        assert isinstance(first, Row)
-        if len(first.filled) > 10 or all(len(piece.text) <= 1 for piece in first.locate()):
-            return None
-        rows = self._board_rows(start, spelled)
-        if not rows or (len(rows) == 1 and self._row(start + 1) and SIZE.fullmatch(first.source.text)):  # 3x12
-            return None
-        reading = _attempt(rows)
-        return reading if reading.is_board or _is_mistyped(rows) else None
+        # With a cell to each character. But 3x12 above a board is its size, though it spells a 2x2.
+        is_spellable = not reading.is_board and len(first.filled) <= 10 and any(p.text[1:] for p in first.locate())
+        rows = self._board_rows(start, spelled) if is_spellable else []
+        if rows and not (len(rows) == 1 and below and SIZE.fullmatch(first.source.text)):
+            reading = _attempt(rows)
+            failure = reading if _is_mistyped(rows) else failure
+
+        # Under the numbers or names of its columns.
+        if not reading.is_board and below and (view := _under_column_names(first, below)):
+            rows = self._board_rows(start + 1, view)
+            reading = replace(_attempt(rows), used=len(rows) + 1) if len(rows) > 1 else reading
+        return reading if reading.is_board else failure
 
     def _board_rows(self, start: int, view: _View | None = None) -> list[Row]:
         """The rows from `start` that belong to one board, good or bad, each as `view` shows it."""
-        rows, cells, seen = list[Row](), list[Cell](), set[Cell]()
+        rows, cells, seen = list[Row](), 0, set[Cell]()
         for index in count(start):
             row = self._row(index)
             row = view(row) if view and row else row
             if row is None or not row.filled or (rows and self._begins_another(rows, cells, seen, row, index)):
                 break
             rows.append(row)
-            cells += _tiles(row)
-            seen.update(_tiles(row))
-            if row.is_whole or len(cells) > (MAX_SPELLED if row.is_spelled else MAX_CELLS):
+            cells += len(row.filled)
+            seen.update(without_walls(row) if row.context.settings.wall else row.filled)
+            if row.is_whole or cells > (MAX_SPELLED if row.is_spelled else MAX_CELLS):
                 break
         return rows
 
-    def _begins_another(self, rows: list[Row], cells: list[Cell], seen: set[Cell], row: Row, index: int) -> bool:
-        last, tiles = rows[-1], _tiles(row)
-        width, slack = len(row.filled), abs(len(row.filled) - len(last.filled))
-        is_new, is_first_gap = seen.isdisjoint(tiles), row.after_gap and not last.after_gap and len(rows) > 1
+    def _begins_another(self, rows: list[Row], cells: int, seen: set[Cell], row: Row, index: int) -> bool:
+        last, width = rows[-1], len(row.filled)
+        slack, is_new = abs(width - len(last.filled)), seen.isdisjoint(row.filled)
 
         # 1. One of the two is plainly no row of a grid.
         if row.is_whole or _is_lone(row) or _is_lone(last) or (slack and is_word(row.filled[0]) and _is_title(row)):
             return True
-        if row.is_moves and (slack or not is_new or sum(map(is_letter, cells)) < min(len(cells), 2)):
-            return True
 
-        # 2. Where tiles may repeat, the goal says how many there are.
+        # 2. Where tiles may repeat, the goal says how many there are. Elsewhere, repeated tiles end a board.
         if (goal_cells := row.context.goal_cells) is not None:
-            return 0 < goal_cells < sum(len(each.filled) for each in rows) + width / 2
-
-        # 3. The row repeats the tiles of what could be a board.
-        is_repeat = not is_new and repeats(tiles, seen)
-        if is_repeat and len(cells) >= (2 if row.context.settings.size else 4) and 4 * len(seen) >= 3 * len(cells):
+            return 0 < goal_cells < cells + width / 2
+        is_repeat = not is_new and repeats(without_walls(row), seen)
+        if is_repeat and cells >= (2 if row.context.settings.size else 4) and 4 * len(seen) >= 3 * cells:
             return True
 
-        # 4. A blank line bears out that it does not belong.
-        if row.after_gap and (slack > 1 or (is_first_gap and not seen.isdisjoint(self._paragraph(index)))):
-            return not is_new or slack > 1 or _is_board(rows)
+        # 3. A blank line ends it, if what follows does not fit.
+        if row.after_gap and len(rows) > 1 and not last.after_gap:
+            paragraph = takewhile(lambda at: at == index or not self._is_break(at), range(index, index + MAX_SIDE))
+            if any(not seen.isdisjoint(each.filled) for each in map(self._row, paragraph) if each):
+                return not is_new or _attempt(rows).is_board
+        if row.after_gap and slack > 1:
+            return True
 
-        # 5. It could be the next row, with a slip in it. Otherwise a board ends before it, or it is one itself.
+        # 4. What could be its next row, but for a slip, is. Anything else is apart if either of the two is a board.
         if not is_repeat and not last.parts and (slack == 0 or (slack == 1 and min(width, len(last.filled)) > 1)):
             return False
-        is_line = len(rows) == 1 and (last.parts or len(cells) >= _LONG_LINE)
-        is_apart = is_line or (len(rows) > 1 and (not is_new or (width == 1 and not self._is_end(index + 1))))
-        if is_apart and len(rows) <= MAX_SIDE and _is_board(rows):
+        may_be_done = (not is_new or width == 1) if len(rows) > 1 else (last.parts or cells >= _LONG_LINE)
+        if may_be_done and len(rows) <= MAX_SIDE and _attempt(rows).is_board:
             return True
-        return bool(row.parts or width >= _LONG_LINE) and (slack > 0 or is_repeat) and _is_board([row])
-
-    def _paragraph(self, start: int) -> Iterator[Cell]:
-        for index in range(start, start + MAX_SIDE):
-            if (row := self._row(index)) is None or (index > start and row.after_gap):
-                return
-            yield from _tiles(row)
+        return bool(row.parts or width >= _LONG_LINE) and (slack > 0 or is_repeat) and _attempt([row]).is_board
 
 
 def _attempt(rows: list[Row], usual: Margins | None = None, below: Row | None = None) -> Reading:
     try:
-        if len(rows) > 1 and sum(len(row.filled) for row in rows) > MAX_CELLS:
-            too_many = f"the board has more cells than the largest, {MAX_SIDE}x{MAX_SIDE}"
-            raise TooLargeError(too_many, **span_of(rows)._asdict())
         return Reading(len(rows), read_grid(rows, usual, below))
     except InvalidParamsError as error:
         return Reading(len(rows), error.with_traceback(None))
 
 
-def _is_board(rows: list[Row]) -> bool:
-    return _attempt(rows).is_board
-
-
-def _tiles(row: Row) -> list[Cell]:
-    if not row.context.settings.wall:
-        return row.filled
-    walls = set(wall_cells(row.filled, row.context.settings))
-    return [cell for index, cell in enumerate(row.filled) if index not in walls]
-
-
 def _is_lone(row: Row) -> bool:
     """One cell that is no tile."""
-    cell = row.filled[0]
-    return len(row.filled) == 1 and (cell > MAX_CELLS if isinstance(cell, int) else is_word(cell))
+    return len(row.filled) == 1 and (cell > MAX_CELLS if isinstance(cell := row.filled[0], int) else is_word(cell))
 
 
 def _is_mistyped(rows: list[Row]) -> bool:
-    cells = [cell for row in rows for cell in row.filled]
-    return len(cells) >= 6 and resembles_board(cells)
+    return len(cells := [cell for row in rows for cell in row.filled]) >= 6 and resembles_board(cells)
+
+
+def _may_be_header(item: Item | None) -> bool:
+    return bool(_numbers(item) or _is_title(item) if isinstance(item, Row) else getattr(item, "prose", None))
 
 
 def _numbers(row: Row) -> list[int]:
     """Those of a line that may give a size or a count."""
-    if row.is_whole or row.fault or len(row.filled) > 3:
-        return []
-    if size := SIZE.fullmatch(row.source.text.strip(' \t,;"')):
+    if size := len(row.filled) <= 3 and SIZE.fullmatch(row.source.text.strip(' \t,;"')):
         return [int(size[1]), int(size[2])]
-    numbers = [cell for cell in row.filled if isinstance(cell, int)]
-    return numbers if len(numbers) == len(row.filled) <= 2 else []
+    numbers = [cell for cell in row.filled[:3] if isinstance(cell, int)]
+    return numbers if len(numbers) == len(row.filled) <= 2 and not (row.is_whole or row.fault) else []
 
 
-def _unexplained(headers: list[Row], written: WrittenBoard, ordinal: int) -> list[int]:
+def _unexplained(headers: list[list[int]], written: WrittenBoard, ordinal: int) -> tuple[int, ...]:
     """The numbers above a board that are not its size, its number of tiles, or its place in the file."""
-    numbers, board = [number for row in headers for number in _numbers(row)], written.board
-    # A -1 under the number of tiles says that the blank ends last.
-    if sorted(numbers[-2:]) in (sorted((board.rows, board.cols)), [-1, len(board.tiles) - 1]):
-        numbers = numbers[:-2]
-    elif numbers and len(_numbers(headers[-1])) == 1:
-        is_size = numbers[-1] == board.rows == board.cols or len(board.tiles) - numbers[-1] in (0, 1)
-        numbers = numbers[:-1] if is_size else numbers
-    return [] if numbers == [ordinal] else numbers
+    numbers, rows, cols = [number for line in headers for number in line], written.board.rows, written.board.cols
+    if sorted(numbers[-2:]) in (sorted((rows, cols)), [-1, rows * cols - 1]):  # -1 says that the blank ends last
+        del numbers[-2:]
+    elif headers[-1] in ([rows * cols], [rows * cols - 1]) or headers[-1] == [rows] == [cols]:
+        del numbers[-1]
+    return () if numbers == [ordinal] else tuple(numbers)
 
 
 def _is_title(row: Row) -> bool:
     """Whether it may be one, if it is no part of a board."""
-    if row.is_whole or row.fault or _numbers(row):
-        return False
     cells, words = len(row.filled), sum(map(is_word, row.filled))
-    is_names = all(isinstance(cell, str) for cell in row.filled) and (cells < _LONG_LINE or words > 0)
-    return (
-        is_names or row.filled[0] == "#" or (words > 0 and cells - words < 7) or (row.label is not None and cells < 4)
-    )
+    is_names = cells < _LONG_LINE and all(isinstance(cell, str) for cell in row.filled)
+    is_wordy = row.filled[0] == "#" or (words > 0 and cells - words < 7) or (row.label is not None and cells < 4)
+    return (is_names or is_wordy) and not (row.is_whole or row.fault or _numbers(row))
 
 
 def _is_aside(row: Row) -> bool:
@@ -321,17 +252,13 @@ def _is_aside(row: Row) -> bool:
 
 def _could_be_row_of(title: Row, written: WrittenBoard) -> bool:
     """A line with a word in it may be the first row of a mistyped grid."""
-    numbers, tiles = [cell for cell in title.filled if isinstance(cell, int)], len(written.labels)
-    are_new = all(number not in written.labels and number <= tiles + written.board.cols for number in numbers)
-    return bool(numbers) and len(title.filled) == written.board.cols and len(written.rows) > 1 and are_new
+    numbers, highest = {cell for cell in title.filled if isinstance(cell, int)}, len(written.labels) + len(title.filled)
+    is_as_wide = len(title.filled) == written.board.cols and len(written.rows) > 1 and not _numbers(title)
+    return is_as_wide and bool(numbers) and numbers.isdisjoint(written.labels) and max(numbers) <= highest
 
 
 def _as_title(row: Row) -> Heading:
     return Heading(row.source.text.strip(), row.source, row.after_gap)
-
-
-def _title_of(item: Item | None) -> str | None:
-    return item.title if isinstance(item, Heading) else None
 
 
 def _under_column_names(header: Row, below: Row) -> _View | None:
@@ -342,5 +269,5 @@ def _under_column_names(header: Row, below: Row) -> _View | None:
     if len(header.filled) < 2 or header.fault or not (is_counted or all(isinstance(n, str) for n in header.filled)):
         return None
     if (header.cells[0] == "" or len(below.filled) > len(names)) and below.filled[0] in (0, 1):
-        return lambda row: replace(row.only(range(row.cells.index(row.filled[0]) + 1, len(row.cells))), fault=row.fault)
+        return lambda row: row.only(range(row.cells.index(row.filled[0]) + 1, len(row.cells)))
     return (lambda row: row) if is_counted else None

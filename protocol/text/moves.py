@@ -7,10 +7,10 @@ from taquin.protocol.errors import InvalidParamsError
 MOVES_LABEL = re.compile(r"\s*+(?:(moves?)|solution)\s*+[:=]\s*+", re.IGNORECASE)
 
 _WORD = re.compile(r"\b(?:up|down|left|right)\b", re.IGNORECASE)
-_GAP = r"""\s,;.'"\[\]>|-"""
+_GAP = r"""\s,;'"\[\]>|-"""
 _LETTERS = re.compile(rf"[{_GAP}]*+[UDLR][UDLR0-9{_GAP}]*+", re.IGNORECASE)
-_TWO_NUMBERS = re.compile(rf"[0-9][{_GAP}]++[0-9]")
-_RUN = re.compile(r"[UDLR]\s*+([0-9]{0,9})", re.IGNORECASE)
+_NO_COUNT = re.compile(r"(?<![A-Za-z0-9])[0-9]|[0-9]{3}|[A-Za-z]0")  # as in a row of hexadecimal tiles
+_RUN = re.compile(r"[UDLR]([0-9]{0,2})", re.IGNORECASE)
 _SLIDE = re.compile(r"U+|D+|L+|R+")
 _LENGTH_LINE = re.compile(r"\s*+([0-9]{1,9})(?: moves)?[ \t,;]*+\r?\n")
 # What `taquin solve` prints beside the moves, and comments.
@@ -19,7 +19,7 @@ _ASIDE = re.compile(r"^(?:[0-9]+ (?:move|slide)s?, (?:optimal|lower bound)|solve
 
 def is_moves(text: str) -> bool:
     """Whether it is all directions."""
-    return bool(_LETTERS.fullmatch(_initials(text))) and not _TWO_NUMBERS.search(text)
+    return bool(_LETTERS.fullmatch(_initials(text))) and not _NO_COUNT.search(text)
 
 
 def lengths(text: str) -> set[int]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, describe
 from taquin.protocol.goal import GOALS, standard_goal
-from taquin.protocol.text.cells import Heading, Row
+from taquin.protocol.text.cells import Heading
 from taquin.protocol.text.context import GOAL_TITLE, NO_CONTEXT, Context, Facts, Settings
 from taquin.protocol.text.grids import WrittenBoard
 from taquin.protocol.text.layout import Layout, Reading
@@ -45,12 +45,12 @@ def read_boards(
             continue
         if following or results > 1:
             drawn_goal = _if_goal(written) or _if_goal(following) or drawn_goal
-        numbers = reading.unexplained
+        numbers, header = reading.unexplained, reading.header.source.span if reading.header else Span()
         try:
             if len(numbers) == results == 1 and following and numbers[0] not in lengths(written.moves or ""):
-                announced = reading.headers[0].source.span, numbers[0]
+                announced = header, numbers[0]
             elif numbers and not (written.moves and len(numbers) == 1 and numbers[0] in lengths(written.moves)):
-                raise reading.headers[0].source.span.fault(
+                raise header.fault(
                     f"{' '.join(map(str, numbers))} is neither a whole row nor the size of the board below it,"
                     f" which is {written.board.rows}x{written.board.cols}"
                 )
@@ -80,19 +80,19 @@ def only_board(boards: Iterator[T | TaquinError]) -> T:
 
 
 def _with_what_follows(
-    found: Iterator[Reading | Row | Heading],
+    found: Iterator[Reading | Heading],
 ) -> Iterator[tuple[Reading, WrittenBoard | TaquinError | None, Context]]:
     """Each with the moves under it, the next board, and all that the text has said up to that."""
     held, moves, context = None, list[str](), NO_CONTEXT
     for each in chain(found, [None]):
-        if isinstance(each, Row):
-            moves.append(each.source.text)
-        elif isinstance(each, Heading):
+        if isinstance(each, Heading):
+            moves += [each.moves] if each.moves else []
             context = context if each.context is NO_CONTEXT else each.context
         else:
             following = each.result if each else None
             context = following.context if isinstance(following, WrittenBoard) else context
             if held and isinstance(written := held.result, WrittenBoard):
+                del moves[len(moves) - (moves[-1:] == [getattr(following, "title", None)]) :]
                 field = written.context.record.get("moves")
                 written.moves = "\n".join(moves) or (field.text if field and is_moves(field.text) else None)
             if held:

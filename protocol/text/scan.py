@@ -74,8 +74,8 @@ class Scanner:
         if not isinstance(item, TaquinError):
             item.after_gap, self._after_gap = self._after_gap, False
             item.context = self._context if item.context is NO_CONTEXT else item.context
-        if isinstance(item, Row) and len(item.filled) > 2:
-            self._width = len(item.filled)
+        if isinstance(item, Row):
+            self._width = len(item.filled) if len(item.filled) > 2 else self._width
         return item
 
     def _read_line(self, number: int, raw: str) -> Iterator[Item]:
@@ -164,9 +164,10 @@ class Scanner:
         label = MOVES_LABEL.match(text.text)
         value = text.part(label.end()) if label else text
         is_count = re.fullmatch(r"[0-9]*+(?:\s++[^0-9].*)?\s*+", value.text)
+        is_letter_tile = not (self._width or label) and len(text.text.strip(" \t,;|'\"")) == 1  # D, in a narrow board
         if UNREADABLE in text.text:
             yield _spoiled(text, text.part(text.text.index(UNREADABLE)).part(0, 1).span.fault(_NOT_TEXT))
-        elif is_moves(value.text) or (label and label[1] and not is_count):
+        elif (is_moves(value.text) and not is_letter_tile) or (label and label[1] and not is_count):
             yield _moves(value)
         elif (board := _BOARD_BEFORE_MOVES.match(text.text)) and is_moves(text.text[board.end() :]):
             yield from self._read_text(text.part(0, len(board[0].rstrip(" \t,;|"))))
@@ -241,9 +242,10 @@ def _without_end(line: str) -> str:
     return line.removesuffix("\n").removesuffix("\r")
 
 
-def _moves(text: Piece) -> Row:
-    row = split_row(text.part(0, 200))
-    return replace(row, source=text, is_moves=True) if row.filled else replace(Row.of(text, [text]), is_moves=True)
+def _moves(text: Piece) -> Heading:
+    """Above a board, `L2` is its title."""
+    moves = text.text.strip()
+    return Heading(moves if re.fullmatch("[A-Za-z][0-9]*|[A-Z][a-z]++", moves) else None, moves=moves)
 
 
 def _spoiled(text: Piece, fault: TaquinError) -> Item:

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from itertools import count
 
-from taquin.protocol.board import OPEN, Board, fault_at, place
+from taquin.protocol.board import Board, fault_at, place
 from taquin.protocol.errors import InvalidBoardError, describe
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.limits import MAX_TILE
-from taquin.protocol.text.cells import Cell, is_letter, is_word, read_cell
+from taquin.protocol.text.cells import Cell, Row, is_letter, is_word, read_cell
 from taquin.protocol.text.context import Settings, Size, goal_name
-
-OPEN_MARKS = ("?", OPEN)  # in a goal
 
 _Values = list[int | None]  # each cell's number, or None if it is no tile
 
@@ -53,6 +51,11 @@ def read_any_tiles(cells: list[Cell], size: Size, settings: Settings) -> tuple[B
 def wall_cells(cells: list[Cell], settings: Settings) -> list[int]:
     wall = settings.wall and read_cell(settings.wall)
     return [cell for cell, written in enumerate(cells) if written == wall] if settings.wall else []
+
+
+def without_walls(row: Row) -> list[Cell]:
+    wall = row.context.settings.wall
+    return [cell for cell in row.filled if cell != read_cell(wall)] if wall else row.filled
 
 
 def resembles_board(cells: list[Cell]) -> bool:

@@ -11,6 +11,8 @@ from taquin.protocol.goal import Goal
 from taquin.protocol.limits import MAX_MOVES
 from taquin.protocol.metric import Metric
 from taquin.protocol.moves import ARRAY_NOTATIONS, IllegalMoveError, Moves, Replay, stretches
+from taquin.protocol.requests import VerifyParams
+from taquin.protocol.verify import other_reading
 from taquin.protocol.wire import encode, encode_array
 from taquin.solvers.model.problem import Problem, Shape, Symmetry, canonical
 from taquin.solvers.model.task import Found, Task
@@ -110,13 +112,13 @@ class Puzzle:
                     raise TooLargeError(f"known moves more than the limit of {MAX_MOVES:,} tiles")
                 yield None
         except IllegalMoveError as error:
-            raise InvalidParamsError(
-                f"known is not a solution: its move {error.index}, counted from 0, is illegal"
-                f" in the notation {self.notation}"
-            ) from None
-        if not self.goal.is_met_by(replay.board):
-            raise InvalidParamsError("known is not a solution: its moves are legal, but do not end at the goal")
-        return (yield from self.check("".join(pieces), "known"))
+            cause = f"its move {error.index}, counted from 0, is illegal in the notation {self.notation}"
+        else:
+            if self.goal.is_met_by(replay.board):
+                return (yield from self.check("".join(pieces), "known"))
+            cause = "its moves are legal, but do not end at the goal"
+        advice, data = yield from other_reading(VerifyParams(self.board, self.goal, known, self.notation, self.metric))
+        raise InvalidParamsError(f"known is not a solution: {cause}{advice}", **data)
 
 
 def _unpickle(
