@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -37,11 +37,15 @@ def exclusive(path: Path) -> AbstractContextManager[object]:
 
 
 def replace_text(path: Path, text: str) -> None:
-    """After any crash the file holds its old text or the new. The caller has it `exclusive`."""
+    replace_bytes(path, [text.encode()])
+
+
+def replace_bytes(path: Path, pieces: Iterable[bytes]) -> None:
+    """After any crash the file holds its old content or the new. The caller has it `exclusive`."""
     draft = beside(path.resolve(), ".draft")
     with accessing(path, "write"):
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path.resolve())

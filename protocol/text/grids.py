@@ -25,6 +25,7 @@ class Margins(NamedTuple):
     after: int = 0
 
 
+_NO_MARGINS = Margins()
 _MARGINS = (Margins(1, 0), Margins(2, 0), Margins(3, 0), Margins(0, 1), Margins(1, 1))
 
 
@@ -37,7 +38,7 @@ class WrittenBoard:
     grid: list[Row]  # these have just its cells
     rows: Sequence[Row] = ()  # as they were written
     title: str | None = None
-    margins: Margins | None = None
+    margins: Margins = _NO_MARGINS
     shows_shape: bool = True
     moves: str | None = None  # that follow it, for `plain_moves`
     rules: dict[str, Any] = field(default_factory=dict)  # the wire's `goal`, `metric`, `locked` and `alike`, if set
@@ -196,25 +197,25 @@ def _with_aligned_hole(grid: list[Row]) -> list[Row] | None:
 
 def _read_line(row: Row, usual: Margins | None, below: Row | None) -> WrittenBoard:
     """A whole board on one line, perhaps after an id or before a length."""
-    line = row if row.parts else _without_padding(row)
+    line = _without_padding(row)
     has_shape = len(set(row.parts)) == 1 if row.parts else _size_of(len(line.cells), row.context, row.label)
     if has_shape or row.is_whole or row.is_spelled:
-        return _read_within(line, Margins(), row.label)
-    if usual is None:
-        possible = _possible_margins(line)
-        if below and len(below.filled) == len(row.filled) and not _is_one_row(below.filled, row.context):
-            shared = _possible_margins(below if below.parts else _without_padding(below))
-            possible = [margins for margins in possible if margins in shared] or possible or shared[:1]
-        elif not is_word(line.cells[0]) and (
-            row.parts or (_is_one_row(row.filled, row.context) and not row.context.settings.size)
-        ):
-            possible = []  # alone, it could as well have a slip in it, or be a longer board
-        if len(possible) > 1:
-            raise InvalidBoardError(
-                f"either the first {line.cells[0]} is an id, or the last {line.cells[-1]} is a length: remove it"
-            )
-        usual = possible[0] if possible else Margins(int(is_word(line.cells[0]) and len(line.cells) > 4), 0)
-    return _read_within(line, usual, row.label)
+        return _read_within(line, _NO_MARGINS, row.label)
+    is_alike = below is not None and len(below.filled) == len(row.filled)
+    return _read_within(line, usual or _find_margins(line, below if is_alike else None), row.label)
+
+
+def _find_margins(line: Row, neighbour: Row | None) -> Margins:
+    cells, context, possible = line.cells, line.context, _possible_margins(line)
+    shared = _possible_margins(_without_padding(neighbour)) if neighbour else []
+    possible = [margins for margins in possible if margins in shared] or possible
+    if shared and neighbour and not _is_one_row(neighbour.filled, context):
+        possible = possible or shared[:1]
+    elif not is_word(cells[0]) and (line.parts or (_is_one_row(cells, context) and not context.settings.size)):
+        return _NO_MARGINS  # alone, it could as well have a slip in it, or be a longer board
+    if len({margins.after for margins in possible}) > 1:
+        raise InvalidBoardError(f"either the first {cells[0]} is an id, or the last {cells[-1]} is a length: remove it")
+    return possible[0] if possible else Margins(int(is_word(cells[0]) and len(cells) > 4))
 
 
 def _read_within(line: Row, margins: Margins, label: str | None = None) -> WrittenBoard:
@@ -226,7 +227,7 @@ def _read_within(line: Row, margins: Margins, label: str | None = None) -> Writt
         grid = [line.only(range(*cut)) for cut in pairwise(cuts)]
         filled = [row.without_empty_cells() for row in grid]
         written = _read_rectangle(filled if len({len(row.cells) for row in filled}) == 1 else grid)
-    elif line.is_whole and not _size_of(end, line.context, title):
+    elif line.is_whole and line.parts and not _size_of(end, line.context, title):
         written = _read_rectangle([line.only(range(*cut)) for cut in pairwise(cuts)])
     else:
         written = _read_shapeless([line.only(range(start, end)) if any(margins) else line], title)
@@ -250,7 +251,7 @@ def _explains(cells: list[Cell], margins: Margins, written: WrittenBoard) -> boo
     board, (first, second) = written.board, cells[:2]
     if not margins.after:
         return margins.before == 1 or is_word(first) or [*cells[: margins.before]] == [board.rows, board.cols]
-    is_sized = isinstance(first, int) and isinstance(second, int) and first * second == len(cells) - 2
+    is_sized = isinstance(first, int) and isinstance(second, int) and first + second <= first * second == len(cells) - 2
     if is_sized or is_word(cells[margins.before]) or (margins.before and _is_one_row(cells[1:], written.context)):
         return False
     goals = (standard_goal(name, board.rows, board.cols).tiles for name in GOALS)
@@ -267,7 +268,9 @@ def _is_one_row(cells: list[Cell], context: Context) -> bool:
 
 def _without_padding(row: Row) -> Row:
     """With an empty cell only where it must be the blank."""
-    if row.filled is row.cells or _size_of(len(row.filled), row.context) or 0 in row.filled:
+    if row.parts or row.filled is row.cells:
+        return row
+    if _size_of(len(row.filled), row.context) or 0 in row.filled:
         return row.without_empty_cells()
     used = [index for index, cell in enumerate(row.cells) if cell != ""]
     if used[-1] - used[0] >= len(used):

@@ -45,7 +45,7 @@ class Layout:
         self._results = 0
         self._title: str | None = None
         self._listed_width = 0  # of the last board, if that was one line of a list
-        self._margins: Margins | None = None  # and of that line
+        self._margins: dict[int, Margins] = {}  # of the last line that was a board, by its number of cells
 
     def readings(self) -> Iterator[Reading | Heading]:
         while (item := self._item(0)) is not None:
@@ -67,10 +67,10 @@ class Layout:
             self._held.popleft()  # the rest of the same board
         title, self._title, self._results = self._title, None, self._results + 1
         if isinstance(written := reading.result, WrittenBoard):
+            self._margins = {len(written.rows[0].filled): written.margins} if any(written.margins) else {}
             written.title = (written.title or title or "")[:_MAX_TITLE] or None
         if isinstance(first, Row) and (reading.is_board or not self._listed_width):
             self._listed_width = len(first.filled) if reading.used == 1 and (self._listed_width or not title) else 0
-            self._margins = written.margins if isinstance(written, WrittenBoard) else None
         return reading
 
     def _item(self, index: int) -> Item | None:
@@ -88,7 +88,7 @@ class Layout:
     def _read(self, first: Row) -> Reading | Heading:
         below, is_listed = self._item(1), self._listed_width > 0 and not first.after_gap
         if is_listed and len(first.filled) == self._listed_width > 2:
-            reading = _attempt([first], self._margins, self._row(1))
+            reading = _attempt([first], self._margins.get(len(first.filled)), self._row(1))
             if reading.is_board or not spelled(first):
                 return reading
         if self._results and first.filled in ([0], [0, 0]) and self._item(2) is None:
@@ -133,7 +133,7 @@ class Layout:
     def _read_from(self, start: int, first: Row) -> Reading:
         """The board that begins at this row, in the first way that works; else what is wrong with it."""
         below = self._row(start + 1)
-        failure = reading = _attempt(rows := self._board_rows(start), None, below)
+        failure = reading = _attempt(rows := self._board_rows(start), self._margins.get(len(first.filled)), below)
         if reading.is_board and len(rows) == len(first.filled) == 1 and (self._results or start or self._item(2)):
             is_stated = first.context.settings.size or (1, 1) in first.context.likely_sizes(None)
             return reading if is_stated else Reading(1, first.source.span.fault("this line is no board, nor above one"))
@@ -146,9 +146,11 @@ class Layout:
             failure = reading if _is_mistyped(rows) else failure
 
         # Under the numbers or names of its columns.
-        if not reading.is_board and below and (view := _under_column_names(first, below)):
+        if (not reading.is_board or reading.used == 1) and below and (view := _under_column_names(first, below)):
             rows = self._board_rows(start + 1, view)
-            reading = replace(_attempt(rows), used=len(rows) + 1) if len(rows) > 1 else reading
+            is_plainly_so = first.cells[0] == "" and below.cells[0] != "" and not reading.is_board
+            if len(rows) > 1 and ((framed := _attempt(rows)).is_board or is_plainly_so):
+                return replace(framed, used=len(rows) + 1)
         return reading if reading.is_board else failure
 
     def _board_rows(self, start: int, view: _View | None = None) -> list[Row]:
@@ -178,7 +180,8 @@ class Layout:
         if (goal_cells := row.context.goal_cells) is not None:
             return 0 < goal_cells < cells + width / 2
         is_repeat = not is_new and repeats(without_walls(row), seen)
-        if is_repeat and cells >= (2 if row.context.settings.size else 4) and 4 * len(seen) >= 3 * cells:
+        is_mostly_distinct = 4 * len(seen) >= 3 * cells or row.context.settings.wall
+        if is_repeat and cells >= (2 if row.context.settings.size else 4) and is_mostly_distinct:
             return True
 
         # 3. A blank line ends it, if what follows does not fit.
@@ -215,7 +218,9 @@ def _is_mistyped(rows: list[Row]) -> bool:
 
 
 def _may_be_header(item: Item | None) -> bool:
-    return bool(_numbers(item) or _is_title(item) if isinstance(item, Row) else getattr(item, "prose", None))
+    return bool(
+        _numbers(item) or _is_title(item) if isinstance(item, Row) else isinstance(item, Heading) and item.title
+    )
 
 
 def _numbers(row: Row) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from taquin.protocol.board import OPEN, Board, check_size
-from taquin.protocol.errors import InvalidBoardError, TooLargeError
+from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError
 from taquin.protocol.fields import is_whole
 from taquin.protocol.limits import MAX_BOARD_TEXT
 from taquin.protocol.text.context import Settings, goal_name
@@ -23,6 +23,8 @@ def read_with_text(read: Callable[[Any], T], params: dict[str, Any], *, takes_mo
     for name, value in ("board", board), ("goal", goal):
         if isinstance(value, str) and len(value) > MAX_BOARD_TEXT:
             raise TooLargeError(f"the {name} has {len(value):,} characters, but the limit is {MAX_BOARD_TEXT:,}")
+    if goal == "":
+        raise InvalidParamsError("goal must be a name or a board, and not empty")
     if not isinstance(board, str):
         return read(given | _goal_params(given, Settings(goal=goal)))
     text = goal if goal is None or isinstance(goal, str) else _as_text(Board.of_any_tiles(goal, "goal", least=OPEN))

@@ -152,4 +152,4 @@ def _check_size(written: WrittenBoard, facts: Facts) -> None:
 
 
 def _not_applied(what: str, where: Span, advice: str) -> InvalidParamsError:
-    return InvalidParamsError(f"{what} on line {where.line + 1}, which is not applied by itself: {advice}")
+    return InvalidParamsError(f"{what}, which is not applied by itself: {advice}", **where._asdict())

@@ -15,7 +15,7 @@ UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")
 _MARKUP = re.compile(
     r"(?P<word>#[A-Z/0]{3,6}[!?]|(?<![\w/.])#?(?:N/A|n/a)(?![\w/.]))"  # a spreadsheet's error
-    r"|(?P<cell></t[dh]>)|(?P<row></tr>|<br ?/?>)|</?(?:t[rdh]|table|tbody)\b[^<>]{0,200}>"
+    r"|(?P<cell></t[dh]>|<tr>)|(?P<row></tr>|<br ?/?>)|</?(?:t[rdh]|table|tbody)\b[^<>]{0,200}>"
 )
 _PLAIN = {
     **dict.fromkeys(map(chr, range(0x2500, 0x2580)), "-"),  # box drawing

@@ -3,12 +3,12 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from taquin.client.cli.batch.formats import BY_EXTENSION, WITH_METRIC, Format, Row, RowSummary
-from taquin.daemon.cluster.durable import accessing, beside, exclusive, parse_stamped, replace_text
+from taquin.client.cli.batch.formats import Format, Row, RowSummary, format_for
+from taquin.daemon.cluster.durable import accessing, beside, exclusive, parse_stamped, replace_bytes, replace_text
 from taquin.protocol.errors import InvalidParamsError, describe
 
 FORMAT = "taquin-batch"
@@ -16,10 +16,12 @@ VERSION = 1
 
 
 class Results:
-    """Read all of `existing` before the first `append`."""
+    """Read all of `existing` before the first `write`."""
 
-    def __init__(self, path: Path, file: BinaryIO, row_format: Format) -> None:
-        self._path, self._file, self._format = path, file, row_format
+    def __init__(self, path: Path, row_format: Format) -> None:
+        self._path, self._file, self._format = path, path.open("a+b"), row_format
+        self._rows = 0  # that the file had
+        self._replacements: dict[int, bytes] = {}  # by index
 
     def existing(self) -> Iterator[RowSummary]:
         """The rows of earlier runs. What a kill left of a last line is cut off."""
@@ -34,14 +36,43 @@ class Results:
                     rows += 1
                     yield self._summary(line, number, rows)
                 whole_bytes += len(line)
+            self._rows = rows
             file.truncate(whole_bytes)
             if not whole_bytes:
                 file.write(header)
 
-    def append(self, row: Row) -> None:
+    def write(self, row: Row) -> None:
+        """Rows that replace earlier ones must come first, and are put in place together."""
         with accessing(self._path, "write"):
-            self._file.write(self._format.write(row).encode())
+            line = self._format.write(row).encode()
+            if row["index"] <= self._rows:
+                self._replacements[row["index"]] = line
+                return
+            self._replace_rows()
+            self._file.write(line)
             self._file.flush()
+
+    def close(self) -> None:
+        with accessing(self._path, "write"):
+            try:
+                self._replace_rows()
+                self._file.flush()
+                os.fsync(self._file.fileno())
+            finally:
+                self._file.close()
+
+    def _replace_rows(self) -> None:
+        if self._replacements:
+            self._file.close()  # Windows replaces no file that is open
+            try:
+                replace_bytes(self._path, self._lines_with_replacements())
+            finally:
+                self._file, self._replacements = self._path.open("a+b"), {}
+
+    def _lines_with_replacements(self) -> Iterator[bytes]:
+        with self._path.open("rb") as file:
+            first = 0 if file.peek().startswith(header := self._format.header.encode()) and header else 1
+            yield from (self._replacements.get(index, line) for index, line in enumerate(file, first))
 
     def _summary(self, line: bytes, number: int, index: int) -> RowSummary:
         with suppress(ValueError):
@@ -56,9 +87,7 @@ class Results:
 @contextmanager
 def opened(path: Path, input_sha256: str, settings: dict[str, Any]) -> Iterator[Results]:
     """Raises, and changes nothing, if the file holds anything but results of this input and these settings."""
-    formats = WITH_METRIC if settings.keys() & {"metric", "own_rules"} else BY_EXTENSION
-    if not (row_format := formats.get(path.suffix.lower())):
-        raise InvalidParamsError(f"--out must end in .jsonl or .csv, which {path} does not")
+    row_format = format_for(path, settings)
     meta = {
         "format": FORMAT,
         "version": VERSION,
@@ -72,13 +101,9 @@ def opened(path: Path, input_sha256: str, settings: dict[str, Any]) -> Iterator[
                 _require_same(path, meta)
             else:  # before the first row, so that no kill leaves rows without it
                 replace_text(beside(path, ".meta"), json.dumps(meta, indent=2) + "\n")
-            file = path.open("a+b")
-        try:
-            yield Results(path, file, row_format)
-        finally:
-            with accessing(path, "write"), file:
-                file.flush()
-                os.fsync(file.fileno())
+            results = Results(path, row_format)
+        with closing(results):
+            yield results
 
 
 def _require_same(path: Path, meta: dict[str, Any]) -> None:

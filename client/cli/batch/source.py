@@ -34,6 +34,7 @@ _SETTINGS = {
     "weights": None,
     "width": None,
     "notation": "blank",
+    "excel": False,
 }
 _BLOCK_BYTES = 2**20
 

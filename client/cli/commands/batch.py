@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -45,7 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="RESULTS", help="a .jsonl or .csv file")
     flags.add_board(parser)
     flags.add_search(parser)
-    flags.add_notation(parser.add_argument_group("output"))
+    flags.add_notation(group := parser.add_argument_group("output"))
+    group.add_argument("--excel", action="store_true", help="write the .csv so that Excel opens it whole")
     clustering.add_arguments(parser)
     flags.add_connection(parser)
     parser.set_defaults(priority="background")
@@ -61,10 +62,15 @@ def run(args: argparse.Namespace) -> int:
     ):
         try:
             with LiveLine("batch") as line:
+                lost = set()
                 for summary in rows.existing():
-                    tally.add(summary)
-                earlier = tally.rows
-                _Run(args, rows, tally, line, boards.lines).solve(read_puzzles([boards.path], args), cluster)
+                    if summary.is_lost:
+                        lost.add(summary.number)
+                    else:
+                        tally.add(summary)
+                earlier, numbered = tally.rows, enumerate(read_puzzles([boards.path], args), 1)
+                missing = (each for each in numbered if each[0] > earlier + len(lost) or each[0] in lost)
+                _Run(args, rows, tally, line, boards.lines).solve(missing, cluster)
         except (KeyboardInterrupt, DaemonError):
             output.note(f"taquin: {args.out} keeps the rows so far: the same command goes on from there")
             raise
@@ -89,22 +95,21 @@ def _kind(puzzle: Puzzle) -> tuple[object, ...]:
 
 
 class _Run:
-    """Solves the boards that have no row yet."""
+    """Solves the boards that have no row yet, or one that was lost."""
 
     def __init__(self, args: argparse.Namespace, rows: results.Results, tally: Tally, line: LiveLine, lines: int):
         self._args, self._rows, self._tally, self._line, self._lines = args, rows, tally, line, max(lines, 1)
-        self._sent: deque[Puzzle | None] = deque()
+        self._sent: deque[tuple[int, Puzzle | None]] = deque()
         self._progress = Progress(phase="starting")
         self._first: tuple[float, float] | None = None  # the time and the fraction of this run's first row
         self._shown_at = 0.0
         self._errors = 0
         self._notes: set[str] = set()
 
-    def solve(self, puzzles: Iterator[Puzzle | TaquinError], cluster: "Cluster | None") -> None:
-        missing = islice(puzzles, self._tally.rows, None)
+    def solve(self, missing: Iterator[tuple[int, Puzzle | TaquinError]], cluster: "Cluster | None") -> None:
         if (first := next(missing, None)) is None:
             return
-        items = map(self._item, chain([first], missing))
+        items = starmap(self._item, chain([first], missing))
         if cluster:
             from taquin.daemon.cluster.batches import solve_many
 
@@ -113,8 +118,8 @@ class _Run:
             with flags.connect(self._args) as client:
                 self._write(client.request_solves(self._prepared(client, items)))
 
-    def _item(self, puzzle: Puzzle | TaquinError) -> Item:
-        self._sent.append(puzzle if isinstance(puzzle, Puzzle) else None)
+    def _item(self, index: int, puzzle: Puzzle | TaquinError) -> Item:
+        self._sent.append((index, puzzle if isinstance(puzzle, Puzzle) else None))
         try:
             return puzzle if isinstance(puzzle, TaquinError) else flags.solve_params(self._args, puzzle)
         except TaquinError as error:
@@ -125,7 +130,7 @@ class _Run:
         args, ready = self._args, set()
         is_needed = args.time != 0 and args.solver not in ("rows", "fringe")
         for item in items:
-            puzzle = self._sent[-1]
+            _, puzzle = self._sent[-1]
             if is_needed and puzzle and (kind := _kind(puzzle)) not in ready:
                 ready.add(kind)
                 params = {"tier": args.tier, **flags.sized_params(args, puzzle)}
@@ -137,18 +142,20 @@ class _Run:
 
     def _write(self, outcomes: Iterator[Item]) -> None:
         for outcome in outcomes:
-            puzzle = self._sent.popleft()
-            row: Row = {"index": self._tally.rows + 1}
+            index, puzzle = self._sent.popleft()
+            row: Row = {"index": index}
+            if puzzle and puzzle.moves:
+                self._note_once("the moves under the boards are left aside")
             if puzzle and puzzle.title:
                 row["title"] = puzzle.title
             if isinstance(outcome, TaquinError):
                 if puzzle and isinstance(outcome, UnsolvableError):
                     name_tiles(outcome, puzzle.labels)
                 row["error"] = outcome.to_wire()
-                self._note_error(row["index"], outcome)
+                self._note_error(index, outcome)
             else:
                 row |= renamed(outcome, puzzle) if puzzle else outcome
-            self._rows.append(row)
+            self._rows.write(row)
             self._tally.add(summary_of(row))
             if puzzle and time.perf_counter() - self._shown_at > _PROGRESS_SECONDS:
                 self._show_progress(min(puzzle.line / self._lines, 1.0))
@@ -167,7 +174,8 @@ class _Run:
     def _note_error(self, index: int, error: TaquinError) -> None:
         self._errors += 1
         if self._errors <= _ERRORS_SHOWN:
-            self._note_once(f"board {index}: {error.message}")
+            place = f" (line {error.data['line']})" if "line" in error.data else ""
+            self._note_once(f"board {index}{place}: {error.message}")
         else:
             self._note_once(f"further errors are only in {self._args.out}")
 

@@ -3,7 +3,8 @@
 import pytest
 
 from taquin.protocol.errors import TaquinError, TooLargeError
-from taquin.protocol.text import MAX_TEXT_CHARACTERS, Settings, read_boards
+from taquin.protocol.text import Settings, read_boards
+from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS
 
 EIGHT = [[1, 2, 3], [4, 0, 6], [7, 5, 8]]
 OTHER = [[4, 1, 3], [7, 2, 5], [0, 8, 6]]

@@ -11,8 +11,8 @@ from support.clusters import read_rows, seeded_boards, write_boards
 from support.commands import COMMAND, Terminal, run
 from support.faulty_daemon import wait_until
 from support.programs import running
-from taquin.client.cli.batch.formats import BY_EXTENSION
-from taquin.protocol.errors import InvalidBoardError
+from taquin.client.cli.batch.formats import format_for
+from taquin.protocol.errors import InternalError, InvalidBoardError
 
 # Written by the first release, and cut short in their last row. Every later one must go on from them.
 SAMPLES = Path(__file__).with_name("version-1")
@@ -155,9 +155,56 @@ def test_a_terminal_shows_a_bar(daemon, tmp_path):
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", " =1", "007", "1/2", "TRUE", "Mar 1"])
 def test_copied_text_stays_text_in_a_spreadsheet(text):
-    line = BY_EXTENSION[".csv"].write({"index": 1, "title": text, "error": InvalidBoardError(text).to_wire()})
+    line = format_for(Path("out.csv"), {}).write(
+        {"index": 1, "title": text, "error": InvalidBoardError(text).to_wire()}
+    )
     (cells,) = csv.reader(line.splitlines())
     assert cells[1] == cells[-1] == "'" + text.replace("\t", " ").replace("\r", " ")
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [b"[", b"[1 2 3 4 0 6 7 5 8", b"1 2 3 4 0 6 7 5 \xff8", b"1 2 3 4\x000 6 7 5 8", b"1" * 4_100_000],
+    ids=["bracket", "open board", "byte", "nul", "long"],
+)
+def test_one_bad_line_costs_one_row_that_names_it(taquin, tmp_path, bad):
+    lines = [b"1 2 3 4 0 6 7 5 8"] * 20
+    lines[10] = bad
+    (tmp_path / "boards").write_bytes(b"\n".join(lines))
+    done = taquin("batch", tmp_path / "boards", "--out", tmp_path / "out.csv")
+    rows = table(tmp_path / "out.csv")
+    assert [row["length"] for row in rows] == ["2"] * 10 + [""] + ["2"] * 9
+    assert rows[10]["message"].startswith("line 11: ")
+    assert (done.status, "board 11 (line 11)" in done.err) == (2, True)
+
+
+@EXTENSIONS
+@pytest.mark.parametrize("kept", [4, 5])
+def test_rows_of_workers_that_died_are_solved_again_and_no_others(taquin, boards, tmp_path, extension, kept):
+    out = tmp_path / f"out{extension}"
+    taquin("batch", boards, "--out", out)
+    lengths, header = [row["length"] for row in table(out)], extension == ".csv"
+    lines = out.read_bytes().splitlines(keepends=True)[: header + kept]
+    died = {"index": 1, "error": InternalError("workers died", stop="worker_lost").to_wire()}
+    lines[header] = format_for(out, {}).write(died).encode()
+    lines[header + 2] = b"worker_lost".join(lines[header + 2].rsplit(b"optimal", 1))
+    out.write_bytes(b"".join(lines))
+    done = taquin("batch", boards, "--out", out)
+    assert (done.status, f"{kept - 2} were there already" in done.out) == (0, True)
+    assert [(row["length"], row["stop"]) for row in table(out)] == [(length, "optimal") for length in lengths]
+    assert out.read_bytes().splitlines(keepends=True)[header + 1 : header + 4 : 2] == lines[header + 1 : header + 4 : 2]
+
+
+def test_excel_gets_a_byte_order_mark_and_no_cell_that_it_would_cut(taquin, tmp_path):
+    source, out = write_boards(tmp_path / "boards", seeded_boards(26, 26, 1)), tmp_path / "out.csv"
+    arguments = "batch", source, "--out", out, "--solver", "rows", "--excel"
+    assert taquin(*arguments).status == 0
+    assert out.read_bytes().startswith(b"\xef\xbb\xbfindex,")
+    [row] = table(out)
+    assert row["moves"] == "see out.csv.cells/1-moves.txt"
+    assert taquin("verify", source, tmp_path / row["moves"][4:]).out == f"solved in {int(row['length']):,} moves\n"
+    assert "1 were there already" in taquin(*arguments).out
+    assert "--excel" in taquin(*arguments[:-1]).err
 
 
 def test_a_missing_dask_is_explained(taquin, boards, tmp_path, monkeypatch):
