@@ -70,7 +70,7 @@ def cheapest_naming(lone: Lone) -> Generator[None, None, Naming]:
 
 def naming_with_blanks(board: ClassedBoard) -> Generator[None, None, Naming]:
     """For a board without walls, and a search that moves all its blanks. They share one destination."""
-    blank, end = board.tiles.index(BLANK), likely_end(board)
+    blank, end = board.tiles.index(BLANK), choose_end(board)
     homes = yield from cheapest_match(_without_other_blanks(board, blank), regions(board)[0].blocks(blank)[0], end)
     return Naming(blank, tuple(end if tile == BLANK else homes[cell] for cell, tile in enumerate(board.tiles)))
 
@@ -107,9 +107,14 @@ def count_namings(board: ClassedBoard, most: int) -> int:
     return max(count // 2, 1)
 
 
-def likely_end(board: ClassedBoard) -> int:
-    """Where `single_out_blank` takes the blank on a board without walls, unless the parity forbids it."""
-    return min(blank_homes(board, range(len(board.tiles))), key=_preference(board))
+def choose_end(board: ClassedBoard) -> int:
+    """Of a board without walls: its only blank's in `single_out_blank`, or that of several in `naming_with_blanks`."""
+    (region,) = regions(board)
+    homes = blank_homes(board, region.cells)
+    if len(homes) > 1 and board.tiles.count(BLANK) == 1:
+        tried = ends(board, region, region.blocks(board.tiles.index(BLANK)), _preference(board))
+        return next((end for end, obstacle in tried if obstacle is None), homes[0])
+    return min(homes, key=_preference(board)) if homes[1:] else homes[0]
 
 
 def _swapped(first: Naming, swaps: list[_Swap], cols: int, count: float) -> Generator[None, None, list[Naming]]:

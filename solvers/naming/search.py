@@ -9,7 +9,7 @@ from taquin.protocol.board import Board
 from taquin.protocol.classes import BLANK, ClassedBoard
 from taquin.protocol.floor import regions
 from taquin.protocol.moves import Replay, stretches
-from taquin.solvers.beams.learned.task import LearnedBeam, LearnedBlanksBeam, has_network
+from taquin.solvers.beams.learned.task import LearnedBeam, LearnedBlanksBeam
 from taquin.solvers.model.problem import canonical
 from taquin.solvers.model.task import NO_SOLUTION, Context, Found, Search, in_slices
 from taquin.solvers.naming.namings import (
@@ -34,8 +34,6 @@ def run(task: Named, context: Context) -> Search[Any]:
     namings = yield from in_slices(_namings(task, opening))
     board = opening.board
     (problem, symmetry), *others = (naming.problem(board.rows, board.cols, metric) for naming in namings)
-    if isinstance(task.plain, LearnedBeam) and not has_network(problem.shape):
-        return None  # the parity has kept the blank from the end that the plan expected
     inner = replace(context, problem=problem, classed=None, other_starts=[other for other, _ in others])
     search = import_module(task.plain.module).run(replace(task.plain, tables=task.tables), inner)
     # The best length may cut a search short only where none of a naming's moves are dropped.

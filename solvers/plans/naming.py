@@ -14,7 +14,7 @@ from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Puzzle, Solved
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import Task
-from taquin.solvers.naming.namings import Naming, count_namings, every_naming, has_one_end, likely_end
+from taquin.solvers.naming.namings import Naming, count_namings, every_naming, has_one_end, choose_end
 from taquin.solvers.naming.task import Named
 from taquin.solvers.plans.auto import SHORTCUT_CELLS, Auto
 from taquin.solvers.plans.beams import Beams
@@ -174,7 +174,7 @@ def _as_handed_out(task: Named) -> Task:
 
 def _rough_naming(board: Board, goal: Goal, classed: ClassedBoard) -> Naming:
     """Enough to tell the board's shape and how deep it is, though it may be unsolvable."""
-    cells, end = range(len(board.tiles)), likely_end(classed)
+    cells, end = range(len(board.tiles)), choose_end(classed)
     starts, stops = (sorted(cells, key=each.tiles.__getitem__) for each in (board, goal))
     homes = dict(zip(starts, stops, strict=True))
     traded = {end: homes[board.blank], homes[board.blank]: end}
