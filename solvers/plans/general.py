@@ -22,9 +22,10 @@ _PROOF_SHARE = 0.1  # of the beams' time, while the proof's end is not in sight
 _BEAM_SHARE = 0.25  # of the proof's time, once the proof leads
 _PROOF_GROWTH = 4  # an unfinished iteration is lost, so each task of a proof is much longer than the last
 _HOPE = 30  # how far off the forecast of a proof may be: it takes no account of better tables
-_GENERAL_LEADS = 36  # cells, up to which the general beam can do better than a plain one on a naming
-_GENERAL_LEADS_WITH_BLANKS = 16  # the learned beam moves them all, and so loses less to its naming
-_NAMED_SECONDS = 0.04  # on a 5x5, after which a naming has little more to give
+_GENERAL_BEAM_CELLS = 36  # up to which the general beam, given time, can do better than a plain one on a naming
+_GENERAL_BEAM_CELLS_WITH_BLANKS = 16  # the learned beam moves them all, and so loses less to its naming
+_NAMED_SECONDS = 0.25  # on a 5x5, after which a naming has little more to give
+_LOOK_SHARE = 0.05  # of the time, for a look at the proof before any beam on a naming
 _RULES = "with walls, look-alike tiles, open cells or several blanks"
 
 
@@ -59,14 +60,16 @@ def general_strategy(state: SolveState) -> Strategy:
 
 def _auto(state: SolveState) -> Strategy:
     """The plain beams are far the stronger, but solve one naming. The general engine sees all, and alone can prove."""
-    params, cells = state.params, state.shape.cells
+    params, cells, has_blanks = state.params, state.shape.cells, state.params.goal.has_several_blanks
     if not _is_worth_naming(params.goal):
         return GeneralAuto(state)
     if not _is_searchable(params.goal):
         return Strategy(state) if params.optimal and params.time_limit == math.inf else OnNamings(state, "auto")
-    if cells <= (_GENERAL_LEADS_WITH_BLANKS if params.goal.has_several_blanks else _GENERAL_LEADS) or params.optimal:
-        return InTurn(OnNamings(state, "beam"), GeneralAuto(state), 0.5, _NAMED_SECONDS * (min(cells, 49) / 25) ** 6)
-    return InTurn(GeneralAuto(state), OnNamings(state, "auto"), 0.2, 2.0)
+    if params.optimal or cells <= (_GENERAL_BEAM_CELLS_WITH_BLANKS if has_blanks else _GENERAL_BEAM_CELLS):
+        seconds = min(_NAMED_SECONDS * (cells / 25) ** 7, _NAMED_SECONDS if params.optimal else math.inf)
+        later = InTurn(OnNamings(state, "beam"), GeneralAuto(state), 0.9, seconds)
+        return InTurn(GeneralProving(state), later, _LOOK_SHARE, _OPENING_SECONDS)
+    return InTurn(GeneralProving(state), OnNamings(state, "auto"), _LOOK_SHARE, 1.0)
 
 
 def _is_worth_naming(goal: Goal) -> bool:

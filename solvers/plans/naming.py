@@ -14,7 +14,7 @@ from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Puzzle, Solved
 from taquin.solvers.model.resources import Resources
 from taquin.solvers.model.task import Task
-from taquin.solvers.naming.namings import Naming, count_namings, every_naming, has_one_end, choose_end
+from taquin.solvers.naming.namings import Naming, choose_end, count_namings, every_naming, has_one_end
 from taquin.solvers.naming.task import Named
 from taquin.solvers.plans.auto import SHORTCUT_CELLS, Auto
 from taquin.solvers.plans.beams import Beams
