@@ -70,3 +70,11 @@ def test_a_board_past_the_general_engine_gets_the_staged_beam(solver, last):
     best = solver.solve(board, goal=goal, target_length=target, time_limit=100)
     assert best.length <= target
     assert solver.verify(board, best.moves, goal=goal).solved
+
+
+def test_the_blank_ends_away_from_the_corner_where_the_parity_demands_it(solver):
+    board = solver.scramble(4, 4, seed=1).board
+    swapped = [[{1: 2, 2: 1}.get(tile, tile) for tile in row] for row in board]
+    for start, end in (board, 15), (swapped, 10):
+        moves = solver.solve(start, alike=[[0, 11]], solver="beam", options={"width": 100}, time_limit=60).moves
+        assert solver.verify(start, moves, alike=[[0, 11]]).end[end // 4][end % 4] == 0
