@@ -1,7 +1,7 @@
 """A game to review: its limits, and where it began if only its moves are given."""
 
 import math
-from itertools import accumulate, product
+from itertools import accumulate, product, repeat
 
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError, TooLargeError
@@ -82,5 +82,5 @@ def _taken_back(goal: Goal, moves: Moves, notation: str, metric: Metric) -> Boar
 
 def _extent(moves: str, axis: str) -> tuple[int, int]:
     """How far the blank gets from its start in each of these two directions."""
-    places = list(accumulate(((letter == axis[1]) - (letter == axis[0]) for letter in moves), initial=0))
+    places = list(accumulate(map({axis[0]: -1, axis[1]: 1}.get, moves, repeat(0)), initial=0))
     return -min(places), max(places)

@@ -202,24 +202,26 @@ def _read_verify(params: Any) -> VerifyParams:
 def _read_review(params: Any) -> ReviewParams:
     given = Fields(params, _names(ReviewParams), "review")
     time_limit, stream, metric = given.seconds("time_limit", REVIEW_SECONDS), given.flag("stream"), _metric(given)
-    board, goal = (None, _last_goal(given)) if given.get("board") is None else _board_and_goal(given)
-    games.check_size(goal.rows, goal.cols)
-    moves = _played(given, notation := _notation(given, goal))
-    board = board or games.start_of(goal, moves, notation, metric)
-    goal.require_reachable_from(board)
-    return ReviewParams(board, goal, moves, notation, time_limit, stream, metric)
+    if given.get("board") is None:
+        goal, moves = _game_without_board(given)
+        board = games.start_of(goal, moves, _notation(given, goal), metric)
+    else:
+        board, goal = _board_and_goal(given)
+        games.check_size(goal.rows, goal.cols)
+        moves = _played(given, _notation(given, goal))
+        goal.require_reachable_from(board)
+    return ReviewParams(board, goal, moves, _notation(given, goal), time_limit, stream, metric)
 
 
-def _last_goal(given: Fields) -> Goal:
-    """For a game that has no board, and so is taken to end there."""
+def _game_without_board(given: Fields) -> tuple[Goal, Moves]:
     goal, alike, locked = _rules(given)
     if isinstance(goal, str):
-        notation = given.choice("notation", NOTATIONS) or "blank"
-        rows, cols = games.smallest_size(goal, _played(given, notation), notation)
-    else:
-        wanted = Board.of_any_tiles(goal, "goal", least=OPEN)
-        rows, cols = wanted.rows, wanted.cols
-    return read_sized_goal(rows, cols, goal, alike, locked)
+        moves = _played(given, notation := given.choice("notation", NOTATIONS) or "blank")
+        return read_sized_goal(*games.smallest_size(goal, moves, notation), goal, alike, locked), moves
+    wanted = Board.of_any_tiles(goal, "goal", least=OPEN)
+    games.check_size(wanted.rows, wanted.cols)
+    solved = read_sized_goal(wanted.rows, wanted.cols, goal, alike, locked)
+    return solved, _played(given, _notation(given, solved))
 
 
 def _played(given: Fields, notation: str) -> Moves:

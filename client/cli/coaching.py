@@ -21,6 +21,8 @@ def print_review(review: dict[str, Any], start: Puzzle | None = None) -> None:
     """The wire's result, with the user's names for the tiles. `start` is a board that the user has not seen."""
     is_terminal, unit = output.is_terminal(sys.stdout), Metric(review["metric"]).unit
     width = min(shutil.get_terminal_size().columns, _WIDEST) if is_terminal else _WIDEST
+    if not review["warm"]:
+        output.note("taquin: warning: the solvers were still compiling or loading, so this review is rough")
     if start:
         print(grid_text(start.board, start.labels), end="\n\n")
     print(summary(review))
@@ -39,7 +41,13 @@ def summary(review: dict[str, Any]) -> str:
     played = output.counted(review["length"], unit)
     outcome = f"Solved in {played}" if review["solved"] else f"Left after {played}, with {left} to go"
     mistakes = output.counted(len(review["mistakes"]), "mistake")
-    waste = f"{mistakes} wasted {review['excess']}" if review["excess"] else "nothing wasted"
+    waste = (
+        f"{mistakes} wasted {review['excess']}"
+        if review["excess"]
+        else "nothing wasted"
+        if review["proven"]
+        else "no waste found"
+    )
     par = f"{'' if review['best']['optimal'] else 'at most '}{review['best']['length']}"
     return f"{outcome}. Par is {par}; {waste} ({'proven' if review['proven'] else 'not all proven'})."
 

@@ -1,6 +1,5 @@
 """The method `review`: replays a game, has its positions searched, and writes up what each move cost."""
 
-import math
 from collections.abc import Generator
 from itertools import accumulate, filterfalse
 from typing import Any, NamedTuple
@@ -19,25 +18,23 @@ from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.model.resources import Needs
 from taquin.solvers.model.task import NO_SOLUTION, Task
 from taquin.solvers.plans.plan import FunctionPlan, Phase
-from taquin.solvers.plans.review import ReviewPlan, Stretch
-
-_LEAST_STRETCH = 24  # in moves. Work is shared best within a stretch.
-_MOST_STRETCHES = 16
+from taquin.solvers.plans.review import ReviewPlan, Stretch, cut
 
 
 class _Replayed(NamedTuple):
     verdict: dict[str, Any]
+    game: Game
     stretches: list[Stretch]
     needs: Needs
 
 
 def review(request: Request, params: ReviewParams) -> Steps[Reply]:
     is_small = len(params.moves) + 8 * len(params.board.tiles) <= SMALL_CELLS
-    verdict, stretches, needs = yield from call(request, "a review", _replay, params, is_small=is_small)
+    verdict, game, stretches, needs = yield from call(request, "a review", _replay, params, is_small=is_small)
     yield (plan := ReviewPlan(stretches, needs, study))
     if not verdict["solved"] and all(finding.length == NO_SOLUTION for finding in plan.findings.values()):
-        plan.findings[verdict["length"]] = yield from _first_answer(request, stretches[-1].game.puzzle)
-    game = Game(stretches[0].game.puzzle, [click for stretch in stretches for click in stretch.game.clicks])
+        end = Board.of_any_tiles(verdict["end"])
+        plan.findings[len(game.clicks)] = yield from _first_answer(request, game.puzzle, end)
     task = FunctionTask(function=_write_up, arguments=(game, plan.findings))
     yield (writing := _WritingPlan(task, Phase.SLOW_ANSWER, Needs()))
     if writing.stop != "finished":
@@ -59,10 +56,10 @@ class _WritingPlan(FunctionPlan):
             super().apply(event, task)
 
 
-def _first_answer(request: Request, end: Puzzle) -> Steps[Finding]:
+def _first_answer(request: Request, puzzle: Puzzle, end: Board) -> Steps[Finding]:
     """An unfinished game needs one solution, however little time there was."""
     request.notify = None  # it would be streamed as a solution of the start
-    yield (plan := plan_for(end, end.board, Finding(), 0))
+    yield (plan := plan_for(puzzle, end, Finding(), 0))
     if plan.state.best is None:
         raise request.explain(plan.missing("a review"))
     return finding_of(plan)
@@ -74,18 +71,8 @@ def _replay(params: ReviewParams) -> Generator[None, None, _Replayed]:
         data = {name: verdict[name] for name in ("illegal_at", "solved_in") if name in verdict}
         raise InvalidParamsError(verdict["message"].replace("do not solve the board", "cannot be reviewed"), **data)
     puzzle = Puzzle(params.board, params.goal, params.notation, params.metric)
-    clicks = yield from _clicks(puzzle, params)
-    size = max(_LEAST_STRETCH, math.ceil(len(clicks) / _MOST_STRETCHES))
-    starts = [*range(0, len(clicks), size)]
-    if not (verdict["solved"] and starts):
-        starts.append(len(clicks))  # where an unfinished game stands matters as much as the par
-    stretches, replay = [], puzzle.replay()
-    for start in starts:
-        game = Game(Puzzle(replay.board, params.goal, params.notation, params.metric), clicks[start : start + size])
-        stretches.append(Stretch(start, game))
-        replay.play(moves_from_clicks(puzzle.board, game.clicks))
-        yield
-    return _Replayed(verdict, stretches, _needs(puzzle, clicks))
+    game = Game(puzzle, (yield from _clicks(puzzle, params)))
+    return _Replayed(verdict, game, (yield from cut(game, params.time_limit)), _needs(game))
 
 
 def _clicks(puzzle: Puzzle, params: ReviewParams) -> Generator[None, None, list[Click]]:
@@ -103,8 +90,9 @@ def _clicks(puzzle: Puzzle, params: ReviewParams) -> Generator[None, None, list[
     return clicks
 
 
-def _needs(puzzle: Puzzle, clicks: list[Click]) -> Needs:
+def _needs(game: Game) -> Needs:
     """Those of the first board that is not solved."""
+    puzzle, clicks = game
     boards = accumulate(clicks, after_click, initial=puzzle.board)
     return plan_for(puzzle, next(filterfalse(puzzle.goal.is_met_by, boards), puzzle.board), Finding(), 0).needs
 

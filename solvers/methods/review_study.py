@@ -10,8 +10,7 @@ from taquin.solvers.methods.request import Host, Request, Steps
 from taquin.solvers.model.game import Finding, Game, Positions
 from taquin.solvers.model.puzzle import Puzzle, Solved
 from taquin.solvers.model.task import NO_SOLUTION, Bound
-from taquin.solvers.plans.auto import SHORTCUT_CELLS
-from taquin.solvers.plans.review import GAIN, Budget, Studied
+from taquin.solvers.plans.review import GAIN, Budget, Studied, is_small
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.local import drive
@@ -25,13 +24,13 @@ def study(game: Game, known: Studied, budget: Budget, loader: Loader, memory: in
     positions, efforts = Positions(game.puzzle), dict(known.unproven)
     yield from positions.play(game.clicks)
     yield from positions.learn(known.findings)
-    findings: dict[int, Finding] = {}
+    searched: list[int] = []
     expanded = generated = 0
     for at in _order(len(game.clicks), budget):
         if not positions.is_open(at) or budget.each <= GAIN * efforts.get(at, math.inf):
             continue
         seconds = min(budget.each, ends_at - time.perf_counter())
-        if findings and seconds < budget.each / GAIN:
+        if searched and seconds < budget.each / GAIN:
             break
         plan = plan_for(game.puzzle, positions.board(at), positions.finding(at), seconds)
         efforts[at] = budget.each
@@ -40,17 +39,19 @@ def study(game: Game, known: Studied, budget: Budget, loader: Loader, memory: in
         request = Request("review/position", Host())
         request.start(_solve(plan), plan.state.params.time_limit)
         yield from drive(request, loader, memory)
-        findings[at] = request.result()
+        searched.append(at)
         expanded, generated = expanded + plan.expanded, generated + plan.generated
-        yield from positions.learn({at: findings[at]})
-    findings |= {at: positions.finding(at) for at in (0, len(game.clicks))}  # for the stretches on either side
+        yield from positions.learn({at: request.result()})
+    findings = {at: Finding(positions.lower_bound(at)) for at in searched}
+    for at in {0, *positions.departures(), len(game.clicks)}:  # the ends are for the stretches on either side
+        findings[at] = positions.finding(at)
     return Studied(findings, {at: efforts[at] for at in filter(positions.is_open, efforts)}, expanded, generated)
 
 
 def plan_for(puzzle: Puzzle, board: Board, known: Finding, seconds: float) -> SolvePlan:
     """A solve of another board of the puzzle, which goes on from what is known."""
     has_solution = known.length < NO_SOLUTION
-    is_provable = len(board.tiles) <= SHORTCUT_CELLS or (has_solution and len(known.moves) <= _SHALLOW_TILES)
+    is_provable = is_small(puzzle) or (has_solution and len(known.moves) <= _SHALLOW_TILES)
     plan = SolvePlan(SolveParams(board, puzzle.goal, time_limit=seconds, optimal=is_provable, metric=puzzle.metric))
     plan.apply(Bound(max(plan.puzzle.round_up(known.lower_bound), plan.puzzle.lower_bound)))
     if has_solution:  # it is never sent, so it needs neither a replay nor an encoding
@@ -61,9 +62,9 @@ def plan_for(puzzle: Puzzle, board: Board, known: Finding, seconds: float) -> So
 
 def finding_of(plan: SolvePlan) -> Finding:
     best, lower_bound = plan.state.best, plan.state.lower_bound
-    return (
-        Finding(lower_bound, best.length, best.moves, (best.solver, best.heuristic)) if best else Finding(lower_bound)
-    )
+    if best is None:
+        return Finding(lower_bound)
+    return Finding(lower_bound, best.length, best.moves, (best.solver, best.heuristic))
 
 
 def _solve(plan: SolvePlan) -> Steps[Finding]:

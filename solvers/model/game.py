@@ -103,12 +103,19 @@ class Positions:
     def remaining(self, position: int) -> int:
         return self._nodes[position].remaining
 
+    def lower_bound(self, position: int) -> int:
+        return self._nodes[position].lower_bound
+
     def is_proven(self, position: int) -> bool:
         return self._nodes[position].lower_bound == self._nodes[position].remaining
 
     def is_open(self, position: int) -> bool:
         """Whether it is worth a search: it is not proven, and the game had not been there before."""
         return self._nodes[position].position == position and not self.is_proven(position)
+
+    def departures(self) -> list[int]:
+        """The positions at which a solution leaves the game. All other solutions lead to one of these."""
+        return [at for at, node in enumerate(self._nodes) if node.position == at and isinstance(node.way, list)]
 
     def first_move(self, position: int) -> Click | None:
         """Of its solution."""

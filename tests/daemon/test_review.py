@@ -189,3 +189,17 @@ def test_the_longest_game_is_reviewed(connection):
     review = connection.call("review", board=SHARED_BOARD, moves="DLUR" * (MAX_REVIEWED_MOVES // 4), time_limit=AMPLE)
     check_sums(review)
     assert review["proven"] and review["remaining"][:-12] == review["remaining"][12:]
+
+
+def test_a_cold_cache_gives_a_review_at_once(start_daemon, tmp_path):
+    connection = start_daemon(cache=tmp_path).connect()
+    game = {"board": [[4, 1, 0], [6, 8, 5], [7, 2, 3]], "moves": "DLLURDRDLURULDRDLURULDDR"}
+    check_sums(review := connection.call("review", game, time_limit=0.1))
+    assert not review["warm"] and not review["proven"] and review["stop"] == "time_limit"
+
+
+def test_a_review_in_the_callers_process_is_the_daemons(connection, solver):
+    game = game_by_fringe(connection, 3)
+    review, wanted = solver.review(**game, time_limit=AMPLE), connection.call("review", game, time_limit=AMPLE)
+    assert review.proven and review.remaining == wanted["remaining"] and review.mistakes[0].cost == 2
+    assert review.best.stats.keys() == {"expanded", "generated"} and "<polyline" in review._repr_svg_()
