@@ -5,7 +5,8 @@ from typing import Any
 
 from taquin.protocol.names import SOLUTION
 from taquin.protocol.requests import HintParams, SolveParams
-from taquin.solvers.methods.hint_memory import Effort, HintMemory, Position, Way, locate, surroundings
+from taquin.solvers.methods.hint_keys import Position, locate, surroundings
+from taquin.solvers.methods.hint_memory import Effort, HintMemory, Way
 from taquin.solvers.methods.request import SMALL_CELLS, Reply, Request, Steps, call
 from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.plans.solve import QUICK_MOVES, SolvePlan

@@ -5,11 +5,13 @@ import random
 from collections.abc import Generator
 
 from taquin.protocol.board import Board
+from taquin.protocol.errors import TooLargeError
 from taquin.protocol.goal import Goal
 from taquin.protocol.limits import MAX_SEED
 from taquin.protocol.metric import Metric
 from taquin.protocol.requests import ScrambleParams, SolveParams
 from taquin.protocol.scramble import in_range, uniform
+from taquin.solvers.general.task import MOST_CELLS
 from taquin.solvers.methods.request import SMALL_CELLS, Host, Reply, Request, Steps, call
 from taquin.solvers.model.function_task import FunctionTask
 from taquin.solvers.model.resources import Needs
@@ -73,7 +75,14 @@ def _needs(goal: Goal, metric: Metric) -> Needs:
 
 
 def _proof(board: Board, goal: Goal, metric: Metric, known: str | None) -> SolvePlan:
-    return SolvePlan(SolveParams(board, goal, "idastar", time_limit=math.inf, optimal=True, known=known, metric=metric))
+    params = SolveParams(board, goal, "idastar", time_limit=math.inf, optimal=True, known=known, metric=metric)
+    try:
+        return SolvePlan(params)
+    except TooLargeError:
+        raise TooLargeError(
+            f"distance takes a proof, which under these rules needs a board of at most {MOST_CELLS} cells:"
+            " scramble without it"
+        ) from None
 
 
 def _prove(plan: SolvePlan) -> Steps[int]:

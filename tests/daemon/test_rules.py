@@ -137,6 +137,13 @@ def test_a_scramble_that_takes_proofs(connection, rules):
     assert connection.call("solve", rules, board=board, optimal=True)["length"] == 14
 
 
+def test_a_scramble_too_large_to_prove_says_so(connection):
+    goal = [list(range(1, 21)), *[[-1] * 20] * 19]
+    error = connection.error("scramble", rows=20, cols=20, goal=goal, seed=0, distance=200, time_limit=120)
+    assert error["data"]["kind"] == "too_large"
+    assert "distance takes a proof" in error["message"]
+
+
 def test_other_rules_are_not_taken_for_the_plain_puzzle(connection):
     """Small boards have a path of their own, and hints are remembered."""
     board = [[2, 3, 1], [4, 5, 6], [7, 8, 0]]

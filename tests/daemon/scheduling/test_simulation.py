@@ -17,7 +17,7 @@ from taquin.protocol.errors import InternalError, TaquinError
 from taquin.protocol.moves import undo
 from taquin.protocol.names import SOLUTION, SOLVERS
 from taquin.protocol.wire import encode, read_message
-from taquin.solvers.methods import hint, hint_memory, review_study
+from taquin.solvers.methods import hint, hint_keys, hint_memory, review_study
 from taquin.solvers.methods.request import Host, Reply, Request
 from taquin.solvers.model.events import Cancel
 from taquin.solvers.plans.plan import Phase
@@ -31,7 +31,8 @@ LONGEST_SECONDS = 20  # that all of a history's work can take
 @pytest.fixture(autouse=True)
 def small_hints(monkeypatch):
     monkeypatch.setattr(hint_memory, "STRAY_MOVES", 1)
-    monkeypatch.setattr(hint_memory, "_keys", partial(lambda keys, _: keys, hint_memory._keys(0)))
+    monkeypatch.setattr(hint_keys, "STRAY_MOVES", 1)
+    monkeypatch.setattr(hint_keys, "_keys", partial(lambda keys, _: keys, hint_keys._keys(0)))
     monkeypatch.setattr(hint, "IMPROVE_SECONDS", 0.02)
     logging.disable(logging.CRITICAL)
     yield

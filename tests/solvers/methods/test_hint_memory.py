@@ -9,7 +9,8 @@ from taquin.protocol.metric import SELECTOR, Metric
 from taquin.protocol.moves import Replay, after, undo
 from taquin.protocol.pausing import complete
 from taquin.protocol.rules import read_puzzle
-from taquin.solvers.methods.hint_memory import STRAY_MOVES, WINDOW, Effort, HintMemory, Way, locate, surroundings
+from taquin.solvers.methods.hint_keys import STRAY_MOVES, locate, surroundings
+from taquin.solvers.methods.hint_memory import WINDOW, Effort, HintMemory, Way
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Puzzle
 
