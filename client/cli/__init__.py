@@ -27,7 +27,7 @@ COMMANDS = {
     "daemon": "run, start, stop or inspect the daemon",
     "tables": "build, list or clear the pattern databases",
     "keys": "make keys for a daemon on the network",
-    "stdio": "serve JSON-RPC on standard input and output",
+    "stdio": "serve JSON-RPC and LSP on standard input and output",
     "train": "train the learned evaluators",
 }
 _EXAMPLES = """

@@ -1,5 +1,6 @@
-"""`taquin stdio`: the daemon's methods as JSON-RPC over standard input and output."""
+"""`taquin stdio`: the daemon's methods as JSON-RPC on standard input and output, and a language server."""
 
+import gc
 import sys
 
 from taquin.client._address import Address
@@ -10,6 +11,7 @@ from taquin.client.system import is_broken_pipe
 
 def main(endpoint: str | None = None) -> int:
     """Serve until `exit` or the end of the input. Without `endpoint`, the default daemon is started if need be."""
+    gc.set_threshold(200_000)  # or half the time of reading a long file goes to looking for cycles among its boards
     channel = Channel(Address(endpoint))
     # The interpreter aborts at exit if a thread is still reading `sys.stdin` itself.
     source = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115

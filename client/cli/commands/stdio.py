@@ -1,4 +1,4 @@
-"""Serve the daemon's methods as JSON-RPC 2.0 on standard input and output, framed as a language server's are."""
+"""Serve the daemon's methods as JSON-RPC 2.0 on standard input and output, and LSP for files of boards."""
 
 import argparse
 

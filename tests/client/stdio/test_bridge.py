@@ -1,43 +1,15 @@
 """`taquin stdio` on raw bytes. tests/examples drives it with real LSP clients."""
 
 import io
-import subprocess
-import sys
-
-import pytest
 
 from support.faulty_daemon import BOARD
-from support.programs import running
 from support.puzzles import shuffled_board
 from taquin.client.stdio import _framing
-from taquin.client.stdio._framing import frame, read_messages
+from taquin.client.stdio._framing import read_messages
 from taquin.protocol.goal import standard_goal
 
 HARD = shuffled_board(standard_goal("blank-last", 6, 6), 1).to_rows()
 PROOF = {"id": "proof", "method": "solve", "params": {"board": HARD, "optimal": True, "stream": True}}
-
-
-class Editor:
-    def __init__(self, process):
-        self.process, self.messages = process, read_messages(process.stdout)
-
-    def send(self, message):
-        self.process.stdin.write(message if isinstance(message, bytes) else frame(message))
-        self.process.stdin.flush()
-
-    def reply(self):
-        return next(message for message in self.messages if "method" not in message)
-
-    def ask(self, message):
-        self.send(message)
-        return self.reply()
-
-
-@pytest.fixture
-def editor(daemon):
-    code = f"import sys, taquin.client.stdio as stdio; sys.exit(stdio.main({daemon.endpoint!r}))"
-    with running([sys.executable, "-P", "-c", code], daemon.env, stdin=subprocess.PIPE) as process:
-        yield Editor(process)
 
 
 def framed(body):
@@ -55,7 +27,10 @@ def test_bad_messages_get_errors_and_the_bridge_goes_on(editor):
         ({"id": [1], "method": "ping"}, None, "invalid_request"),
         (PROOF, None, "invalid_request"),
         ({"id": 1}, 1, "invalid_request"),
-        ({"id": 2, "method": "textDocument/hover", "params": {}}, 2, "unknown_method"),
+        ({"id": 2, "method": "textDocument/rename", "params": {}}, 2, "unknown_method"),
+        ({"id": 2, "method": "textDocument/hover", "params": {}}, 2, "not_initialized"),
+        ({"id": 2, "method": "ping", "params": {"workDoneToken": []}}, 2, "invalid_params"),
+        ({"id": None, "method": "solve"}, None, "invalid_params"),
         ({"id": 3, "method": "solve", "params": [BOARD]}, 3, "invalid_params"),
         ({"id": 4, "method": "solve", "params": {"board": [[10**30, 0]]}}, 4, "invalid_params"),
         ({"id": 5, "method": "solve", "params": {"board": [[0]] * 5000}}, 5, "too_large"),
@@ -65,6 +40,34 @@ def test_bad_messages_get_errors_and_the_bridge_goes_on(editor):
         assert (reply["id"], reply["error"]["data"]["kind"]) == (request_id, kind)
     editor.send({"method": "$/cancelRequest", "params": {"id": {}}})
     assert editor.ask({"id": 0, "method": "solve", "params": {"board": BOARD}})["result"]["moves"] == "RR"
+
+
+def test_a_null_id_is_answered_and_a_null_argument_is_none(editor):
+    editor.send(PROOF | {"id": None})
+    reply = editor.ask({"id": None, "method": "ping", "params": [None]})
+    assert reply["id"] is None and "instance" in reply["result"]
+    assert editor.ask({"id": None, "method": "shutdown"})["id"] is None
+    assert editor.reply() == {"jsonrpc": "2.0", "id": None, "result": None}
+
+
+def test_tokens_follow_and_cancel_a_request_without_its_id(editor):
+    params = {"board": HARD, "optimal": True, "workDoneToken": 0, "partialResultToken": "found"}
+    editor.send({"id": 1, "method": "solve", "params": params})
+    messages = []
+    for message in editor.messages:
+        if "id" in message:
+            break
+        messages.append(message)
+        if message["params"]["token"] == "found":
+            editor.send({"method": "window/workDoneProgress/cancel", "params": {"token": 0}})
+    assert message["result"]["stop"] == "cancelled"
+    assert {each["method"] for each in messages} == {"$/progress"}
+    work, found = ([each["params"]["value"] for each in messages if each["params"]["token"] == t] for t in (0, "found"))
+    assert [value["kind"] for value in work] == ["begin", *["report"] * (len(work) - 2), "end"]
+    assert f"{found[0]['length']} moves, at least {found[0]['lower_bound']}" in [each.get("message") for each in work]
+    assert message["result"]["length"] <= found[-1]["length"]
+    # A method that cannot stream takes the tokens too.
+    assert editor.request("hint", board=BOARD, workDoneToken="w", partialResultToken="p")["move"] == "R"
 
 
 def test_shutdown_answers_open_requests_first(editor):
