@@ -142,3 +142,18 @@ def test_keys_admit_a_client(taquin, start_daemon, tmp_path):
 def test_stdio(daemon):
     request = '{"jsonrpc":"2.0","id":1,"method":"ping"}'
     assert '"instance"' in run(daemon.env, "stdio", stdin=f"Content-Length: {len(request)}\r\n\r\n{request}").out
+
+
+def test_a_pasted_game_is_enough_for_verify_and_solve_leaves_its_moves_aside(taquin, tmp_path):
+    (game := tmp_path / "game.txt").write_text("1 2 3\n4 0 6\n7 5 8\n\n2\ndown\nright\n")
+    assert taquin("verify", game).out == "solved in 2 moves\n"
+    done = taquin("solve", game)
+    assert (done.status, done.out, "left aside" in done.err) == (0, "2 moves, optimal\nDR\n", True)
+    assert "give a board and moves" in taquin("verify", "1 2 3/4 0 6/7 5 8").err
+
+
+@pytest.mark.parametrize("command", ["solve", "hint"])
+@pytest.mark.parametrize(("known", "notation"), [("UL", "tile"), ("5 8", "numbers")])
+def test_known_explains_a_wrong_notation(taquin, command, known, notation):
+    done = taquin(command, "1 2 3/4 0 6/7 5 8", "--known", known)
+    assert (done.status, f"pass --notation {notation}" in done.err) == (2, True)

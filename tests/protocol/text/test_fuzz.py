@@ -23,6 +23,7 @@ SCRAPS = [
     "3x3",
     '{"board":',
     "1e9",
+    *("\n# taquin: goal=", " locked=1", "\nRD2\n", "moves: ", "goal", "?", "3x2:", "<br>", "\x1b[1m", "\v"),
 ]
 
 pytestmark = pytest.mark.timeout(0 if "TAQUIN_FUZZ_CASES" in os.environ else 180)
@@ -91,7 +92,9 @@ def test_what_is_written_is_read_back():
         boards = [some_board(rng, rows, cols) for _ in range(rng.choice([1, 1, 2, 5]))]
         write = some_style(rng, rows, cols)
         text = "".join(write(board, number) for number, board in enumerate(boards, 1))
-        if [getattr(result, "board", result) for result in read_boards([text])] != boards:
+        results = [getattr(result, "board", result) for result in read_boards([text])]
+        is_ambiguous = len(boards) == 1 and "the first 1 is an id, or the last 1" in str(results[0])
+        if results != boards and not is_ambiguous:
             wrong.append(text)
     assert not wrong, (len(wrong), sorted(wrong, key=len)[:12])
 
@@ -122,6 +125,9 @@ def test_damaged_text_gives_boards_or_errors():
         flags = {
             "size": rng.choice([None, None, (3, 3), (1, 5)]),
             "blank": rng.choice([None, None, None, "8", "#", ""]),
+            "wall": rng.choice([None, None, None, "x", "="]),
+            "goal": rng.choice([None, None, None, "snail", "1 2 3/? ? ?/? ? ?", "1 1/0 0"]),
+            "own_rules": rng.random() < 0.5,
         }
         results = list(read_boards([text], Settings(**flags)))
         assert results, text
@@ -129,5 +135,7 @@ def test_damaged_text_gives_boards_or_errors():
             if isinstance(result, InvalidParamsError):
                 assert result.message.isprintable(), text
             else:
-                assert Board.from_rows(result.board.to_rows()) == result.board, text
-                assert len(result.labels) == len(result.board.tiles), text
+                check = Board.of_any_tiles if result.context.goal_cells else Board.from_rows
+                assert check(result.board.to_rows()) == result.board, text
+                assert len(result.labels) > max(result.board.tiles), text
+                assert len(result.tile_spans()) == len(result.board.tiles), text

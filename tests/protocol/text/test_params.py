@@ -3,6 +3,7 @@
 import msgpack
 import pytest
 
+from taquin.client import Client
 from taquin.protocol import wire
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError
 from taquin.protocol.requests import read_params
@@ -60,3 +61,16 @@ def test_a_fault_has_its_cell_and_its_place_in_the_text(params):
 def test_bad_text_is_refused(params, error):
     with pytest.raises(error):
         read_params("solve", params)
+
+
+def test_the_daemon_and_the_solver_take_text(daemon, solver):
+    with Client(daemon.endpoint) as client:
+        for each in client, solver:
+            assert each.solve("123406758").moves == "DR"
+            assert each.hint(EIGHT, goal="1 2 3/4 5 6/7 0 8").move == "D"
+            assert each.verify("# taquin: metric=multi\n1 2 3/4 5 6/0 7 8", "RR").length == 1
+            with pytest.raises(InvalidBoardError) as raised:
+                each.solve("1 2\n0 2")
+            assert (raised.value.data["line"], raised.value.data["column"]) == (1, 2)
+        first, second = client.solve_many([SLASHES, "junk"])
+        assert (first.length, second.kind) == (2, "invalid_board")
