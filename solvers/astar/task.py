@@ -1,7 +1,5 @@
 """The tasks of A* and weighted A*. With the heuristic "pattern-db" they need `tables`."""
 
-from dataclasses import dataclass
-
 from taquin.protocol.metric import Metric
 from taquin.solvers.model.task import Task
 
@@ -10,7 +8,6 @@ DEFAULT_WEIGHTS = (5.0, 3.0, 2.0, 1.7, 1.5, 1.4, 1.35, 1.3, 1.25, 1.2, 1.15, 1.1
 DEFAULT_SLIDE_WEIGHTS = (40.0, 20.0, 12.0, 8.0, 6.0, 5.0, 4.5, 4.0, 3.5, 3.0, 2.5, 2.0, 1.0)
 
 
-@dataclass(frozen=True, kw_only=True)
 class AStar(Task):
     """Find a shortest solution, or prove that the best so far is one."""
 
@@ -20,7 +17,6 @@ class AStar(Task):
     heuristic: str
 
 
-@dataclass(frozen=True, kw_only=True)
 class Ladder(Task):
     """Weighted A* with each weight in turn. Its outcome is the weights that the time was too short for."""
 
@@ -36,7 +32,6 @@ class SlideAStar(AStar):
     heuristic_name = "slide-bound"  # `heuristic` only ranks, and only above W = 1
 
 
-@dataclass(frozen=True, kw_only=True)
 class SlideLadder(Ladder):
     module = "taquin.solvers.astar.slides"
 

@@ -1,6 +1,5 @@
 """The general engine's searches, as tasks."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from taquin.solvers.model.task import Task
@@ -9,7 +8,6 @@ MOST_CELLS = 256  # that are not walls: a cell's number is a byte
 KERNEL = "taquin.solvers.general.search"
 
 
-@dataclass(frozen=True, kw_only=True)
 class GeneralBeam(Task):
     """One beam, with the tables that it can afford. It may end without a solution."""
 
@@ -37,7 +35,6 @@ class Progress(NamedTuple):
 UNBEGUN = Progress()
 
 
-@dataclass(frozen=True, kw_only=True)
 class GeneralProof(Task):
     """Breadth-first IDA*, until the shortest length is proven or the time ends."""
 

@@ -1,7 +1,6 @@
 """The tasks of the searches that call their heuristic on each whole board. Each serves both metrics."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from taquin.solvers.model.task import Task
@@ -15,7 +14,6 @@ class OwnHeuristic(NamedTuple):
     images: tuple[int, ...]  # for each of the caller's cells, the canonical one
 
 
-@dataclass(frozen=True, kw_only=True)
 class Guided(Task):
     heuristic: str  # "misplaced", "zero", or the name of `own`
     own: OwnHeuristic | None = None

@@ -44,7 +44,6 @@ class Listing(NamedTuple):
         return key.translate(str.maketrans("0123", self.letters))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Deepen(Task):
     """Search a span for solutions of length `bound`. It must be proven that none is shorter.
 
@@ -64,7 +63,6 @@ class DeepenWithTables(Deepen):
     module = "taquin.solvers.idastar.batched"
 
 
-@dataclass(frozen=True, kw_only=True)
 class DeepenWithoutTables(Deepen):
     module = "taquin.solvers.idastar.plain"
 

@@ -1,14 +1,12 @@
 """Work that is no search, but could hold up the daemon's loop, as a task."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
 from typing import Any
 
 from taquin.solvers.model.task import Search, Task
 from taquin.solvers.runtime.loader import Loader
 
 
-@dataclass(frozen=True, kw_only=True)
 class FunctionTask(Task):
     """Calls a function. If that is a generator, each `yield` is a chance to pause."""
 

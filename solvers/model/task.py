@@ -9,7 +9,7 @@ import math
 import time
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar, cast, dataclass_transform
 
 from taquin.protocol.classes import ClassedBoard
 from taquin.solvers.model.problem import Problem
@@ -22,6 +22,7 @@ SLICE_SECONDS = 0.001
 NO_SOLUTION = 2**30  # the best length until there is one
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True)
 class Task:
     """One piece of a plan. Subclasses live in modules that import without Numba, since the daemon makes them."""
@@ -32,6 +33,10 @@ class Task:
     seconds: float = math.inf  # its share of running time, which it sizes itself to
     reserve: float = 0.0  # it ends so long before the deadline, for its solution to be replayed
     tables: "TableSet | None" = None
+
+    def __init_subclass__(cls) -> None:
+        if cls.__annotations__:  # making a dataclass takes a millisecond of each process's start
+            dataclass(frozen=True, kw_only=True)(cls)
 
     @property
     def heuristic_name(self) -> str | None:

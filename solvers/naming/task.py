@@ -1,12 +1,9 @@
 """A task of the plain puzzle, to be run on a board under other rules."""
 
-from dataclasses import dataclass
-
 from taquin.solvers.model.task import Task
 from taquin.solvers.naming.namings import Naming
 
 
-@dataclass(frozen=True, kw_only=True)
 class Named(Task):
     """For a board without walls. It passes on solutions and the outcome, but no bound: that is one naming's alone."""
 

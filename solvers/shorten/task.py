@@ -1,12 +1,9 @@
 """The task of shortening a solution."""
 
-from dataclasses import dataclass
-
 from taquin.protocol.metric import Metric
 from taquin.solvers.model.task import Task
 
 
-@dataclass(frozen=True, kw_only=True)
 class Shorten(Task):
     """Cut the loops out of a solution, then solve ever longer stretches of it again until the time is up."""
 

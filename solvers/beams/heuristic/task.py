@@ -1,12 +1,9 @@
 """The beam on an admissible heuristic, as a task. With the heuristic "pattern-db" it needs `tables`."""
 
-from dataclasses import dataclass
-
 from taquin.protocol.metric import Metric
 from taquin.solvers.model.task import Task
 
 
-@dataclass(frozen=True, kw_only=True)
 class HeuristicBeam(Task):
     """One beam over the whole board. It may end without a solution."""
 

@@ -1,7 +1,6 @@
 """The learned beam as a task, and which shapes have a network for it."""
 
 import os
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,7 +12,6 @@ WEIGHTS_VARIABLE = "TAQUIN_WEIGHTS_DIR"
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
 
 
-@dataclass(frozen=True, kw_only=True)
 class LearnedBeam(Task):
     """One beam over the whole board, for a shape that `has_network`."""
 

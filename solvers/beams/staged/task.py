@@ -1,7 +1,5 @@
 """The staged beam as a task."""
 
-from dataclasses import dataclass
-
 from taquin.protocol.metric import Metric
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.task import Task
@@ -14,7 +12,6 @@ _SECONDS_A_CELL = 6e-5
 _SECONDS_A_UNIT = 1.6e-6  # for each unit of a shuffled board's Manhattan distance, at the narrowest useful width
 
 
-@dataclass(frozen=True, kw_only=True)
 class StagedBeam(Task):
     """One beam that places a tile at a time, for a board of any shape."""
 
