@@ -15,7 +15,7 @@ from benchmarks.daemons import Daemon, python
 from taquin.client.stdio._framing import frame, read_messages
 
 _URI = "file:///boards.taquin"
-_BOARDS, _EDITS = 1000, 60
+_BOARDS, _EDITS, _RULE_EDITS = 1000, 40, 4
 _TYPING_SECONDS = 0.03
 
 
@@ -86,7 +86,7 @@ def _edits(side: int, row_end: str, board_end: str, bench: Bench) -> Figures:
     grids = (case.board.to_rows() for case in boards.cases)
     text = "".join(row_end.join(" ".join(map(str, row)) for row in grid) + board_end for grid in grids)
     lines = [number for number, line in enumerate(text.splitlines()) if line[:1] not in "0"]  # 770 would be a blank
-    times, hints = [], []
+    times, hints, rules = [], [], []
     with _editor(bench.warm(boards)) as editor:
         opening = editor.time_diagnostics("didOpen", 0, {"languageId": "taquin", "text": text})
         for line in rng.choices(lines, k=_EDITS // 2):
@@ -95,9 +95,14 @@ def _edits(side: int, row_end: str, board_end: str, bench: Bench) -> Figures:
                 change = {"range": _range(line, 0, line, replaced), "text": typed}
                 times.append(editor.time_diagnostics("didChange", faults, {}, contentChanges=[change]))
             hints.append(editor.time_hints())
+        for replaced_lines, typed in [(0, "# taquin: goal=blank-last\n"), (1, "")] * _RULE_EDITS:
+            change = {"range": _range(0, 0, replaced_lines, 0), "text": typed}
+            rules.append(editor.time_diagnostics("didChange", 0, {}, contentChanges=[change]))
+            editor.time_hints()
     what = f"{len(boards.cases):,} {side}x{side} boards, {'as grids' if row_end.isspace() else 'one a line'}"
     yield f"from opening to diagnostics, {what}", duration(opening)
     yield f"from an edit to its diagnostics, {what}", spread(times)
+    yield f"the same for a line of rules above them all, {what}", spread(rules)
     yield f"from an edit to all its hints, {what}", spread(hints)
 
 

@@ -31,6 +31,7 @@ _READING_SECONDS = 0.002  # between two looks at the input, which may have an ed
 _REFRESH_SECONDS = 0.25
 _HINT_SECONDS = 0.1  # how long a request for hints waits for them, if the editor can be told to ask again
 _ONLY_HINT_SECONDS = 1.0  # and if it cannot
+_PREPARING_SECONDS = 10.0  # and if it cannot, while a size is being prepared
 _MAX_ACTION_BOARDS = 20
 _ERROR = 1  # a message's type
 
@@ -127,12 +128,16 @@ class LanguageServer:
         focus = start.line if document.focus is None else document.focus
         awaited = _searches_of(sorted(entries, key=lambda entry: abs(entry.span.line - focus)))
         self._searches.want(awaited)
-        give_up = perf_counter() + (_HINT_SECONDS if self._can_refresh else _ONLY_HINT_SECONDS)
+        patience = _HINT_SECONDS if self._can_refresh else _ONLY_HINT_SECONDS
+        began = asked_at = perf_counter()
 
         def is_ready() -> bool:
+            nonlocal began
+            if self._searches.is_preparing and not self._can_refresh:
+                began = min(perf_counter(), asked_at + _PREPARING_SECONDS)
             while awaited and not self._is_awaited(awaited[-1], for_best=not self._can_refresh):
                 awaited.pop()
-            return not awaited or perf_counter() > give_up
+            return not awaited or perf_counter() > began + patience
 
         yield from self._wait(document, is_ready)
         hints = map(_features.inlay_hint, [document] * len(entries), entries, [*entries[1:], None])

@@ -12,10 +12,13 @@ from taquin.protocol import names
 from taquin.protocol.errors import DaemonError, NotFoundError, TaquinError
 from taquin.protocol.signatures import Map
 
-_BRIEF_SECONDS = 0.05
-_LONG_SECONDS = 2.0
+# A background request's time stands still while kernels load, so a first answer must not be one.
+_EFFORTS: dict[str, Map] = {
+    "brief": {"time_limit": 0.05},
+    "long": {"time_limit": 2.0, "stream": True, "priority": "background"},
+}
 _LONG_BOARDS = 32  # or a file of large boards would keep every core busy for an hour
-_AT_ONCE = {"brief": 4, "prepare": 1, "long": 2}
+_AT_ONCE = {"brief": 4, "prepare": 4, "long": 2}
 
 
 class Search:
@@ -37,14 +40,13 @@ class Search:
     def is_proven(self) -> bool:
         return self.best is not None and self.best["optimal"]
 
-    def next_call(self, priority: str) -> Call:
+    def next_call(self) -> Call:
         if self.rounds[0] == "prepare":
             rules = dict(self.params)
             board = rules.pop("board")
             return Call("prepare", {"rows": len(board), "cols": len(board[0]), "solver": "auto", **rules})
-        is_long = self.rounds[0] == "long"
-        effort = {"time_limit": _LONG_SECONDS if is_long else _BRIEF_SECONDS, "stream": is_long, "priority": priority}
-        return Call("solve", self.params | effort | {"known": self.best and self.best["moves"]}, is_patient=True)
+        known = {"known": self.best and self.best["moves"]}
+        return Call("solve", self.params | _EFFORTS[self.rounds[0]] | known, is_patient=True)
 
     def take_solution(self, solution: Map) -> None:
         bound = max(solution["lower_bound"], self.best["lower_bound"] if self.best else 0)
@@ -81,6 +83,10 @@ class Searches:
     def is_idle(self) -> bool:
         return not self._running
 
+    @property
+    def is_preparing(self) -> bool:
+        return any(search.rounds[0] == "prepare" for search in self._running)
+
     def is_pending(self, search: Search) -> bool:
         return search.call is not None or (bool(search.rounds) and search in self._waiting[search.rounds[0]])
 
@@ -93,11 +99,11 @@ class Searches:
         self._enqueue([*reversed(self._nearest), *reversed(searches)])
 
     def hurry(self, search: Search) -> None:
-        """The user waits for this board's first solution, so it is no background work."""
+        """The user waits for this board's first solution, so it does not wait its turn."""
         self.want([search])
-        if search.is_new and not (search.call and search.call.params["priority"] == "interactive"):
+        if search.is_new and not search.call:
             self._stop(search)
-            self._start(search, "interactive")
+            self._start(search)
 
     def keep_only(self, searches: Container[Search]) -> None:
         known = [*self._running, *self._nearest, *(search for queue in self._waiting.values() for search in queue)]
@@ -116,7 +122,7 @@ class Searches:
         for kind, queue in self._waiting.items():
             room = _AT_ONCE[kind] - sum(search.rounds[0] == kind for search in self._running)
             for _ in range(min(room, len(queue))):
-                self._start(queue.popitem()[0], "background")
+                self._start(queue.popitem()[0])
 
     def _take_updates(self, search: Search, call: Call) -> None:
         while call.updates:
@@ -140,8 +146,8 @@ class Searches:
                 queue.pop(search, None)
                 queue[search] = None
 
-    def _start(self, search: Search, priority: str) -> None:
-        search.call = search.next_call(priority)
+    def _start(self, search: Search) -> None:
+        search.call = search.next_call()
         self._running.append(search)
         self._session.submit(search.call)
 
