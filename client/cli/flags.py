@@ -123,22 +123,17 @@ def metric(args: argparse.Namespace) -> Metric:
     return Metric(args.metric or Metric.SINGLE)
 
 
-def rule_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
-    """From the flags of `add_rules`. None stands for absent."""
-    return dict(puzzle.rules)
-
-
-def sized_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
+def sized_params(puzzle: Puzzle) -> dict[str, Any]:
     """For `scramble` and `prepare`. Where the goal has open cells, only the board says which tiles there are."""
     board = puzzle.board.to_rows() if puzzle.goal.open_cells else None
-    return {"rows": puzzle.board.rows, "cols": puzzle.board.cols, "board": board, **rule_params(args, puzzle)}
+    return {"rows": puzzle.board.rows, "cols": puzzle.board.cols, "board": board, **puzzle.rules}
 
 
 def puzzle_params(args: argparse.Namespace, puzzle: Puzzle) -> dict[str, Any]:
     """What `solve` and `hint` have in common."""
     return {
         "board": puzzle.board.to_rows(),
-        **rule_params(args, puzzle),
+        **puzzle.rules,
         "notation": args.notation,
         "time_limit": args.time,
         "known": None if args.known is None else _known(args, puzzle),

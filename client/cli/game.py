@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from taquin.client import Client, Hint
-from taquin.client.cli import output
+from taquin.client.cli import flags, output
 from taquin.client.cli.inputs import Puzzle
 from taquin.protocol.board import Board
 from taquin.protocol.metric import Metric
@@ -20,15 +20,13 @@ class Move(NamedTuple):
 
 
 class Game:
-    def __init__(self, client: Client, puzzle: Puzzle, rules: dict[str, Any], distance: int | None) -> None:
-        """`rules` are params of the wire."""
+    def __init__(self, client: Client, puzzle: Puzzle, distance: int | None) -> None:
         self.puzzle = puzzle
         self.board = self._start = puzzle.board
         self.blank = self.board.blank  # of several, the one that the keys move
         self.moves: list[Move] = []
         self.seed: int | None = None
-        self._client, self._rules, self._distance = client, rules, distance
-        self._metric = Metric(rules.get("metric") or Metric.SINGLE)
+        self._client, self._distance = client, distance
         self._hint: Hint | None = None
         self._par: int | None = None
 
@@ -39,7 +37,7 @@ class Game:
     @property
     def hint(self) -> Hint:
         if self._hint is None:
-            self._hint = self._client.hint(self.board.to_rows(), notation="cells", **self._rules)
+            self._hint = self._client.hint(self.board.to_rows(), notation="cells", **self.puzzle.rules)
             whole = len(self.moves) + self._hint.remaining
             self._par = whole if self._par is None else min(self._par, whole)
         return self._hint
@@ -54,7 +52,7 @@ class Game:
         return len(self.moves) + self.hint.remaining if self._par is None else self._par
 
     def counted(self, moves: int) -> str:
-        return output.counted(moves, self._metric.unit)
+        return output.counted(moves, self.puzzle.metric.unit)
 
     def think_again(self) -> None:
         """The daemon goes on shortening an unproven line while the player thinks."""
@@ -62,10 +60,7 @@ class Game:
             self._hint = None
 
     def scramble(self, seed: int | None = None) -> None:
-        board, rules = self.puzzle.board, self._rules
-        if self.puzzle.goal.open_cells:
-            rules = rules | {"board": board.to_rows()}
-        scramble = self._client.scramble(board.rows, board.cols, seed=seed, distance=self._distance, **rules)
+        scramble = self._client.scramble(**flags.sized_params(self.puzzle), seed=seed, distance=self._distance)
         self.board, self.seed, self.moves = Board.of_any_tiles(scramble.board), scramble.seed, []
         self._start, self.blank, self._hint, self._par = self.board, self.board.blank, None, self._distance
 
@@ -73,7 +68,7 @@ class Game:
         """The wire's result. Its moves are letters in this notation, unless there are several blanks."""
         cells = [cell for move in self.moves for cell in (move.clicked, move.blank)]
         params = {"board": self._start.to_rows(), "moves": cells, "notation": "cells", "time_limit": _REVIEW_SECONDS}
-        review = self._client.request("review", params | self._rules)
+        review = self._client.request("review", params | self.puzzle.rules)
         if self.board.has_several_blanks:
             return review
 
@@ -95,7 +90,7 @@ class Game:
         move = Move(self.blank, self.blank + self._step(letter))
         if self._can_make(move) and self.direction(move) == letter:
             self._make(move)
-            last = self.moves[-1] if self.moves and self._metric is Metric.MULTI else None
+            last = self.moves[-1] if self.moves and self.puzzle.metric is Metric.MULTI else None
             if last and last.clicked == move.blank and self.direction(last) == letter:
                 move = Move(self.moves.pop().blank, move.clicked)
             self.moves.append(move)
@@ -108,7 +103,7 @@ class Game:
             step = self._step(self.direction(move))
             self._make(move)
             singles = [Move(blank, blank + step) for blank in range(*move, step)]
-            self.moves += [move] if self._metric is Metric.MULTI else singles
+            self.moves += [move] if self.puzzle.metric is Metric.MULTI else singles
 
     def select_next_blank(self) -> None:
         self.blank = (self._blanks() * 2)[1]

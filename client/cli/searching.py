@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from taquin.daemon.cluster.proofs import ProofStream
 
 _LONG_PROOF_SECONDS = 5
+_PREPARING = "Preparing for {}x{} boards, which is slow only the first time. Ctrl-C keeps the first answer."
 
 
 class Searcher:
@@ -48,7 +49,7 @@ class Searcher:
                 first = self._client.request("solve", at_once | constructive)
         except NotFoundError:  # with several blanks among walls, only a search may find a first answer
             self._prepared.add(puzzle.goal)
-            self._wait_until_prepared(puzzle, params)
+            try_to_prepare(self._client, puzzle, solver=params["solver"] or "auto", options=params["options"])
             return self._stream(puzzle, params, report, None)
         if first["stop"] in ("optimal", "target_length") and is_auto and not self._args.all:
             if self._args.stream:
@@ -69,26 +70,14 @@ class Searcher:
         read_solve(params)  # flags that do not go together are refused before the wait
         try:
             (report.print_improvement if self._args.stream else report.note_first_answer)(_as_improvement(first))
-            self._prepare(puzzle, params)
+            output.note(_PREPARING.format(puzzle.goal.rows, puzzle.goal.cols))
+            # A proof has no time limit, and takes up kernels and tables as they come.
+            if not (self._args.optimal or self._args.all):
+                try_to_prepare(self._client, puzzle, solver=params["solver"] or "auto", options=params["options"])
         except KeyboardInterrupt:
             self.was_interrupted = True
             return first | {"stop": "cancelled"}
         return self._stream(puzzle, params | {"known": first["moves"]}, report, first["length"])
-
-    def _prepare(self, puzzle: Puzzle, params: dict[str, Any]) -> None:
-        """Wait for what a good answer takes. The daemon builds the rest meanwhile, and afterwards."""
-        size = f"{puzzle.goal.rows}x{puzzle.goal.cols}"
-        output.note(f"Preparing for {size} boards, which is slow only the first time. Ctrl-C keeps the first answer.")
-        if self._args.optimal or self._args.all:
-            return  # a proof has no time limit, and takes up kernels and tables as they come
-        self._wait_until_prepared(puzzle, params)
-
-    def _wait_until_prepared(self, puzzle: Puzzle, params: dict[str, Any]) -> None:
-        try:
-            solver = {"solver": params["solver"] or "auto", "options": params["options"]}
-            prepare(self._client, self._args, puzzle, "standard", **solver)
-        except NotFoundError as error:
-            output.note(f"taquin: warning: {error.message}")
 
     def _stream(self, puzzle: Puzzle, params: dict[str, Any], report: SolveReport, shown: int | None) -> dict[str, Any]:
         def on_progress(progress: Progress) -> None:
@@ -137,11 +126,19 @@ def on_interrupt(cancel: Callable[[], None]) -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def prepare(client: Client, args: argparse.Namespace, puzzle: Puzzle, tier: str, **more: Any) -> dict[str, Any]:
+def prepare(client: Client, puzzle: Puzzle, tier: str, **more: Any) -> dict[str, Any]:
     """Wait, under a bar, for the kernels and tables of this goal."""
     with LiveLine(f"preparing {puzzle.goal.rows}x{puzzle.goal.cols}") as line:
-        params = {"tier": tier, **flags.sized_params(args, puzzle)}
+        params = {"tier": tier, **flags.sized_params(puzzle)}
         return client.request("prepare", params | more, line.show_progress)
+
+
+def try_to_prepare(client: Client, puzzle: Puzzle, **more: Any) -> None:
+    """Wait for what a good answer takes. The daemon builds the rest meanwhile, and afterwards."""
+    try:
+        prepare(client, puzzle, "standard", **more)
+    except NotFoundError as error:
+        output.note(f"taquin: warning: {error.message}")
 
 
 def _as_improvement(reply: dict[str, Any]) -> dict[str, Any]:

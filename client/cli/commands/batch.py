@@ -133,7 +133,7 @@ class _Run:
             _, puzzle = self._sent[-1]
             if is_needed and puzzle and (kind := _kind(puzzle)) not in ready:
                 ready.add(kind)
-                params = {"tier": args.tier, **flags.sized_params(args, puzzle)}
+                params = {"tier": args.tier, **flags.sized_params(puzzle)}
                 try:
                     client.request("prepare", params, self._line.show_progress)
                 except NotFoundError as error:

@@ -114,7 +114,7 @@ def _checked_params(
     """So that a fault in the last board or solver does not wait for all the runs before it."""
     if isinstance(puzzle, TaquinError):
         raise puzzle
-    params = {"board": puzzle.board.to_rows(), **flags.rule_params(args, puzzle), "time_limit": args.time}
+    params = {"board": puzzle.board.to_rows(), **puzzle.rules, "time_limit": args.time}
     for contender in contenders:
         read_solve(params | {"solver": contender.solver, "options": contender.options})
     return params

@@ -45,10 +45,9 @@ def run(args: argparse.Namespace) -> int:
         if args.source and not (size and min(size) >= 1 and max(size) <= limits.MAX_SIDE):
             puzzle = read_one_puzzle([args.source], args)
             puzzle.require_solvable()
-            game = Game(client, puzzle, flags.rule_params(args, puzzle), args.distance)
+            game = Game(client, puzzle, args.distance)
         else:
-            puzzle = read_sized_goal(args, size or args.size)
-            game = Game(client, puzzle, flags.rule_params(args, puzzle), args.distance)
+            game = Game(client, read_sized_goal(args, size or args.size), args.distance)
             game.scramble(args.seed)
         play(game, arrows_move=args.notation)
         _print_ending(game, args.notation)

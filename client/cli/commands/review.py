@@ -14,7 +14,7 @@ from taquin.client.cli import coaching, flags, output
 from taquin.client.cli.inputs import Puzzle, read_game, read_sized_goal, read_text
 from taquin.client.cli.live import LiveLine
 from taquin.client.cli.naming import read_moves, renamed_review, typed_notation
-from taquin.client.cli.searching import on_interrupt, prepare
+from taquin.client.cli.searching import on_interrupt, try_to_prepare
 from taquin.protocol import games
 from taquin.protocol.chart import draw_chart
 from taquin.protocol.errors import InvalidParamsError, NotFoundError
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
         elif other:
             puzzle, params, first = _first_look(client, args, written, text, other)
         if not first.get("warm") and args.time is None:
-            _prepare(client, args, puzzle)
+            try_to_prepare(client, puzzle)
         review = renamed_review(first if first.get("proven") else _review(client, params), puzzle)
     for warning in review.get("warnings", ()):
         output.note(f"taquin: warning: {warning}")
@@ -92,7 +92,7 @@ def _first_look(
     puzzle = puzzle or _work_back(args, text, notation)
     notation = typed_notation(text, notation, puzzle)
     params = {"board": puzzle.board, "moves": read_moves(text, notation, puzzle), "notation": notation}
-    params |= {"time_limit": args.time, **flags.rule_params(args, puzzle)}
+    params |= {"time_limit": args.time, **puzzle.rules}
     try:
         return puzzle, params, client.request("review", params | {"time_limit": 0})
     except NotFoundError:  # with several blanks among walls, only a search may find a first answer
@@ -108,13 +108,6 @@ def _work_back(args: argparse.Namespace, text: str, notation: str | None) -> Puz
     notation = typed_notation(text, notation, solved)
     moves = games.written_out(read_moves(text, notation, solved), notation)
     return replace(solved, board=games.start_of(solved.goal, moves, notation, solved.metric))
-
-
-def _prepare(client: Client, args: argparse.Namespace, puzzle: Puzzle) -> None:
-    try:
-        prepare(client, args, puzzle, "standard")
-    except NotFoundError as error:
-        output.note(f"taquin: warning: {error.message}")
 
 
 def _review(client: Client, params: dict[str, Any]) -> dict[str, Any]:

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     solved = read_one_puzzle([args.board], args) if args.board else read_sized_goal(args, args.size)
     walls = solved.goal.locked if args.wall else ()
     labels = [args.wall if tile in walls else label for tile, label in enumerate(solved.labels)]
-    params = flags.sized_params(args, solved) | {"time_limit": args.time}
+    params = flags.sized_params(solved) | {"time_limit": args.time}
     first_seed, line = random.randint(0, limits.MAX_SEED) if args.seed is None else args.seed, LiveLine("scrambling")
 
     def scramble(seed: int, distance: object) -> dict[str, Any]:

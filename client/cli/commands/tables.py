@@ -64,7 +64,7 @@ def _row(entry: Entry) -> list[object]:
 
 def _build(args: argparse.Namespace) -> None:
     with flags.connect(args) as client:
-        result = prepare(client, args, read_sized_goal(args, args.size), args.tier)
+        result = prepare(client, read_sized_goal(args, args.size), args.tier)
     if args.format == "json":
         output.print_json(result)
         return

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     if puzzle is None or text is None:
         raise InvalidParamsError('give a board and moves, as in: taquin verify "1 2 3/4 0 6/7 5 8" DR')
     notation = typed_notation(text, args.notation, puzzle)
-    params = {"board": puzzle.board, "moves": read_moves(text, notation, puzzle), **flags.rule_params(args, puzzle)}
+    params = {"board": puzzle.board, "moves": read_moves(text, notation, puzzle), **puzzle.rules}
     with flags.connect(args) as client:
         verdict = client.request("verify", params | {"notation": notation})
     verdict["message"] = in_own_names(verdict["message"], puzzle.labels)
