@@ -4,7 +4,6 @@ import argparse
 import re
 
 from taquin.protocol.limits import MAX_SIDE
-from taquin.protocol.metric import Metric
 
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
 
@@ -33,14 +32,14 @@ def size(text: str) -> int:
     return int(float(match[1]) * _UNITS[match[2]])
 
 
-def prepared_size(text: str) -> tuple[int, int, Metric]:
+def prepared_size(text: str) -> str:
     """A size as `status` lists it when it is ready."""
     match = re.fullmatch(r"([1-9]\d{0,2})x([1-9]\d{0,2})(-multi)?", text.lower())
     if not match or max(int(match[1]), int(match[2])) > MAX_SIDE:
         raise argparse.ArgumentTypeError(
             f"{text!r} is not a size up to {MAX_SIDE}x{MAX_SIDE}, such as 4x4 or 4x4-multi"
         )
-    return int(match[1]), int(match[2]), Metric.MULTI if match[3] else Metric.SINGLE
+    return match[0]
 
 
 def _count(text: str) -> int:

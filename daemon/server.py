@@ -21,6 +21,7 @@ from taquin.daemon.workers.spawn import GC_THRESHOLD
 from taquin.protocol import limits, locations
 from taquin.protocol.errors import InvalidRequestError
 from taquin.protocol.goal import standard_goal
+from taquin.protocol.metric import Metric
 from taquin.protocol.names import SOLVERS
 from taquin.protocol.requests import METHODS
 from taquin.protocol.system import allow_descriptors
@@ -66,8 +67,9 @@ class _Server:
         builders = BuilderPool(Path(locations.cache_dir()), spare, options.cache_cap or CACHE_CAP, cores)
         self._pool = Pool(workers, host.search_memory(budget, workers), builders)
         self._engine = self._pool.engine
-        for rows, cols, metric in options.prepare:  # never released, so that no other size displaces it
-            shape = Shape.of(standard_goal("blank-last", rows, cols), metric)
+        for size in options.prepare:  # never released, so that no other size displaces it
+            sides, _, metric = size.partition("-")
+            shape = Shape.of(standard_goal("blank-last", *map(int, sides.split("x"))), Metric(metric or Metric.SINGLE))
             self._engine.provisioner.want(everything_for(shape, "standard"))
         self._statistics = Statistics(self._pool, budget)
         self._router = Router(endpoint.socket, self._client_timeout)

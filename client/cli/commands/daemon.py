@@ -15,7 +15,6 @@ from taquin.daemon import options
 from taquin.protocol import port_file
 from taquin.protocol.errors import DaemonError, InvalidParamsError
 from taquin.protocol.locations import default_endpoint, log_file
-from taquin.protocol.metric import Metric
 
 EXAMPLES = """
 taquin daemon start --workers 4
@@ -72,20 +71,15 @@ def run(args: argparse.Namespace) -> int:
         sys.stdout.buffer.write(exposition(status).encode())  # its lines end in a bare line feed everywhere
     elif not args.ready:
         print(*_status_sections(status), sep="\n\n")
-    missing = [size for size in map(_size_name, args.ready) if size not in status.get("ready", ())]
+    missing = [size for size in args.ready if size not in status.get("ready", ())]
     if missing:
         output.note(f"taquin: not prepared for {', '.join(missing)}: see `taquin daemon run --prepare`")
     return output.NOT_FOUND if missing else output.SOLVED
 
 
-def _size_name(size: tuple[int, int, Metric]) -> str:
-    rows, cols, metric = size
-    return f"{rows}x{cols}" + f"-{metric}" * (metric is not Metric.SINGLE)
-
-
 def _daemon_flags(args: argparse.Namespace) -> list[str]:
     given = {name: value for name, value in vars(args).items() if value and name not in _OWN_NAMES}
-    sizes = [f"--prepare={_size_name(size)}" for size in given.pop("prepare", ())]
+    sizes = [f"--prepare={size}" for size in given.pop("prepare", ())]
     return sizes + [
         f"--{name.replace('_', '-')}={os.path.abspath(value) if name in _PATH_FLAGS else value}"
         for name, value in given.items()
