@@ -31,6 +31,10 @@ class _Deepening(Strategy):
         self.seconds = 0.0  # spent, or handed out
         self.out = 0
 
+    @cached_property
+    def proof(self) -> Proof | AllSolutions:
+        raise NotImplementedError
+
     def has_tables(self, resources: Resources) -> bool:
         return self.uses_tables and self.state.shape in resources.tables and self.kernels[0] in resources.kernels
 
@@ -47,23 +51,21 @@ class _Deepening(Strategy):
             self.out += 1
         return task
 
-    def finish(self, task: Task, ended: Ended) -> None:
+    def finish(self, task: Any, ended: Ended) -> None:
         self.seconds += ended.seconds - task.seconds
         self.out -= 1
         if ended.out_of_memory:
             self.ended = "memory_limit"
         else:
-            self._take(task, ended.outcome)
+            self.proof.finish(task, ended.outcome)
 
-    def lose(self, task: Task) -> None:
+    def lose(self, task: Any) -> None:
         self.seconds -= task.seconds
         self.out -= 1
+        self.proof.lose(task)
 
     def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
-        raise NotImplementedError
-
-    def _take(self, task: Any, outcome: Any) -> None:
-        raise NotImplementedError
+        return self.proof.next_task(self.state.best_length, seconds, tables)
 
 
 class Proving(_Deepening):
@@ -75,16 +77,12 @@ class Proving(_Deepening):
         """An estimate, in seconds of one worker."""
         return self.proof.work_left(self.state.best_length) if self.seconds else None
 
-    def lose(self, task: Any) -> None:
-        super().lose(task)
-        self.proof.lose(task)
-
     def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
         self.proof.raise_bound(self.state.lower_bound)
-        return self.proof.next_task(self.state.best_length, seconds, tables)
+        return super()._piece(seconds, tables)
 
-    def _take(self, task: Any, outcome: Any) -> None:
-        self.proof.finish(task, outcome)
+    def finish(self, task: Task, ended: Ended) -> None:
+        super().finish(task, ended)
         self.state.raise_bound(self.proof.lower_bound)
 
 
@@ -92,20 +90,13 @@ class Counting(_Deepening):
     """Begins once the shortest length is proven."""
 
     @cached_property
-    def found(self) -> AllSolutions:
+    def proof(self) -> AllSolutions:
         state, puzzle = self.state, self.state.puzzle
         alphabet = opposite("DLRU") if puzzle.notation == "tile" else "DLRU"
         keep = state.params.all_solutions or 0
         return AllSolutions(puzzle.problem, state.best_length, keep, puzzle.symmetry.moves(alphabet))
 
-    def lose(self, task: Any) -> None:
-        super().lose(task)
-        self.found.lose(task)
-
-    def _piece(self, seconds: float, tables: TableSet | None) -> Task | None:
-        return self.found.next_task(self.state.best_length, seconds, tables)
-
-    def _take(self, task: Any, outcome: Any) -> None:
-        self.found.finish(task, outcome)
-        if self.found.done:
+    def finish(self, task: Task, ended: Ended) -> None:
+        super().finish(task, ended)
+        if self.proof.done:
             self.ended = "optimal"

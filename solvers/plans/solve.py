@@ -83,7 +83,7 @@ class SolvePlan(Plan):
         best, counting = self.state.best, self._counting
         assert best is not None
         if counting is not None and counting.ended == "optimal":
-            back, found = self.puzzle.symmetry.moves_back, counting.found
+            back, found = self.puzzle.symmetry.moves_back, counting.proof
             return list(map(back, found.solutions)), found.count, list(map(back, found.first_moves))
         is_whole = self._is_trivial and self.state.is_optimal
         firsts = [self.puzzle.metric.first(best.moves)] * bool(best.moves)
