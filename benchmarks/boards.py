@@ -51,7 +51,7 @@ class Case:
 
     @property
     def manhattan(self) -> int:
-        homes, cols = self.goal.cells_by_tile(), self.board.cols
+        homes, cols = self.goal.homes, self.board.cols
         pairs = [(cell, homes[tile]) for cell, tile in enumerate(self.board.tiles) if tile]
         return sum(abs(cell // cols - home // cols) + abs(cell % cols - home % cols) for cell, home in pairs)
 

@@ -61,12 +61,6 @@ class Board:
     def to_rows(self) -> list[list[int]]:
         return [list(self.tiles[start : start + self.cols]) for start in range(0, len(self.tiles), self.cols)]
 
-    def cells_by_tile(self) -> list[int]:
-        cells = [0] * len(self.tiles)
-        for cell, tile in enumerate(self.tiles):
-            cells[tile] = cell
-        return cells
-
 
 def check_size(rows: int, cols: int, name: str = "board") -> None:
     if max(rows, cols) > MAX_SIDE:

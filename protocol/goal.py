@@ -73,7 +73,7 @@ class Goal(Board):
         if self.rows == 1 or self.cols == 1:
             return [*filter(None, board.tiles)] == [*filter(None, self.tiles)]
         # Each move swaps two cells and takes the blank one step, so the two parities change together.
-        homes = self._homes
+        homes = self.homes
         (row, col), (home_row, home_col) = divmod(board.blank, self.cols), divmod(homes[0], self.cols)
         return (_swaps_to_sort([homes[tile] for tile in board.tiles]) + row + col + home_row + home_col) % 2 == 0
 
@@ -96,7 +96,7 @@ class Goal(Board):
         return self.open_cells, self.alike, self.walls
 
     @cached_property
-    def _homes(self) -> dict[int, int]:
+    def homes(self) -> dict[int, int]:
         return {tile: cell for cell, tile in enumerate(self.tiles)}
 
     @cached_property

@@ -34,9 +34,10 @@ class Symmetry(NamedTuple):
         row, col = rows - 1 - row if self.flip_rows else row, cols - 1 - col if self.flip_cols else col
         return col * rows + row if self.transpose else row * cols + col
 
+    @lru_cache(maxsize=128)  # noqa: B019 (it keeps only small tuples alive)
     def cells(self, rows: int, cols: int) -> tuple[int, ...]:
         """Where each cell of a rows x cols board goes."""
-        return _images(self, rows, cols)
+        return tuple(self.cell(cell, rows, cols) for cell in range(rows * cols))
 
     def moves(self, moves: str) -> str:
         """The same moves, as made on the turned board."""
@@ -67,11 +68,6 @@ def _letters_back(symmetry: Symmetry) -> dict[int, int]:
     return str.maketrans(symmetry.moves("UDLR"), "UDLR")
 
 
-@lru_cache(maxsize=128)
-def _images(symmetry: Symmetry, rows: int, cols: int) -> tuple[int, ...]:
-    return tuple(symmetry.cell(cell, rows, cols) for cell in range(rows * cols))
-
-
 class Shape(NamedTuple):
     """A board's size, the blank's home cell and the metric: all that a table or a network is made for."""
 
@@ -98,9 +94,10 @@ class Shape(NamedTuple):
         return Shape(*symmetry.size(self.rows, self.cols), symmetry.cell(self.home, self.rows, self.cols), self.metric)
 
     @property
+    @lru_cache(maxsize=1024)  # noqa: B019
     def symmetries(self) -> tuple[Symmetry, ...]:
         """Those that keep the size and the blank's home, the identity first."""
-        return _symmetries(self)
+        return tuple(symmetry for symmetry in SYMMETRIES if self.turned(symmetry) == self)
 
     def distance(self, cell: int, other: int) -> int:
         return abs(cell // self.cols - other // self.cols) + abs(cell % self.cols - other % self.cols)
@@ -108,11 +105,6 @@ class Shape(NamedTuple):
     def __str__(self) -> str:
         home, metric = f"@{self.home}" * bool(self.home), f"-{self.metric}" * (self.metric is not Metric.SINGLE)
         return f"{self.rows}x{self.cols}{home}{metric}"
-
-
-@lru_cache(maxsize=1024)
-def _symmetries(shape: Shape) -> tuple[Symmetry, ...]:
-    return tuple(symmetry for symmetry in SYMMETRIES if shape.turned(symmetry) == shape)
 
 
 @lru_cache(maxsize=1024)

@@ -15,7 +15,7 @@ from taquin.solvers.model.problem import Problem
 
 def shortest(board, goal):
     """Plain IDA* on Manhattan distance, which shares nothing with the product's."""
-    cols, homes, tiles = board.cols, goal.cells_by_tile(), list(board.tiles)
+    cols, homes, tiles = board.cols, goal.homes, list(board.tiles)
 
     def apart(first, second):
         return abs(first // cols - second // cols) + abs(first % cols - second % cols)
