@@ -1,7 +1,7 @@
 """The blocking client."""
 
 from collections.abc import Iterable, Iterator
-from typing import Generic, Self, TypeVar
+from typing import Generic, TypeVar
 
 from taquin.client._address import Address, BaseClient
 from taquin.client._call import Call
@@ -9,12 +9,12 @@ from taquin.client._channel import Channel, ChannelPool
 from taquin.client._window import Window
 from taquin.protocol import signatures
 from taquin.protocol.errors import TaquinError
-from taquin.protocol.signatures import Batch, Outcome, Request, method_of
+from taquin.protocol.signatures import Batch, Closing, Outcome, Request, method_of
 
 T = TypeVar("T")
 
 
-class Stream(Generic[T]):
+class Stream(Closing, Generic[T]):
     """The solutions of one search, which starts when the first is asked for. The last is the reply."""
 
     def __init__(self, pool: ChannelPool, request: Request[T]) -> None:
@@ -61,12 +61,6 @@ class Stream(Generic[T]):
 
     __del__ = close
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
     def _start(self) -> Channel:
         channel = self._pool.take()
         with channel.lock:
@@ -81,7 +75,7 @@ class Stream(Generic[T]):
             channel.flush()
 
 
-class Client(BaseClient):
+class Client(BaseClient, Closing):
     """A connection to a daemon, safe across threads and after a fork."""
 
     def _set_up(self, address: Address) -> None:
@@ -90,12 +84,6 @@ class Client(BaseClient):
     def close(self) -> None:
         """Cancel this client's open requests, in every thread. The daemon goes on."""
         self._pool.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def _stream(self, request: Request[T]) -> Stream[T]:
         return Stream(self._pool, request)

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import AsyncIterable, Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, Self, TypeAlias, TypeVar
 
 import msgpack
 
@@ -63,6 +63,18 @@ class Batch(Generic[T]):
 
     def read(self, outcome: Outcome) -> T | TaquinError:
         return outcome if isinstance(outcome, TaquinError) else self._read(outcome)
+
+
+class Closing:
+    """`with` closes it."""
+
+    close: Callable[[], None]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
 
 def solve(

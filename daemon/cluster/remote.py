@@ -4,6 +4,7 @@ import math
 import pickle
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
@@ -112,7 +113,7 @@ class RemoteTask:
             return response
         if task.tables:  # this machine's may be stronger, and a span means the same under any
             task = replace(task, tables=loader.resources.tables.get(task.tables.shape, task.tables))
-        with Run(task, self.puzzle, loader, PROVISIONER.memory, self.best_length) as run:
+        with closing(Run(task, self.puzzle, loader, PROVISIONER.memory, self.best_length)) as run:
             while not run.is_over and caller.is_wanted():
                 response.results += run.advance()
         return response

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator, Iterator
+from contextlib import closing
 
 from taquin.solvers.methods.request import Request
 from taquin.solvers.model.events import Deadline
@@ -28,7 +29,7 @@ def drive(request: Request, loader: Loader, memory: int = MEMORY) -> Generator[N
 def run_task(task: Task, request: Request, loader: Loader, memory: int = MEMORY) -> Iterator[None]:
     """Yields about every slice, until the task ends or its plan does."""
     plan = request.plan
-    with Run(task, plan.puzzle, loader, memory, plan.best_length) as run:
+    with closing(Run(task, plan.puzzle, loader, memory, plan.best_length)) as run:
         while not run.is_over and request.plan is plan:
             run.deadline = request.deadline
             for event in run.advance():

@@ -4,7 +4,8 @@ import math
 import time
 import traceback
 from collections.abc import Generator
-from typing import Any, Self
+from contextlib import closing
+from typing import Any
 
 from taquin.protocol.errors import InternalError, TaquinError
 from taquin.solvers import system
@@ -35,12 +36,6 @@ class Run:
             self.context.classed = None if puzzle.goal.is_plain else puzzle.classed
         self._steps = self._checked_events(loader, memory)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
     def advance(self) -> list[TaskEvent]:
         """Run for about a slice. Whatever goes wrong is an event too."""
         self._resumed = self.clock()
@@ -60,7 +55,7 @@ class Run:
     def finish(self) -> list[TaskEvent]:
         """Run a short task to its end."""
         self.clock, events = time.perf_counter, []  # reading CPU time is a system call
-        with self:
+        with closing(self):
             while not self.is_over:
                 events += self.advance()
         return events

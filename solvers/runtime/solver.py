@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
 
 from taquin.protocol import names, signatures
 from taquin.protocol.errors import DaemonError
@@ -13,7 +13,7 @@ from taquin.protocol.locations import cache_dir
 from taquin.protocol.pausing import complete
 from taquin.protocol.requests import Params, SolveParams, read_params
 from taquin.protocol.results import Progress
-from taquin.protocol.signatures import Map, method_of
+from taquin.protocol.signatures import Closing, Map, method_of
 from taquin.solvers.methods.dispatch import start
 from taquin.solvers.methods.hint import Hinter
 from taquin.solvers.methods.request import Host, Reply, Request, to_map
@@ -31,7 +31,7 @@ T = TypeVar("T")
 _PROGRESS_SECONDS = 0.25
 
 
-class SolverStream(Generic[T]):
+class SolverStream(Closing, Generic[T]):
     """The solutions of one search, which runs only while the next is waited for. The last is the reply."""
 
     def __init__(self, solver: "Solver", call: signatures.Request[T]) -> None:
@@ -57,14 +57,8 @@ class SolverStream(Generic[T]):
         """End the search, and discard what has not been read."""
         self._solutions.close()
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-
-class Solver:
+class Solver(Closing):
     """`Client`'s methods with no daemon and no socket, on one core. It shares the daemon's cache.
 
     A call first compiles and builds whatever it lacks, and that does not count against its time limit.
@@ -74,12 +68,6 @@ class Solver:
         self._cache, self._loader, self._host = Path(cache_dir()), Loader(), Host()
         self._hinter = Hinter(submit=None)
         self._lock = threading.RLock()  # threads take turns, a slice each
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def close(self) -> None:
         """Let go of the tables. A later call maps them again."""
