@@ -12,7 +12,6 @@ from taquin.client.cli.naming import read_moves
 from taquin.client.cli.output import help_style
 from taquin.protocol import limits
 from taquin.protocol.errors import InvalidParamsError
-from taquin.protocol.metric import Metric
 from taquin.protocol.moves import ARRAY_NOTATIONS, NOTATIONS
 from taquin.protocol.names import HEURISTICS, METRICS, PRIORITIES, SOLVERS
 from taquin.protocol.rules import notation_for
@@ -117,10 +116,6 @@ def add_connection(
 
 def connect(args: argparse.Namespace) -> Client:
     return Client(args.endpoint, server_key=args.server_key, client_key=args.client_key, connect_timeout=1)
-
-
-def metric(args: argparse.Namespace) -> Metric:
-    return Metric(args.metric or Metric.SINGLE)
 
 
 def sized_params(puzzle: Puzzle) -> dict[str, Any]:

@@ -49,12 +49,12 @@ class Loader:
 
     def load_kernel(self, name: str, folders: Sequence[Path]) -> bool:
         """Load a module from the first folder that holds it compiled."""
-        from taquin.solvers.compiled import kernels  # slow to import, and a first answer does not need it
+        from taquin.solvers.compiled import cache, kernels  # slow to import, and a first answer does not need them
 
         for folder in folders:
             try:
                 self._modules[name] = kernels.load_compiled(name, folder)
-            except kernels.NotCompiledError:
+            except cache.NotCompiledError:
                 continue
             self.resources.kernels.add(name)
             return True

@@ -14,6 +14,7 @@ from taquin.client.cli.comparison import Contender, Trial, draw, summary_table
 from taquin.client.cli.inputs import Puzzle, read_puzzles, with_subjects
 from taquin.client.cli.live import LiveLine
 from taquin.protocol.errors import InvalidParamsError, NotFoundError, TaquinError
+from taquin.protocol.metric import Metric
 from taquin.protocol.names import OPTIONS_BY_SOLVER, SOLVE_SECONDS, SOLVERS
 from taquin.protocol.requests import read_solve
 from taquin.solvers import Solver
@@ -70,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
         if trials and args.format == "text":
             print(summary_table(trials))
         if trials and args.plot:
-            draw(trials, flags.metric(args).unit, args.plot)
+            draw(trials, Metric(args.metric or Metric.SINGLE).unit, args.plot)
     return output.SOLVED
 
 
