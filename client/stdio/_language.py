@@ -91,8 +91,9 @@ class LanguageServer:
     def search(self) -> None:
         """Keep the daemon at work, and tell the editor what has come of it."""
         searches, now = self._searches, perf_counter()
-        searches.start_more()
-        is_time = searches.is_idle or now - self._refreshed_at > _REFRESH_SECONDS
+        if not self.is_reading:  # diagnostics come first, and there may be no core to spare
+            searches.start_more()
+        is_time = (searches.is_idle and not self.is_reading) or now - self._refreshed_at > _REFRESH_SECONDS
         if searches.has_news and self._can_refresh and is_time:
             searches.has_news, self._refreshed_at = False, now
             self._write({"id": f"refresh-{next(self._refresh_ids)}", "method": "workspace/inlayHint/refresh"})

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from taquin.protocol.errors import InvalidBoardError, TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.text.brackets import OPENING, Brackets, record_items, title_in
-from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Heading, Item, Row, is_word, runs, split_row
+from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Cell, Heading, Item, Row, is_word, runs, split_row
 from taquin.protocol.text.columns import Table, ends_in_quotes
 from taquin.protocol.text.context import DIRECTIVE, GOAL_TITLE, NO_CONTEXT, SIZE, Context, goal_name
 from taquin.protocol.text.moves import MOVES_LABEL, is_moves
@@ -18,6 +18,7 @@ from taquin.protocol.text.source import UNREADABLE, Line, Piece, Span
 
 # No pattern of the reader repeats a group possessively, which early releases of Python 3.11 get wrong.
 _ONLY_NUMBERS = re.compile(r" *+[0-9]{1,9}+(?: ++[0-9]{1,9}+){0,10001} *+|[0-9]{1,9}+(?:, ?[0-9]{1,9}+){1,10001}")
+_SLASHED_ROWS = re.compile(r"[0-9]{1,4}+(?: [0-9]{1,4}+){1,99}(?:/[0-9]{1,4}+(?: [0-9]{1,4}+){1,99}){1,99}")
 _NUMBER = re.compile("[0-9]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 # A comment begins at # or //, but not in quotes or in "Case #1".
@@ -55,9 +56,12 @@ class Scanner:
         """The last is a heading with all that the text has said."""
         while numbered := self._next_line():
             number, raw = numbered
-            if not self._table and _ONLY_NUMBERS.fullmatch(raw):  # a million such lines should read quickly
+            # A million such lines should read quickly.
+            if not self._table and (_SLASHED_ROWS if "/" in raw else _ONLY_NUMBERS).fullmatch(raw):
                 source = Piece(Line(number, raw, raw), 0, raw)
-                yield self._placed(Row(source, [*map(int, raw.replace(",", " ").split())], partial(runs, source)))
+                cells: list[Cell] = [*map(int, raw.replace(",", " ").replace("/", " ").split())]
+                parts = tuple(row.count(" ") + 1 for row in raw.split("/")) if "/" in raw else ()
+                yield self._placed(Row(source, cells, partial(runs, source), parts))
                 continue
             try:
                 yield from map(self._placed, self._read_line(number, raw))
