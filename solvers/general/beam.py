@@ -9,7 +9,7 @@ from taquin.protocol.classes import BLANK
 from taquin.solvers.beams.pacing import Pacer
 from taquin.solvers.general.estimator import Heuristic, Wish, choose_tables
 from taquin.solvers.general.frontier import LINK_BYTES, BreadthFirst, reach_of
-from taquin.solvers.general.graph import CellGraph
+from taquin.solvers.general.graph import CellGraph, distances
 from taquin.solvers.general.levels import CHILDREN
 from taquin.solvers.general.task import GeneralBeam
 from taquin.solvers.model.task import Context, Found, OutOfMemoryError, Search
@@ -46,7 +46,35 @@ def _prepare(heuristic: Heuristic, context: Context, seconds: float) -> Search[N
     chosen = choose_tables(graph, Wish(reach, _FEWEST, _MOST, _MOST_CHOICES), seconds, context.memory // 2)
     yield from heuristic.build(chosen, seconds)
     estimator = heuristic.estimator
-    estimator.worth[:] = _SCALE * np.arange(256) ** _POWER
+    weights = _weights(graph)
+    means = [sum(weights[target.cell] for target in group) / len(group) for part in heuristic.partitions for group, _ in part]
+    estimator.worth[:] = _SCALE * np.outer(means, np.arange(256) ** _POWER)
+
+
+_RING, _FAR, _RINGP = 0.0, 0.0, 1.0
+
+
+def _weights(graph: CellGraph) -> list[float]:
+    far = distances(graph.neighbours, graph.homes(BLANK))
+    top = max(far.values()) or 1
+    return [(1 + _RING * ((_girth(graph, cell) - 4) / 4) ** _RINGP) * (1 + _FAR * far.get(cell, 0) / top) for cell in range(len(graph))]
+
+
+def _girth(graph: CellGraph, cell: int) -> int:
+    """The length of the shortest ring through the cell, or that of a square if there is none."""
+    reached = {other: (other, 1) for other in graph.neighbours[cell] if other != cell}
+    queue = list(reached)
+    for here in queue:
+        branch, far = reached[here]
+        for other in graph.neighbours[here]:
+            if other == cell:
+                continue
+            if other not in reached:
+                reached[other] = branch, far + 1
+                queue.append(other)
+            elif reached[other][0] != branch:
+                return far + reached[other][1] + 1
+    return 4
 
 
 def _search(task: GeneralBeam, heuristic: Heuristic, context: Context) -> Search[list[tuple[int, int]] | None]:
