@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 
 from taquin.protocol.classes import ANYTHING, BLANK
 from taquin.solvers.general import tables
-from taquin.solvers.general.graph import FAR, CellGraph, distances
-from taquin.solvers.general.groups import Group, partitions
+from taquin.solvers.general.graph import FAR, CellGraph
+from taquin.solvers.general.groups import Group, Partitioner
 from taquin.solvers.general.tables import BYTES_TO_BUILD, MOST_ENTRIES, MOST_TOKENS, TableSpec
 from taquin.solvers.model.task import Pace, Search
 
 Partition: TypeAlias = list[tuple[Group, TableSpec]]
 
-_SECONDS_AN_ENTRY = {"additive": 4e-9, "every move": 9e-9, "no blank": 25e-9}
+_SECONDS_AN_ENTRY = {"additive": 5e-9, "every move": 12e-9, "no blank": 25e-9}
 _SECONDS_A_TABLE = 6e-5
 
 GROUP = np.dtype(
@@ -59,7 +59,7 @@ class Wish(NamedTuple):
     most_choices: int
 
 
-def choose_tables(graph: CellGraph, wish: Wish, seconds: float, memory: int) -> list[Partition]:
+def choose_tables(graph: CellGraph, wish: Wish, seconds: float, memory: int, seed: int = 0) -> list[Partition]:
     """The largest groups, and then the most partitions, that can be built in the time. Kept tables take none."""
     chosen: list[Partition] = []
     for size in range(min(MOST_TOKENS, len(graph.targets)), 0, -1):
@@ -70,8 +70,9 @@ def choose_tables(graph: CellGraph, wish: Wish, seconds: float, memory: int) -> 
         chosen, known = [], set[TableSpec]()
         time_left, room = seconds, memory - BYTES_TO_BUILD * sample.entries
         is_exact = size == len(graph.targets)
-        for groups in islice(partitions(graph, size, wish.most_choices, is_padded=bool(wish.reach)), wish.most):
-            partition = [(group, _spec(graph, group, wish.reach)) for group in groups]
+        partitioner = Partitioner(graph, size, wish.most_choices, seed, is_additive=not wish.reach)
+        for _ in range(wish.most):
+            partition = [(group, _spec(graph, group, wish.reach)) for group in partitioner.next()]
             new = {spec for _, spec in partition} - known
             time_left -= sum(_seconds_for(spec) for spec in new if not tables.is_kept(spec))
             room -= sum(spec.entries for spec in new)
@@ -158,14 +159,14 @@ class Heuristic:
             values.append(min(self.tables[spec][cells[first:end, :pieces] @ strides[-pieces:]].tolist()))
         return values
 
-    @cached_property
-    def distance(self) -> int:
-        """That of the tiles that look alike, at the start."""
+    @property
+    def pull(self) -> int:
+        """The tiles' part of the start's score."""
         return int(self.estimator.pull[self.graph.tiles, np.arange(len(self.graph))].sum())
 
     def lower_bound(self, reach: int) -> int:
         """For the start, in moves that push up to so many tiles."""
-        values, bounds = iter(self.values), [math.ceil(self.distance / reach)]
+        values, bounds = iter(self.values), [math.ceil(self.pull / reach)]
         for partition in self.partitions:
             own = list(islice(values, len(partition)))
             bounds.append(max(own) if partition[0][1].reach else math.ceil(sum(own) / reach))
@@ -176,8 +177,7 @@ def _distances_from_home(graph: CellGraph) -> NDArray[np.int32]:
     pull = np.zeros((graph.classes, len(graph)), np.int32)
     for tile, count in graph.counts.items():
         if tile != BLANK and count > 1 and ANYTHING not in graph.wanted:
-            found = distances(graph.neighbours, graph.homes(tile))
-            pull[tile] = [found.get(cell, FAR) for cell in range(len(graph))]
+            pull[tile] = graph.distances[graph.homes(tile)].min(axis=0, initial=FAR)
     return pull
 
 

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from taquin.protocol.classes import ANYTHING, BLANK, WALL, ClassedBoard
 from taquin.protocol.moves import moves_from_clicks
 
@@ -27,7 +30,7 @@ class CellGraph:
         self.board = board
         around = _neighbours(board)
         blanks = [cell for cell, tile in enumerate(board.tiles) if tile == BLANK]
-        self.origins = sorted(distances(around, blanks))  # each cell's number on the board
+        self.origins = sorted(_reached(around, blanks))  # each cell's number on the board
         numbers = {origin: cell for cell, origin in enumerate(self.origins)}
         self.neighbours: Neighbours = tuple(tuple(map(numbers.__getitem__, around[cell])) for cell in self.origins)
         self.tiles = [board.tiles[origin] for origin in self.origins]
@@ -61,6 +64,14 @@ class CellGraph:
         return [cell for cell, origin in enumerate(self.origins) if self.board.accepts(origin, tile)]
 
     @cached_property
+    def distances(self) -> NDArray[np.int32]:
+        """Between every two cells, up to FAR."""
+        neighbours, found = np.array(self.neighbours), np.where(np.eye(len(self)), 0, FAR).astype(np.int16)
+        while ((nearer := np.minimum(found, found[neighbours].min(axis=1) + 1)) < found).any():
+            found = nearer
+        return found.astype(np.int32)
+
+    @cached_property
     def blank_homes(self) -> tuple[int, ...]:
         """For the tables, which follow a blank only if it is the only one."""
         return tuple(self.homes(BLANK)) if self.counts[BLANK] == 1 else ()
@@ -85,15 +96,11 @@ class CellGraph:
         return wanted > BLANK and wanted != self.board.like_blank
 
 
-def distances(neighbours: Sequence[Sequence[int]], sources: Iterable[int]) -> dict[int, int]:
-    """From the nearest source, for the cells that one can reach."""
-    found = dict.fromkeys(sources, 0)
-    queue = list(found)
+def _reached(neighbours: Sequence[Sequence[int]], sources: list[int]) -> set[int]:
+    found, queue = set(sources), list(sources)
     for cell in queue:
-        for other in neighbours[cell]:
-            if other not in found:
-                found[other] = found[cell] + 1
-                queue.append(other)
+        queue += (new := set(neighbours[cell]) - found)
+        found |= new
     return found
 
 

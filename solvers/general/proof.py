@@ -21,8 +21,6 @@ from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfM
 
 _GROWTH = 6  # of the nodes from one iteration to the next, if the bounds can be chosen so
 _LAST_GROWTH = 30  # and to one that would end the proof
-_FEW_NODES = 300  # an iteration with fewer takes no time, and says little of the next
-_STALLED = 1.2  # with less growth, and no solution, the boards are likely to run out
 _UNBOUNDED = NO_SOLUTION // 2
 _LEAST_TABLE_SECONDS = 0.001
 _TABLE_SHARE = 1.0  # of the next iteration's time
@@ -36,7 +34,7 @@ _MOST_NODES = 2**29  # in a level
 def run_proof(task: GeneralProof, graph: CellGraph, context: Context) -> Search[Progress]:
     progress, metric = task.progress, context.problem.shape.metric
     step = metric.step if graph.board.parity is not None else 1
-    heuristic, chosen, earlier, jump = Heuristic(graph), None, progress, step
+    heuristic, chosen, earlier, jump = Heuristic(graph), None, Progress(), step
     while (least := graph.board.round_up(progress.bound + 1, metric)) < context.best_length:
         # 1. Get tables that are worth as much time as the iteration.
         last = context.best_length - step
@@ -52,9 +50,7 @@ def run_proof(task: GeneralProof, graph: CellGraph, context: Context) -> Search[
                 progress = progress._replace(bound=known - step, nodes=0)
                 yield Bound(known)
                 continue
-        if context.best_length == NO_SOLUTION and _FEW_NODES < progress.nodes < _STALLED * earlier.nodes:
-            bound = _UNBOUNDED
-        if context.best_length == NO_SOLUTION and jump > 4 * len(graph):
+        if context.best_length == NO_SOLUTION and progress.nodes == earlier.nodes > 0:
             bound = _UNBOUNDED
         # 2. Search.
         began, before = time.perf_counter(), context.expanded
@@ -100,7 +96,7 @@ def _choose(graph: CellGraph, context: Context, seconds: float) -> list[Partitio
 def _start(heuristic: Heuristic, context: Context) -> BreadthFirst:
     additive, values = heuristic.estimator.additive, heuristic.values
     witnesses = [0] * (len(values) - additive)
-    return BreadthFirst(heuristic, context, values[:additive] + witnesses, heuristic.distance, key=0)
+    return BreadthFirst(heuristic, context, values[:additive] + witnesses, heuristic.pull, key=0)
 
 
 def _iterate(search: BreadthFirst, context: Context, bound: int, step: int, memory: int) -> Search[int | None]:

@@ -13,6 +13,7 @@ class GeneralBeam(Task):
 
     module = KERNEL
     solver = "beam"
+    heuristic = "pattern-db"
 
     width: int | None = None  # without one, the beam is as wide as the time and the memory allow
     variant: int = 0  # odd ones go from the goal to the board, if there is one goal
@@ -40,6 +41,7 @@ class GeneralProof(Task):
 
     module = KERNEL
     solver = "idastar"
+    heuristic = "pattern-db"
 
     progress: Progress = UNBEGUN
 
