@@ -7,7 +7,7 @@ a group's value is the least of its table over every choice of tiles for its tok
 
 import math
 import time
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain, islice, product
 from typing import Any, NamedTuple, TypeAlias
 
@@ -118,7 +118,7 @@ class Heuristic:
         """`worth` is left at 0, and `pull` is the distance from the nearest home, for the tiles that look alike."""
         graph, tracked = self.graph, {BLANK, *(target.tile for target in self.graph.targets)}
         first_piece = [0, *accumulate(graph.counts[tile] * (tile in tracked) for tile in range(graph.classes))]
-        groups, choices = list[tuple[int, ...]](), list[tuple[int, ...]]()
+        groups, choices, end = list[tuple[int, ...]](), [_choices(())[:0]], 0
         roles: list[list[int]] = [[] for _ in range(graph.classes)]
         for partition in self.partitions:
             for group, spec in partition:
@@ -126,15 +126,13 @@ class Heuristic:
                 for tile in {BLANK} if spec.reach else set(classes):
                     roles[tile].append(len(groups))
                 classes += [BLANK] * bool(spec.blank_homes)
-                ways = product(*(range(first_piece[tile], first_piece[tile + 1]) for tile in classes))
-                first, padding = len(choices), (0,) * (MOST_TOKENS + 1 - len(classes))
-                choices += [way + padding for way in ways if len(set(way)) == len(way)]
-                is_last = group is partition[-1][0]
-                groups.append((self.tables[spec].ctypes.data, len(classes), first, len(choices), is_last))
+                choices.append(_choices(tuple(range(first_piece[tile], first_piece[tile + 1]) for tile in classes)))
+                first, end = end, end + len(choices[-1])
+                groups.append((self.tables[spec].ctypes.data, len(classes), first, end, group is partition[-1][0]))
         return Estimator(
             np.array(groups, GROUP),
             sum(not spec.reach for _, spec in chain(*self.partitions)),
-            np.array(choices, np.uint8).reshape(-1, MOST_TOKENS + 1),
+            np.concatenate(choices),
             np.array(first_piece, np.int32),
             np.array([0, *accumulate(map(len, roles))], np.int32),
             np.array([*chain(*roles)], np.int32),
@@ -156,7 +154,8 @@ class Heuristic:
         for (_, spec), (_, pieces, first, end, _) in zip(
             chain(*self.partitions), self.estimator.groups.tolist(), strict=True
         ):
-            values.append(min(self.tables[spec][cells[first:end, :pieces] @ strides[-pieces:]].tolist()))
+            entries = self.tables[spec][cells[first:end, :pieces] @ strides[-pieces:]]
+            values.append(min(entries.tolist()))
         return values
 
     @property
@@ -171,6 +170,13 @@ class Heuristic:
             own = list(islice(values, len(partition)))
             bounds.append(max(own) if partition[0][1].reach else math.ceil(sum(own) / reach))
         return max(bounds)
+
+
+@lru_cache(maxsize=1024)
+def _choices(pieces: tuple[range, ...]) -> NDArray[np.uint8]:
+    """Every way to take a different piece from each range."""
+    padding = (0,) * (MOST_TOKENS + 1 - len(pieces))
+    return np.array([way + padding for way in product(*pieces) if len(set(way)) == len(way)], np.uint8)
 
 
 def _distances_from_home(graph: CellGraph) -> NDArray[np.int32]:

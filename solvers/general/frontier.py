@@ -38,7 +38,7 @@ class BreadthFirst:
         graph, metric = heuristic.graph, context.problem.shape.metric
         self._heuristic, self._context = heuristic, context
         self._rules = Rules(np.array(graph.neighbours, np.uint8), _accepts(graph), reach_of(graph, metric))
-        self._statuses = np.array([(0, 0, 0, NO_LIMIT, -1, 0, 0)], STATUS)
+        self._statuses = np.array([(0, 0, 0, NO_LIMIT, 0, -1, 0, 0)], STATUS)
         self.status = self._statuses[0]
         per_blank = 4 if metric is Metric.SINGLE else graph.board.rows + graph.board.cols - 2
         self.most_children = min(graph.counts[BLANK] * per_blank, 4 * len(graph))  # of one board

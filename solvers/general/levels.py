@@ -34,6 +34,7 @@ STATUS = np.dtype(
         ("children", np.int64),
         ("room", np.int64),  # it stops once there are more children
         ("moves_left", np.int64),  # that a child of a proof may take, or NO_LIMIT in a beam
+        ("killer", np.int64),  # the group that last ruled out a child, and is asked first
         ("goal", np.int64),  # the child that is one, or -1
         ("expanded", np.int64),
         ("generated", np.int64),
@@ -103,22 +104,24 @@ def _slide(estimator: Estimator, row: Row, cells: int, piece: int, source: int) 
 
 
 @step
-def _is_in_time(rules: Rules, estimator: Estimator, row: Row, distance: int, moves_left: int) -> bool:
-    """Whether no bound rules out a solution in so many moves. `distance` is that of the tiles that look alike."""
-    cells, total, steps_left = len(rules.neighbours), 0, moves_left * rules.reach
+def _is_in_time(rules: Rules, estimator: Estimator, status: Any, row: Row, distance: int) -> bool:
+    """Whether no bound rules out a solution in the moves that are left. `distance` is the look-alike tiles'."""
+    cells, total, steps_left = len(rules.neighbours), 0, status.moves_left * rules.reach
     values = row[cells + estimator.first_piece[-1] :]
     for number in range(estimator.additive):
         total += values[number]
         if total > steps_left or values[number] == UNREACHABLE:
             return False
         total *= 1 - estimator.groups[number].ends_sum
-    most = min(moves_left, UNREACHABLE - 1)
-    for number in range(estimator.additive, len(estimator.groups)):
+    most, count = min(status.moves_left, UNREACHABLE - 1), len(estimator.groups) - estimator.additive
+    for turn in range(status.killer, status.killer + count):
+        number = np.uint64(estimator.additive + (turn if turn < count else turn - count))
         group = estimator.groups[number]
         choice = group.first + values[number]
         while _entry(estimator, group, choice, row[cells:], cells) > most:
             choice += 1
             if choice == group.end:
+                status.killer = numba.int64(number) - estimator.additive
                 return False
         values[number] = choice - group.first
     return distance <= steps_left
@@ -182,7 +185,7 @@ def _add_child(rules: Rules, estimator: Estimator, frontier: Frontier, piece: in
         score += _refresh_roles(estimator, BLANK, row, cells)
     else:
         slot = _free_slot(frontier, row, cells, key)
-        if slot < 0 or not _is_in_time(rules, estimator, row, score, status.moves_left):
+        if slot < 0 or not _is_in_time(rules, estimator, status, row, score):
             return
         frontier.seen[slot] = _seen_entry(key, CHILDREN, status.children)
     # 4. Keep it.

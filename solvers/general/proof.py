@@ -21,9 +21,11 @@ from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfM
 
 _GROWTH = 6  # of the nodes from one iteration to the next, if the bounds can be chosen so
 _LAST_GROWTH = 30  # and to one that would end the proof
-_UNBOUNDED = NO_SOLUTION // 2
+_LEAST_GROWTH = 1.1
+_UNBOUNDED = NO_SOLUTION // 2  # once a higher bound has let in no more boards: they may all have been seen
 _LEAST_TABLE_SECONDS = 0.001
-_TABLE_SHARE = 1.0  # of the next iteration's time
+_TABLE_GROWTH = 3  # of the time for tables, before they are chosen anew
+_OVERRUN = 2  # an iteration that is forecast to take so many times the time that is left is not begun
 _PARTIAL = 0.75  # with targets for a smaller share of the tiles, some tables count every move
 _ADDITIVE = Wish(0, 1, 2, 32)
 _EVERY_MOVE = Wish(1, 2, 8, 256)
@@ -32,57 +34,81 @@ _MOST_NODES = 2**29  # in a level
 
 
 def run_proof(task: GeneralProof, graph: CellGraph, context: Context) -> Search[Progress]:
-    progress, metric = task.progress, context.problem.shape.metric
-    step = metric.step if graph.board.parity is not None else 1
-    heuristic, chosen, earlier, jump = Heuristic(graph), None, Progress(), step
-    while (least := graph.board.round_up(progress.bound + 1, metric)) < context.best_length:
-        # 1. Get tables that are worth as much time as the iteration.
-        last = context.best_length - step
-        bound = _next_bound(progress, least, last, step, jump)
-        if progress.bound > task.progress.bound and progress.seconds_for(least) > 2 * context.seconds_left():
-            break
-        seconds = min(_TABLE_SHARE * progress.seconds_for(bound), context.seconds_left() / 2)
-        better = _choose(graph, context, max(seconds, _LEAST_TABLE_SECONDS))
-        if is_new := better != chosen:
-            heuristic, chosen = Heuristic(graph), better
-            yield from heuristic.build(chosen)
-            if (known := graph.board.round_up(heuristic.lower_bound(reach_of(graph, metric)), metric)) > least:
-                progress = progress._replace(bound=known - step, nodes=0)
-                yield Bound(known)
-                continue
-        if context.best_length == NO_SOLUTION and progress.nodes == earlier.nodes > 0:
-            bound = _UNBOUNDED
-        # 2. Search.
-        began, before = time.perf_counter(), context.expanded
-        search = _start(heuristic, context)
-        reached = yield from _iterate(search, context, bound, step, context.memory - heuristic.size)
+    return _Deepening(graph, context, task.progress).run()
+
+
+class _Deepening:
+    def __init__(self, graph: CellGraph, context: Context, progress: Progress) -> None:
+        self._graph, self._context, self._progress = graph, context, progress
+        self._metric = context.problem.shape.metric
+        self._step = self._metric.step if graph.board.parity is not None else 1
+        self._heuristic, self._table_seconds = Heuristic(graph), 0.0
+        self._rise = self._step  # of the bound, the last time
+        self._comparable_nodes = 0  # of the last iteration, if it had the same tables
+        self._is_stalled = False
+
+    def run(self) -> Search[Progress]:
+        context, is_first = self._context, True
+        while self._least < context.best_length and not self._progress.is_unsolvable:
+            if not is_first and self._progress.seconds_for(self._least) > _OVERRUN * context.seconds_left():
+                break
+            yield from self._improve_tables()
+            if self._least < context.best_length and not (yield from self._iterate(self._next_bound())):
+                break
+            is_first = False
+        return self._progress
+
+    @property
+    def _least(self) -> int:
+        """The least length that a solution may still have."""
+        return self._graph.board.round_up(self._progress.bound + 1, self._metric)
+
+    def _next_bound(self) -> int:
+        progress, best, step = self._progress, self._context.best_length, self._step
+        if self._is_stalled and best == NO_SOLUTION:
+            return _UNBOUNDED
+        moves = 1 / math.log(progress.growth)
+        if best - step - progress.bound <= min(moves * math.log(_LAST_GROWTH), 4 * self._rise):
+            return best - step
+        rise = min(int(moves * math.log(_GROWTH)), 2 * self._rise)
+        return min(max(progress.bound + rise // step * step, self._least), best - step)
+
+    def _improve_tables(self) -> Search[None]:
+        """Get tables that are worth as much time as the next iteration."""
+        seconds = min(self._progress.seconds_for(self._next_bound()), self._context.seconds_left() / 2)
+        if self._table_seconds and seconds < _TABLE_GROWTH * self._table_seconds:
+            return
+        self._table_seconds = max(seconds, _LEAST_TABLE_SECONDS)
+        if (chosen := _choose(self._graph, self._context, self._table_seconds)) != self._heuristic.partitions:
+            self._heuristic, self._comparable_nodes = Heuristic(self._graph), 0
+            yield from self._heuristic.build(chosen)
+        bound = self._graph.board.round_up(self._heuristic.lower_bound(reach_of(self._graph, self._metric)), self._metric)
+        if bound > self._least:
+            self._progress = self._progress._replace(bound=bound - self._step)
+            yield Bound(bound)
+
+    def _iterate(self, bound: int) -> Search[bool]:
+        """Returns whether the proof can go on."""
+        context, heuristic = self._context, self._heuristic
+        began, before, search = time.perf_counter(), context.expanded, _start(heuristic, context)
+        reached = yield from _search_within(search, context, bound, self._step, context.memory - heuristic.size)
         context.collect_counts(search.status)
         if search.status["goal"] >= 0:
             yield Bound(search.depth)
-            yield Found(graph.moves(search.clicks()))
-            return progress._replace(bound=search.depth - 1)
-        if reached is None:
-            break
-        if reached == _UNBOUNDED:
-            return progress._replace(is_unsolvable=True)
-        # 3. Note how the work grows.
-        nodes, growth, jump = context.expanded - before, progress.growth, max(reached - progress.bound, step)
-        if progress.nodes and not is_new:
-            growth = max(nodes / progress.nodes, 1.1) ** (1 / jump)
-        earlier, progress = progress, Progress(reached, nodes, time.perf_counter() - began, growth)
-        yield Bound(reached + 1)
-    return progress
+            yield Found(self._graph.moves(search.clicks()))
+        elif reached == _UNBOUNDED:
+            self._progress = self._progress._replace(is_unsolvable=True)
+        elif reached is not None:
+            self._note(reached, context.expanded - before, time.perf_counter() - began)
+            yield Bound(reached + 1)
+        return reached is not None
 
-
-def _next_bound(progress: Progress, least: int, last: int, step: int, jump: int) -> int:
-    """`least` and `last` are the bounds that are of any use, and `jump` is the last rise."""
-    if not progress.nodes:
-        return least
-    moves = 1 / math.log(progress.growth)
-    if last - progress.bound <= min(moves * math.log(_LAST_GROWTH), 4 * jump):
-        return last
-    rise = min(int(moves * math.log(_GROWTH)), 2 * jump)
-    return min(max(progress.bound + rise // step * step, least), last)
+    def _note(self, bound: int, nodes: int, seconds: float) -> None:
+        growth, self._rise = self._progress.growth, max(bound - self._progress.bound, self._step)
+        if self._comparable_nodes:
+            growth = max(nodes / self._comparable_nodes, _LEAST_GROWTH) ** (1 / self._rise)
+        self._is_stalled, self._comparable_nodes = nodes == self._comparable_nodes, nodes
+        self._progress = Progress(bound, seconds, growth)
 
 
 def _choose(graph: CellGraph, context: Context, seconds: float) -> list[Partition]:
@@ -99,7 +125,7 @@ def _start(heuristic: Heuristic, context: Context) -> BreadthFirst:
     return BreadthFirst(heuristic, context, values[:additive] + witnesses, heuristic.pull, key=0)
 
 
-def _iterate(search: BreadthFirst, context: Context, bound: int, step: int, memory: int) -> Search[int | None]:
+def _search_within(search: BreadthFirst, context: Context, bound: int, step: int, memory: int) -> Search[int | None]:
     """Returns a length that no solution has or is under, unless a goal is found or the time ends."""
     status, earlier, parents = search.status, 0, 1
     while parents and search.depth < bound:

@@ -23,9 +23,8 @@ class Progress(NamedTuple):
     """How far a proof has come. It is a `GeneralProof`'s outcome, and the next one's start."""
 
     bound: int = -1  # no solution has this length or less
-    nodes: int = 0  # that it took to show that
-    seconds: float = 0.0  # and the time
-    growth: float = 2.0  # of both, for each further move
+    seconds: float = 0.0  # that the last iteration took
+    growth: float = 2.0  # of that, for each further move
     is_unsolvable: bool = False
 
     def seconds_for(self, bound: int) -> float:
