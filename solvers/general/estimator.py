@@ -19,12 +19,13 @@ from taquin.solvers.general import tables
 from taquin.solvers.general.graph import FAR, CellGraph
 from taquin.solvers.general.groups import Group, Partitioner
 from taquin.solvers.general.tables import BYTES_TO_BUILD, MOST_ENTRIES, MOST_TOKENS, TableSpec
-from taquin.solvers.model.task import Pace, Search
+from taquin.solvers.model.task import SLICE_SECONDS, Pace, Search
+from taquin.solvers.system import running_time
 
 Partition: TypeAlias = list[tuple[Group, TableSpec]]
 
 _SECONDS_AN_ENTRY = {"additive": 5e-9, "every move": 12e-9, "no blank": 25e-9}
-_SECONDS_A_TABLE = 6e-5
+_SECONDS_TO_USE, _SECONDS_A_TABLE = 3e-5, 8e-5  # for one that is kept, and one that is not, however small
 
 GROUP = np.dtype(
     [
@@ -61,31 +62,34 @@ class Wish(NamedTuple):
 
 def choose_tables(graph: CellGraph, wish: Wish, seconds: float, memory: int, seed: int = 0) -> list[Partition]:
     """The largest groups, and then the most partitions, that can be built in the time. Kept tables take none."""
-    chosen: list[Partition] = []
-    for size in range(min(MOST_TOKENS, len(graph.targets)), 0, -1):
+    for size in range(min(MOST_TOKENS, len(graph.targets)), 1, -1):
         sample = _spec(graph, tuple(graph.targets[:size]), wish.reach)
-        needed = (len(graph.targets) // size * wish.fewest + BYTES_TO_BUILD) * sample.entries
-        if size > 1 and (sample.entries > MOST_ENTRIES or needed > memory):
-            continue
-        chosen, known = [], set[TableSpec]()
-        time_left, room = seconds, memory - BYTES_TO_BUILD * sample.entries
-        is_exact = size == len(graph.targets)
-        partitioner = Partitioner(graph, size, wish.most_choices, seed, is_additive=not wish.reach)
-        for _ in range(wish.most):
-            partition = [(group, _spec(graph, group, wish.reach)) for group in partitioner.next()]
-            new = {spec for _, spec in partition} - known
-            time_left -= sum(_seconds_for(spec) for spec in new if not tables.is_kept(spec))
-            room -= sum(spec.entries for spec in new)
-            if min(time_left, room) < 0 and (chosen or size > 1):
-                break
-            if new:
-                chosen.append([(group, spec) for group, spec in partition if spec in new or not wish.reach])
-            known |= new
-        else:
-            return chosen
-        if len(chosen) >= (1 if is_exact else wish.fewest):
-            break
-    return chosen
+        count = 1 if size == len(graph.targets) else len(graph.targets) // size * wish.fewest
+        fits = sample.entries <= MOST_ENTRIES and (count + BYTES_TO_BUILD) * sample.entries <= memory
+        if fits and (count * _seconds_for(sample) <= seconds or tables.kept.has_any_like(sample)):
+            partitioner = Partitioner(graph, size, wish.most_choices, seed, is_additive=not wish.reach)
+            chosen, is_whole = _affordable(graph, partitioner, wish, seconds, memory - BYTES_TO_BUILD * sample.entries)
+            if is_whole or len(chosen) >= min(wish.fewest, count):
+                return chosen
+    return [[((target,), _spec(graph, (target,), wish.reach)) for target in graph.targets]] if graph.targets else []
+
+
+def _affordable(
+    graph: CellGraph, partitioner: Partitioner, wish: Wish, seconds: float, memory: int
+) -> tuple[list[Partition], bool]:
+    """The first partitions, and whether those are all that were wished for."""
+    chosen, known = [], set[TableSpec]()
+    for _ in range(wish.most):
+        partition = [(group, _spec(graph, group, wish.reach)) for group in partitioner.next()]
+        new = {spec for _, spec in partition} - known
+        seconds -= sum(_SECONDS_TO_USE if spec in tables.kept else _seconds_for(spec) for spec in new)
+        memory -= sum(spec.entries for spec in new)
+        if memory < 0 or seconds < 0:
+            return chosen, False
+        if new:
+            chosen.append([(group, spec) for group, spec in partition if spec in new or not wish.reach])
+        known |= new
+    return chosen, True
 
 
 class Heuristic:
@@ -98,15 +102,16 @@ class Heuristic:
 
     def build(self, chosen: list[Partition], seconds: float = math.inf) -> Search[None]:
         """The additive partitions must come first. A slow machine leaves out the later ones."""
-        pace, spent = Pace(10_000), 0.0
+        pace, began, slice_ends = Pace(10_000), running_time(), time.perf_counter() + SLICE_SECONDS
         for count, partition in enumerate(chosen):
-            if count and spent > seconds and not all(tables.is_kept(spec) for _, spec in partition):
+            if count and running_time() - began > seconds and not all(spec in tables.kept for _, spec in partition):
                 return
-            began = time.perf_counter()
             for _, spec in partition:
                 if spec not in self.tables:
-                    self.tables[spec] = yield from tables.table_for(spec, pace)
-            spent += time.perf_counter() - began
+                    self.tables[spec] = yield from tables.kept.get(spec, pace)
+                if time.perf_counter() > slice_ends:
+                    yield None
+                    slice_ends = time.perf_counter() + SLICE_SECONDS
             self.partitions.append(partition)
 
     @property
@@ -149,14 +154,13 @@ class Heuristic:
     @cached_property
     def values(self) -> list[int]:
         """Each group's value at the start."""
-        cells, values = np.array(self.places)[self.estimator.choices], []
-        strides = len(self.graph) ** np.arange(MOST_TOKENS, -1, -1)
-        for (_, spec), (_, pieces, first, end, _) in zip(
-            chain(*self.partitions), self.estimator.groups.tolist(), strict=True
-        ):
-            entries = self.tables[spec][cells[first:end, :pieces] @ strides[-pieces:]]
-            values.append(min(entries.tolist()))
-        return values
+        groups, size = self.estimator.groups, len(self.graph)
+        padded = np.array(self.places)[self.estimator.choices]
+        powers = groups["pieces"].repeat(groups["end"] - groups["first"])[:, None] - np.arange(1, MOST_TOKENS + 2)
+        indices = (padded * size ** np.maximum(powers, 0) * (powers >= 0)).sum(axis=1).tolist()
+        own = (self.tables[spec] for _, spec in chain(*self.partitions))
+        spans = zip(own, groups["first"].tolist(), groups["end"].tolist(), strict=True)
+        return [min(map(table.item, indices[first:end])) for table, first, end in spans]
 
     @property
     def pull(self) -> int:
@@ -188,7 +192,7 @@ def _distances_from_home(graph: CellGraph) -> NDArray[np.int32]:
 
 
 def _spec(graph: CellGraph, group: Group, reach: int) -> TableSpec:
-    return TableSpec(graph.neighbours, tuple(target.cell for target in group), graph.blank_homes, reach)
+    return TableSpec(graph.layout, tuple(target.cell for target in group), graph.blank_homes, reach)
 
 
 def _seconds_for(spec: TableSpec) -> float:

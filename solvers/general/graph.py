@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -33,6 +34,7 @@ class CellGraph:
         self.origins = sorted(_reached(around, blanks))  # each cell's number on the board
         numbers = {origin: cell for cell, origin in enumerate(self.origins)}
         self.neighbours: Neighbours = tuple(tuple(map(numbers.__getitem__, around[cell])) for cell in self.origins)
+        self.layout = bytes(chain(*self.neighbours))  # the same, and quick to hash
         self.tiles = [board.tiles[origin] for origin in self.origins]
         self.wanted = [board.wanted[origin] for origin in self.origins]
         self.counts = Counter(self.tiles)

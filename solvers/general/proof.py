@@ -5,7 +5,6 @@ each in turn. The first goal of an iteration is a nearest one, so the bound may 
 """
 
 import math
-import time
 from collections.abc import Generator
 
 import numpy as np
@@ -18,6 +17,7 @@ from taquin.solvers.general.graph import CellGraph
 from taquin.solvers.general.levels import enter_nodes
 from taquin.solvers.general.task import GeneralProof, Progress
 from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, OutOfMemoryError, Search
+from taquin.solvers.system import running_time
 
 _GROWTH = 6  # of the nodes from one iteration to the next, if the bounds can be chosen so
 _LAST_GROWTH = 30  # and to one that would end the proof
@@ -90,7 +90,7 @@ class _Deepening:
     def _iterate(self, bound: int) -> Search[bool]:
         """Returns whether the proof can go on."""
         context, heuristic = self._context, self._heuristic
-        began, before, search = time.perf_counter(), context.expanded, _start(heuristic, context)
+        began, before, search = running_time(), context.expanded, _start(heuristic, context)
         reached = yield from _search_within(search, context, bound, self._step, context.memory - heuristic.size)
         context.collect_counts(search.status)
         if search.status["goal"] >= 0:
@@ -99,7 +99,7 @@ class _Deepening:
         elif reached == _UNBOUNDED:
             self._progress = self._progress._replace(is_unsolvable=True)
         elif reached is not None:
-            self._note(reached, context.expanded - before, time.perf_counter() - began)
+            self._note(reached, context.expanded - before, running_time() - began)
             yield Bound(reached + 1)
         return reached is not None
 

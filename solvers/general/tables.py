@@ -5,7 +5,7 @@ index has each token's cell and then the blank's, as digits in base `cells`. No 
 only in their colours share tables.
 """
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Generator
 from threading import Lock
 from typing import Any, NamedTuple
@@ -14,15 +14,14 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from taquin.solvers.compiled.jit import kernel, step
-from taquin.solvers.general.graph import Neighbours
+from taquin.solvers.compiled.jit import kernel, step, unchecked
 from taquin.solvers.general.task import MOST_CELLS
 from taquin.solvers.model.task import Pace
 
 MOST_TOKENS = 6
 MOST_ENTRIES = 2**25
 UNREACHABLE = 255
-KEPT_BYTES = 128 * 2**20  # of the tables that were used last, for the next request
+KEPT_BYTES = 128 * 2**20
 BYTES_TO_BUILD = 5  # for each entry, with the queue
 
 _QUEUED, _FARTHEST = 254, 253
@@ -45,54 +44,77 @@ _STATUS = np.dtype(
 
 
 class TableSpec(NamedTuple):
-    neighbours: Neighbours
+    neighbours: bytes  # four for each cell
     homes: tuple[int, ...]  # of the tokens
     blank_homes: tuple[int, ...]  # with none, the table has no blank, and a token may step on any cell without one
     reach: int = 0  # every move counts, and pushes up to so many tiles. With 0 only the tokens' steps count.
 
     @property
     def entries(self) -> int:
-        return int(len(self.neighbours) ** (len(self.homes) + bool(self.blank_homes)))
+        return int((len(self.neighbours) // 4) ** (len(self.homes) + bool(self.blank_homes)))
+
+    @property
+    def kind(self) -> "TableSpec":
+        return TableSpec(self.neighbours, (len(self.homes),), self.blank_homes, self.reach)
 
 
-_kept: OrderedDict[TableSpec, NDArray[np.uint8]] = OrderedDict()  # the least recently used first
-_keeping = Lock()
+class TableCache:
+    """The tables that were used last, for the next request."""
+
+    def __init__(self, cap: int) -> None:
+        self.size, self._cap = 0, cap
+        self._tables: OrderedDict[TableSpec, NDArray[np.uint8]] = OrderedDict()  # the least recently used first
+        self._kinds = Counter[TableSpec]()
+        self._lock = Lock()
+
+    def __contains__(self, spec: TableSpec) -> bool:
+        return spec in self._tables
+
+    def has_any_like(self, spec: TableSpec) -> bool:
+        """One for other goal cells, but as many."""
+        return spec.kind in self._kinds
+
+    def get(self, spec: TableSpec, pace: Pace) -> Generator[None, None, NDArray[np.uint8]]:
+        """Builds it if need be."""
+        table = self._tables.get(spec)
+        if table is None:
+            table = yield from _build(spec, pace)
+        with self._lock:
+            if spec not in self._tables:
+                self._count(spec, 1)
+            self._tables[spec] = table
+            self._tables.move_to_end(spec)
+            while self.size > self._cap:
+                self._count(self._tables.popitem(last=False)[0], -1)
+        return table
+
+    def _count(self, spec: TableSpec, change: int) -> None:
+        self.size += change * (spec.entries + _BYTES_A_SPEC)
+        self._kinds[spec.kind] += change
+        if not self._kinds[spec.kind]:
+            del self._kinds[spec.kind]
 
 
-def is_kept(spec: TableSpec) -> bool:
-    return spec in _kept
-
-
-def table_for(spec: TableSpec, pace: Pace) -> Generator[None, None, NDArray[np.uint8]]:
-    table = _kept.get(spec)
-    if table is None:
-        table = yield from _build(spec, pace)
-    with _keeping:
-        is_new = _kept.pop(spec, None) is None
-        _kept[spec] = table
-        excess = sum(one.size + _BYTES_A_SPEC for one in _kept.values()) - KEPT_BYTES if is_new else 0
-        while excess > 0:
-            excess -= _kept.popitem(last=False)[1].size + _BYTES_A_SPEC
-    return table
+kept = TableCache(KEPT_BYTES)
 
 
 def _build(spec: TableSpec, pace: Pace) -> Generator[None, None, NDArray[np.uint8]]:
-    cells, goal = len(spec.neighbours), 0
+    cells, goal = len(spec.neighbours) // 4, 0
     for home in spec.homes:
         goal = goal * cells + home
     goals = [goal * cells + blank for blank in spec.blank_homes] or [goal]
     table, queue = np.full(spec.entries, UNREACHABLE, np.uint8), np.empty(spec.entries + 1, np.uint32)
     table[goals], queue[: len(goals)] = _QUEUED, goals
-    neighbours, statuses = np.array(spec.neighbours, np.uint8), np.zeros(1, _STATUS)
+    neighbours, statuses = np.frombuffer(bytearray(spec.neighbours), np.uint8).reshape(-1, 4), np.zeros(1, _STATUS)
     status = statuses[0]
     status["tokens"], status["has_blank"], status["reach"] = len(spec.homes), bool(spec.blank_homes), spec.reach
     status["tail"] = status["level_end"] = len(goals)
-    while True:
+    _fill(neighbours, table, queue, statuses, pace.steps // 2)  # a small table needs no more
+    while status["head"] < status["tail"]:
+        yield None
         with pace as steps:
             _fill(neighbours, table, queue, statuses, steps)
-        yield None
-        if status["head"] == status["tail"]:
-            return table
+    return table
 
 
 @step
@@ -163,6 +185,7 @@ def _step_blank(
     status.tail = tail
 
 
+@unchecked
 @kernel(
     numba.void(numba.uint8[:, ::1], numba.uint8[::1], numba.uint32[::1], numba.from_dtype(_STATUS)[::1], numba.int64),
     _nrt=False,

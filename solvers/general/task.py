@@ -23,7 +23,7 @@ class Progress(NamedTuple):
     """How far a proof has come. It is a `GeneralProof`'s outcome, and the next one's start."""
 
     bound: int = -1  # no solution has this length or less
-    seconds: float = 0.0  # that the last iteration took
+    seconds: float = 0.0002  # that the last iteration took
     growth: float = 2.0  # of that, for each further move
     is_unsolvable: bool = False
 
