@@ -7,6 +7,7 @@ that comes from tiles in each other's way, which cost far more moves than they c
 
 import math
 import random
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 
 from taquin.protocol.classes import BLANK
 from taquin.solvers.beams.pacing import Pacer
+from taquin.solvers.constructive import search as constructive
+from taquin.solvers.constructive.task import Fringe
 from taquin.solvers.general.estimator import Heuristic, Wish, choose_tables
 from taquin.solvers.general.frontier import LINK_BYTES, BreadthFirst, reach_of
 from taquin.solvers.general.graph import CellGraph
@@ -23,7 +26,7 @@ from taquin.solvers.model.task import Context, Found, OutOfMemoryError, Search
 
 Clicks: TypeAlias = list[tuple[int, int]]
 
-_TABLE_SHARE = 0.35  # of the time
+_TABLE_SHARE = 0.45  # of the time
 _ADDITIVE = Wish(reach=0, fewest=2, most=6, most_choices=24)
 _EVERY_MOVE = Wish(reach=1, fewest=2, most=6, most_choices=64)
 _MIX = 0.0
@@ -34,12 +37,14 @@ _PULL = 1.0  # the weight of a look-alike tile's distance from its nearest home
 _SCALE = 16  # scores are whole numbers
 
 _SEEN_A_MEMBER, _LEAST_SEEN = 32, 2**13
-_NARROWEST, _WIDEST = 16, 2**18
+_NARROWEST, _WIDEST = 48, 2**18
 _HEADROOM = 3  # how much wider than first planned a beam can get
 _UNITS_A_CHILD = 130  # of a network whose members take as long
 _SECONDS_A_MEMBER_AND_CELL = 8e-7  # about, in a whole search
-_STRETCH = 1.6  # the moves that a beam takes for each of the bound
+_STRETCH = 1.8  # the moves that a beam takes for each of the bound
 _SPARE_LEVELS = 10
+_RESCUE_STRETCH = 1.15  # a solution that is no longer than this times the planned levels is not beaten by a rescue
+_RESCUE_SECONDS_A_SQUARE_CELL = 2e-6
 _LEAST_SHARE_LEFT = 0.25  # of the levels that were planned: a beam that seems to be there may be far from it
 
 
@@ -47,9 +52,18 @@ def run_beam(task: GeneralBeam, graph: CellGraph, context: Context) -> Search[No
     backward = graph.reversed() if task.variant % 2 else None
     heuristic = Heuristic(backward or graph)
     yield from _build_tables(task, heuristic, context, seed=0 if backward else task.variant % 2)
-    clicks = yield from _search(task, heuristic, context)
-    if clicks is not None:
-        yield Found(graph.moves([(cell, blank) for blank, cell in reversed(clicks)] if backward else clicks))
+    if (found := (yield from _Beam(task, heuristic, context).run())) is None:
+        return
+    clicks, tiles = found
+    moves = graph.moves([(cell, blank) for blank, cell in reversed(clicks)] if backward else clicks)
+    reached = graph.tiles_on_board(tiles)
+    rest = graph.board._replace(wanted=reached) if backward else graph.board._replace(tiles=reached)
+    if rest.is_solved:
+        yield Found(moves)
+        return
+    # A beam that is trapped has still placed most tiles, in far fewer moves than the constructive solver takes.
+    for event in constructive.run(Fringe(), replace(context, classed=rest)):
+        yield Found(event.moves + moves if backward else moves + event.moves) if isinstance(event, Found) else None
 
 
 def _build_tables(task: GeneralBeam, heuristic: Heuristic, context: Context, seed: int) -> Search[None]:
@@ -81,45 +95,60 @@ def _set_scores(heuristic: Heuristic) -> int:
     return heuristic.pull + int(estimator.worth[0, heuristic.values].sum() if heuristic.values else 0)
 
 
-def _search(task: GeneralBeam, heuristic: Heuristic, context: Context) -> Search[Clicks | None]:
-    graph, bound, left = heuristic.graph, heuristic.lower_bound(1), context.seconds_left()
-    levels = _STRETCH * bound / math.sqrt(reach_of(graph, context.problem.shape.metric))
-    deepest = 10 * bound + 50 * len(graph)  # a beam that goes so deep is trapped, and might wander for ever
-    score = _set_scores(heuristic)
-    search = BreadthFirst(heuristic, context, heuristic.values, score, random.Random(task.variant).getrandbits(63))
-    pacer = Pacer(_UNITS_A_CHILD * search.most_children, left) if task.width is None and left < math.inf else None
-    wanted = _HEADROOM * pacer.width(int(min(levels, context.best_length))) if pacer else _WIDEST
-    capacity = _capacity(task, search, context.memory - heuristic.size, wanted, 2 * int(levels) + _SPARE_LEVELS)
-    seen = np.zeros(max(1 << (_SEEN_A_MEMBER * capacity).bit_length() - 1, _LEAST_SEEN), np.int64)
-    room, kept, width = capacity * search.most_children, np.zeros(1, np.int64), capacity
-    buffers = search.new_level(room), search.new_level(room)
-    history_room = context.memory - heuristic.size - seen.nbytes - 2 * room * search.node_bytes
-    while len(kept) and search.depth + 1 < min(deepest, context.best_length) and left > 0:
-        if search.history_bytes > history_room:
-            if task.width:
-                raise OutOfMemoryError
-            break
-        search.descend(kept, buffers[search.depth % 2])
-        yield from search.expand(seen, room)
-        if search.status["goal"] >= 0:
-            return search.clicks()
-        ranks, left = search.levels[CHILDREN].ranks[: search.status["children"]], context.seconds_left()
-        if pacer and left > 0 and len(ranks):
-            pacer.record(len(kept), left)
-            share = max((max(int(ranks.min()) >> NOISE_BITS, 0) / max(score, 1)) ** (1 / _POWER), _LEAST_SHARE_LEFT)
-            moves_left = min(int(levels * share) + _SPARE_LEVELS, context.best_length - search.depth)
-            width = min(max(pacer.width(moves_left), _NARROWEST), capacity)
-        kept = _best(ranks, width)
-    context.collect_counts(search.status)
-    return None
+class _Beam:
+    def __init__(self, task: GeneralBeam, heuristic: Heuristic, context: Context) -> None:
+        graph, bound, left = heuristic.graph, heuristic.lower_bound(1), context.seconds_left()
+        self._task, self._context = task, context
+        self._levels = _STRETCH * bound / math.sqrt(reach_of(graph, context.problem.shape.metric))  # as planned
+        self._deepest = 6 * bound + 20 * len(graph)  # a beam that goes so deep is trapped, and might wander for ever
+        self._score, key = _set_scores(heuristic), random.Random(task.variant).getrandbits(63)
+        self._search = search = BreadthFirst(heuristic, context, heuristic.values, self._score, key)
+        self._may_rescue = context.best_length > _RESCUE_STRETCH * self._levels
+        self._reserve = min(_RESCUE_SECONDS_A_SQUARE_CELL * len(graph) ** 2, left / 4) * self._may_rescue
+        is_timed = task.width is None and left < math.inf
+        self._pacer = Pacer(_UNITS_A_CHILD * search.most_children, left - self._reserve) if is_timed else None
+        memory, level_bytes = context.memory - heuristic.size, 2 * search.most_children * search.node_bytes
+        member_bytes = level_bytes + 8 * _SEEN_A_MEMBER
+        self._capacity = self._greatest_width(memory // (member_bytes + LINK_BYTES * int(2 * self._levels + 1)))
+        self._history_room = memory - self._capacity * member_bytes
 
+    def run(self) -> Search[tuple[Clicks, bytes] | None]:
+        """The way to a goal, or else to the best board that it saw if that is of any use, and that board."""
+        search, context, room = self._search, self._context, self._capacity * self._search.most_children
+        seen = np.zeros(max(1 << (_SEEN_A_MEMBER * self._capacity).bit_length() - 1, _LEAST_SEEN), np.int64)
+        buffers, kept = (search.new_level(room), search.new_level(room)), np.zeros(1, np.int64)
+        nearest, least_score = None, self._score
+        while search.depth + 1 < min(self._deepest, context.best_length) and search.history_bytes < self._history_room:
+            search.descend(kept, buffers[search.depth % 2])
+            yield from search.expand(seen, room)
+            if search.status["goal"] >= 0:
+                goal = search.node(search.status["goal"])
+                return search.clicks(goal), goal.tiles
+            ranks, left = search.levels[CHILDREN].ranks[: search.status["children"]], context.seconds_left()
+            if not len(ranks) or left <= self._reserve:
+                break
+            leader = int(ranks.argmin())
+            if (score := ranks.item(leader) >> NOISE_BITS) < least_score:
+                nearest, least_score = search.node(leader), score
+            kept = _best(ranks, self._width(len(kept), score, left - self._reserve))
+        context.collect_counts(search.status)
+        is_of_use = self._may_rescue and context.best_length > _RESCUE_STRETCH * self._levels
+        return (search.clicks(nearest), nearest.tiles) if nearest and is_of_use else None
 
-def _capacity(task: GeneralBeam, search: BreadthFirst, memory: int, wanted: int, levels: int) -> int:
-    """The greatest width."""
-    fits = memory // (2 * search.most_children * search.node_bytes + 8 * _SEEN_A_MEMBER + LINK_BYTES * levels)
-    if fits < (task.width or 1):
-        raise OutOfMemoryError
-    return task.width or min(max(wanted, _NARROWEST), fits, _WIDEST)
+    def _greatest_width(self, fits: int) -> int:
+        if fits < (self._task.width or 1):
+            raise OutOfMemoryError
+        levels = int(min(self._levels, self._context.best_length))
+        wanted = _HEADROOM * self._pacer.width(levels) if self._pacer else _WIDEST
+        return self._task.width or min(max(wanted, _NARROWEST), fits, _WIDEST)
+
+    def _width(self, expanded: int, score: int, seconds_left: float) -> int:
+        if self._pacer is None:
+            return self._capacity
+        self._pacer.record(expanded, seconds_left)
+        share = max((max(score, 0) / max(self._score, 1)) ** (1 / _POWER), _LEAST_SHARE_LEFT)
+        moves_left = min(int(self._levels * share) + _SPARE_LEVELS, self._context.best_length - self._search.depth)
+        return min(max(self._pacer.width(moves_left), _NARROWEST), self._capacity)
 
 
 def _best(ranks: NDArray[np.int64], count: int) -> NDArray[np.int64]:

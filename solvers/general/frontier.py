@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Generator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,14 @@ from taquin.solvers.general.levels import (
 from taquin.solvers.model.task import SLICE_SECONDS, Context, Pace
 
 LINK_BYTES = 8
+
+
+class Node(NamedTuple):
+    """A board that can still be traced once its level is gone."""
+
+    depth: int
+    link: int
+    tiles: bytes
 
 
 def reach_of(graph: CellGraph, metric: Metric) -> int:
@@ -90,10 +99,14 @@ class BreadthFirst:
                 if self._context.seconds_left() <= 0:
                     return
 
-    def clicks(self) -> list[tuple[int, int]]:
-        """The way to the goal that was found: for each move, the blank's cell and the cell clicked."""
-        link, clicks = self.levels[CHILDREN].links.item(self.status["goal"]), []
-        for links in reversed(self._history):
+    def node(self, child: int) -> Node:
+        children = self.levels[CHILDREN]
+        return Node(self.depth, children.links.item(child), children.rows[child, : len(self._rules.neighbours)].tobytes())
+
+    def clicks(self, node: Node) -> list[tuple[int, int]]:
+        """The way to it: for each move, the blank's cell and the cell clicked."""
+        link, clicks = node.link, []
+        for links in reversed(self._history[: node.depth]):
             clicks.append((link >> 8 & 255, link & 255))
             link = links.item(link >> 24)
         return clicks[::-1]

@@ -89,6 +89,11 @@ class CellGraph:
         cells = enumerate(self.wanted)
         return [Target(cell, tile) for cell, tile in cells if self.is_strict(tile) and self.counts[tile] <= most]
 
+    def tiles_on_board(self, tiles: Iterable[int]) -> tuple[int, ...]:
+        """The whole board, with these on the graph's cells."""
+        placed = dict(zip(self.origins, tiles, strict=True))
+        return tuple(placed.get(cell, tile) for cell, tile in enumerate(self.board.tiles))
+
     def moves(self, clicks: Iterable[tuple[int, int]]) -> str:
         """For pairs of the blank's cell and the cell clicked."""
         return moves_from_clicks(self.board, ((self.origins[blank], self.origins[cell]) for blank, cell in clicks))

@@ -95,7 +95,7 @@ class _Deepening:
         context.collect_counts(search.status)
         if search.status["goal"] >= 0:
             yield Bound(search.depth)
-            yield Found(self._graph.moves(search.clicks()))
+            yield Found(self._graph.moves(search.clicks(search.node(search.status["goal"]))))
         elif reached == _UNBOUNDED:
             self._progress = self._progress._replace(is_unsolvable=True)
         elif reached is not None:
