@@ -144,7 +144,9 @@ def _proofs(what: str, deal: Deal, count: int, metric: Metric, bench: Bench) -> 
     results = _solve_all(bench, _dealt(bench, deal, count), metric, optimal=True, time_limit=_PROOF_SECONDS)
     times, proven = [result.seconds for result in results], sum(result.solution.optimal for result in results)
     moves = statistics.mean(result.solution.length for result in results)
-    facts = f"mean {duration(statistics.mean(times))}, {spread(times)}; {proven} proven; mean {moves:.1f} {metric.unit}s"
+    facts = (
+        f"mean {duration(statistics.mean(times))}, {spread(times)}; {proven} proven; mean {moves:.1f} {metric.unit}s"
+    )
     yield f"{what}, proven", facts
 
 
@@ -161,7 +163,9 @@ ROWS = [
     Row("rubiks-race", 20, partial(_proofs, "Rubik's Race", _rubiks_race, 100, Metric.SINGLE)),
     Row("rubiks-race-slides", 20, partial(_proofs, "Rubik's Race in slides", _rubiks_race, 20, Metric.MULTI)),
     Row("alike-4x4", 10, partial(_proofs, "4x4, three look-alike tiles", partial(_alike, 4, 3), 100, Metric.SINGLE)),
-    Row("alike-5x5", 120, partial(_against_long_search, "5x5, four look-alike tiles", partial(_alike, 5, 4), 8, 0.1, 15)),
+    Row(
+        "alike-5x5", 120, partial(_against_long_search, "5x5, four look-alike tiles", partial(_alike, 5, 4), 8, 0.1, 15)
+    ),
     Row("two-blanks", 120, partial(_against_long_search, "5x5, two blanks", _two_blanks, 8, 0.1, 15)),
 ]
 

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.protocol.classes import BLANK
+from taquin.protocol.solvability import find_obstacle
 from taquin.solvers.beams.pacing import Pacer
 from taquin.solvers.constructive import search as constructive
 from taquin.solvers.constructive.task import Fringe
@@ -29,9 +30,8 @@ Clicks: TypeAlias = list[tuple[int, int]]
 _TABLE_SHARE = 0.45  # of the time
 _ADDITIVE = Wish(reach=0, fewest=2, most=6, most_choices=24)
 _EVERY_MOVE = Wish(reach=1, fewest=2, most=6, most_choices=64)
-_MIX = 0.0
 _PARTIAL = 0.6  # with targets on a smaller share of the cells, the tables count every move
-_POWER = 1.3
+_POWER, _EVERY_MOVE_POWER = 1.3, 2.0
 _PLAIN_DISTANCE = 0.75  # how much of it is taken off
 _PULL = 1.0  # the weight of a look-alike tile's distance from its nearest home
 _SCALE = 16  # scores are whole numbers
@@ -62,7 +62,7 @@ def run_beam(task: GeneralBeam, graph: CellGraph, context: Context) -> Search[No
         yield Found(moves)
         return
     # A beam that is trapped has still placed most tiles, in far fewer moves than the constructive solver takes.
-    for event in constructive.run(Fringe(), replace(context, classed=rest)):
+    for event in () if find_obstacle(rest) else constructive.run(Fringe(), replace(context, classed=rest)):
         yield Found(event.moves + moves if backward else moves + event.moves) if isinstance(event, Found) else None
 
 
@@ -70,12 +70,9 @@ def _build_tables(task: GeneralBeam, heuristic: Heuristic, context: Context, see
     graph, wish = heuristic.graph, _ADDITIVE
     is_timed = task.width is None
     seconds = _TABLE_SHARE * (context.seconds_left() if is_timed else _expected_seconds(task, graph))
-    chosen = []
     if graph.counts[BLANK] == 1 and len(graph.targets) < _PARTIAL * len(graph):
         wish = _EVERY_MOVE._replace(reach=reach_of(graph, context.problem.shape.metric))
-        if _MIX:
-            chosen = choose_tables(graph, _ADDITIVE._replace(most=3), seconds * _MIX, context.memory // 2, seed)
-    chosen += choose_tables(graph, wish, seconds * (1 - _MIX * bool(chosen)), context.memory // 2, seed)
+    chosen = choose_tables(graph, wish, seconds, context.memory // 2, seed)
     yield from heuristic.build(chosen, 1.5 * seconds if is_timed else math.inf)
 
 
@@ -83,10 +80,14 @@ def _expected_seconds(task: GeneralBeam, graph: CellGraph) -> float:
     return (task.width or _WIDEST) * len(graph) * _SECONDS_A_MEMBER_AND_CELL
 
 
+def _power(heuristic: Heuristic) -> float:
+    return _POWER if heuristic.estimator.additive else _EVERY_MOVE_POWER
+
+
 def _set_scores(heuristic: Heuristic) -> int:
     """Returns the start's."""
     graph, estimator = heuristic.graph, heuristic.estimator
-    estimator.worth[:] = _SCALE * np.arange(256) ** _POWER
+    estimator.worth[:] = _SCALE * np.arange(256) ** _power(heuristic)
     estimator.pull[:] *= int(_PULL * _SCALE * max(len(heuristic.partitions), 1))
     additive = sum(not partition[0][1].reach for partition in heuristic.partitions)
     for cell, tile in graph.targets:
@@ -98,7 +99,7 @@ def _set_scores(heuristic: Heuristic) -> int:
 class _Beam:
     def __init__(self, task: GeneralBeam, heuristic: Heuristic, context: Context) -> None:
         graph, bound, left = heuristic.graph, heuristic.lower_bound(1), context.seconds_left()
-        self._task, self._context = task, context
+        self._task, self._context, self._power = task, context, _power(heuristic)
         self._levels = _STRETCH * bound / math.sqrt(reach_of(graph, context.problem.shape.metric))  # as planned
         self._deepest = 6 * bound + 20 * len(graph)  # a beam that goes so deep is trapped, and might wander for ever
         self._score, key = _set_scores(heuristic), random.Random(task.variant).getrandbits(63)
@@ -146,7 +147,7 @@ class _Beam:
         if self._pacer is None:
             return self._capacity
         self._pacer.record(expanded, seconds_left)
-        share = max((max(score, 0) / max(self._score, 1)) ** (1 / _POWER), _LEAST_SHARE_LEFT)
+        share = max((max(score, 0) / max(self._score, 1)) ** (1 / self._power), _LEAST_SHARE_LEFT)
         moves_left = min(int(self._levels * share) + _SPARE_LEVELS, self._context.best_length - self._search.depth)
         return min(max(self._pacer.width(moves_left), _NARROWEST), self._capacity)
 

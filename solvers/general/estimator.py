@@ -68,19 +68,31 @@ def choose_tables(graph: CellGraph, wish: Wish, seconds: float, memory: int, see
         fits = sample.entries <= MOST_ENTRIES and (count + BYTES_TO_BUILD) * sample.entries <= memory
         if fits and (count * _seconds_for(sample) <= seconds or tables.kept.has_any_like(sample)):
             partitioner = Partitioner(graph, size, wish.most_choices, seed, is_additive=not wish.reach)
-            chosen, is_whole = _affordable(graph, partitioner, wish, seconds, memory - BYTES_TO_BUILD * sample.entries)
+            spare = seconds - 2 * count * _seconds_for(sample), memory // 2 - count * sample.entries
+            larger = 0 if wish.reach or count == 1 else _count_larger(graph, size + 1, *spare)
+            room = memory - BYTES_TO_BUILD * sample.entries * (len(graph) if larger else 1)
+            chosen, is_whole = _affordable(graph, partitioner, wish, larger, seconds, room)
             if is_whole or len(chosen) >= min(wish.fewest, count):
                 return chosen
     return [[((target,), _spec(graph, (target,), wish.reach)) for target in graph.targets]] if graph.targets else []
 
 
+def _count_larger(graph: CellGraph, size: int, seconds: float, memory: int) -> int:
+    """How many tables of the next size there is room for. They go to the corridors, where small groups see least."""
+    sample = _spec(graph, tuple(graph.targets[:size]), 0)
+    if size > MOST_TOKENS or sample.entries > MOST_ENTRIES:
+        return 0
+    return max(int(min(seconds / _seconds_for(sample), memory // sample.entries - BYTES_TO_BUILD)), 0)
+
+
 def _affordable(
-    graph: CellGraph, partitioner: Partitioner, wish: Wish, seconds: float, memory: int
+    graph: CellGraph, partitioner: Partitioner, wish: Wish, larger: int, seconds: float, memory: int
 ) -> tuple[list[Partition], bool]:
-    """The first partitions, and whether those are all that were wished for."""
-    chosen, known = [], set[TableSpec]()
-    for _ in range(wish.most):
-        partition = [(group, _spec(graph, group, wish.reach)) for group in partitioner.next()]
+    """The first partitions, and whether those are all that were wished for. They share the `larger` groups."""
+    chosen, known = list[Partition](), set[TableSpec]()
+    for number in range(wish.most):
+        share = len(range(number, larger, wish.most))
+        partition = [(group, _spec(graph, group, wish.reach)) for group in partitioner.next(share)]
         new = {spec for _, spec in partition} - known
         seconds -= sum(_SECONDS_TO_USE if spec in tables.kept else _seconds_for(spec) for spec in new)
         memory -= sum(spec.entries for spec in new)

@@ -101,7 +101,9 @@ class BreadthFirst:
 
     def node(self, child: int) -> Node:
         children = self.levels[CHILDREN]
-        return Node(self.depth, children.links.item(child), children.rows[child, : len(self._rules.neighbours)].tobytes())
+        return Node(
+            self.depth, children.links.item(child), children.rows[child, : len(self._rules.neighbours)].tobytes()
+        )
 
     def clicks(self, node: Node) -> list[tuple[int, int]]:
         """The way to it: for each move, the blank's cell and the cell clicked."""

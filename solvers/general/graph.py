@@ -74,6 +74,15 @@ class CellGraph:
         return found.astype(np.int32)
 
     @cached_property
+    def corridors(self) -> set[int]:
+        """The cells that are in no open square of four. Tiles cannot pass each other there."""
+        around, roomy = self.neighbours, set[int]()
+        for cell, (_, _, right, down) in enumerate(around):
+            if len(square := {cell, right, down, around[right][3]}) == 4:
+                roomy |= square
+        return set(range(len(self))) - roomy
+
+    @cached_property
     def blank_homes(self) -> tuple[int, ...]:
         """For the tables, which follow a blank only if it is the only one."""
         return tuple(self.homes(BLANK)) if self.counts[BLANK] == 1 else ()

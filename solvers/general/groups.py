@@ -13,6 +13,7 @@ Group: TypeAlias = tuple[Target, ...]
 _ADJACENT = 6.0  # for each neighbour in the group: tiles that end side by side get in each other's way
 _OPEN = 0.5  # against it, for each neighbour that is in no group yet, so that no cell is left over alone
 _REPEATED = 2.0  # against it, for each time that it has been with a member: another partition should see other things
+_CORRIDOR = 1.0  # while there are larger groups to be had
 _ALIKE = 8.0  # for each member of its class, since two groups would count on the same tile
 
 
@@ -28,14 +29,19 @@ class Partitioner:
         self._rng = random.Random(seed)
         self._together = {target.cell: Counter[int]() for target in graph.targets}
 
-    def next(self) -> list[Group]:
+    def next(self, larger: int = 0) -> list[Group]:
+        """Up to `larger` of the groups that begin in a corridor get one more cell."""
         neighbours, groups = self._graph.neighbours, []
         left = {target.cell: target for target in self._graph.targets}
         draw = {cell: self._rng.random() - _OPEN * len(left.keys() & {*neighbours[cell], cell}) for cell in left}
+        for cell in left.keys() & self._graph.corridors if larger else ():
+            draw[cell] += _CORRIDOR
         while left:
-            group = self._grow([], left, draw)
+            is_larger = larger > 0 and max(left, key=draw.__getitem__) in self._graph.corridors
+            group, larger = self._grow([], left, draw, self._size + is_larger), larger - is_larger
             if not (left or self._is_additive):
-                group = self._grow(group, {one.cell: one for one in self._graph.targets if one not in group}, draw)
+                others = {target.cell: target for target in self._graph.targets if target not in group}
+                group = self._grow(group, others, draw, self._size)
             for target in group:
                 self._together[target.cell].update(other.cell for other in group)
                 for cell in left.keys() & neighbours[target.cell]:
@@ -43,10 +49,12 @@ class Partitioner:
             groups.append(tuple(sorted(group)))
         return groups
 
-    def _grow(self, group: list[Target], left: dict[int, Target], first_draw: dict[int, float]) -> list[Target]:
+    def _grow(
+        self, group: list[Target], left: dict[int, Target], first_draw: dict[int, float], size: int
+    ) -> list[Target]:
         """Moves cells from `left` to the group."""
         draw, newcomers = {cell: first_draw[cell] for cell in left}, list(group)
-        while draw and len(group) < self._size:
+        while draw and len(group) < size:
             for member in newcomers:
                 self._attract(member, left, draw)
             best = max(draw, key=draw.__getitem__)

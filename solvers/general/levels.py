@@ -108,14 +108,14 @@ def _is_in_time(rules: Rules, estimator: Estimator, status: Any, row: Row, dista
     """Whether no bound rules out a solution in the moves that are left. `distance` is the look-alike tiles'."""
     cells, total, steps_left = len(rules.neighbours), 0, status.moves_left * rules.reach
     values = row[cells + estimator.first_piece[-1] :]
-    for number in range(estimator.additive):
-        total += values[number]
-        if total > steps_left or values[number] == UNREACHABLE:
+    for part in range(estimator.additive):
+        total += values[part]
+        if total > steps_left or values[part] == UNREACHABLE:
             return False
-        total *= 1 - estimator.groups[number].ends_sum
+        total *= 1 - estimator.groups[part].ends_sum
     most, count = min(status.moves_left, UNREACHABLE - 1), len(estimator.groups) - estimator.additive
     for turn in range(status.killer, status.killer + count):
-        number = np.uint64(estimator.additive + (turn if turn < count else turn - count))
+        number = numba.uint64(estimator.additive + (turn if turn < count else turn - count))
         group = estimator.groups[number]
         choice = group.first + values[number]
         while _entry(estimator, group, choice, row[cells:], cells) > most:
@@ -124,7 +124,7 @@ def _is_in_time(rules: Rules, estimator: Estimator, status: Any, row: Row, dista
                 status.killer = numba.int64(number) - estimator.additive
                 return False
         values[number] = choice - group.first
-    return distance <= steps_left
+    return bool(distance <= steps_left)
 
 
 @step

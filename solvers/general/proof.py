@@ -82,7 +82,9 @@ class _Deepening:
         if (chosen := _choose(self._graph, self._context, self._table_seconds)) != self._heuristic.partitions:
             self._heuristic, self._comparable_nodes = Heuristic(self._graph), 0
             yield from self._heuristic.build(chosen)
-        bound = self._graph.board.round_up(self._heuristic.lower_bound(reach_of(self._graph, self._metric)), self._metric)
+        bound = self._graph.board.round_up(
+            self._heuristic.lower_bound(reach_of(self._graph, self._metric)), self._metric
+        )
         if bound > self._least:
             self._progress = self._progress._replace(bound=bound - self._step)
             yield Bound(bound)

@@ -109,7 +109,7 @@ class GeneralProving(Strategy):
         step = self.state.shape.metric.step if has_parity else 1
         return max(self._progress.seconds_for(self.state.best_length - step), 2 * self._too_short)
 
-    def next_task(self, offer: Offer, seconds: float = float("inf")) -> Task | None:
+    def next_task(self, offer: Offer, seconds: float = math.inf) -> Task | None:
         seconds = min(seconds, offer.longest, offer.seconds)
         if self.is_out or self.ended or KERNEL not in offer.resources.kernels or seconds <= 2 * self._too_short:
             return None
@@ -130,7 +130,7 @@ class GeneralProving(Strategy):
             )
         else:
             is_in_vain = ended.outcome.bound <= task.progress.bound
-            self._progress, self._too_short = ended.outcome, task.seconds * is_in_vain
+            self._progress, self._too_short = ended.outcome, task.seconds if is_in_vain else 0.0
 
     def lose(self, task: Task) -> None:
         self.is_out = False

@@ -30,6 +30,8 @@ def test_rows_are_picked_by_name():
     assert all(line[2].endswith("(of 50)") for line in lines)
 
 
-@pytest.mark.parametrize("command", ["coaching", "cold", "editor", "lengths", "latency", "proofs", "reading", "soak"])
+@pytest.mark.parametrize(
+    "command", ["coaching", "cold", "editor", "lengths", "latency", "proofs", "reading", "rules", "soak"]
+)
 def test_the_other_commands_start(command):
     assert figures(command, "--help") == []

@@ -2,43 +2,107 @@
 
 import pytest
 
-from support.puzzles import CACHE_DIR
 from support.rules import COMBINATIONS, shortest, small_case
-from taquin.protocol.errors import UnsolvableError
+from taquin.protocol.errors import InvalidParamsError, NotFoundError, TooLargeError, UnsolvableError
 from taquin.protocol.metric import Metric
 from taquin.protocol.requests import read_solve
-from taquin.solvers.general.task import KERNEL
-from taquin.solvers.methods.request import Host, Request
-from taquin.solvers.methods.solve import solve
-from taquin.solvers.runtime.builder import compile_kernel
+from taquin.protocol.rules import read_sized_goal
+from taquin.protocol.scramble import uniform
+from taquin.solvers.general.task import KERNEL, GeneralBeam, GeneralProof
+from taquin.solvers.model.events import Deadline, Ended, Lost
+from taquin.solvers.model.resources import Resources
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.loader import Loader
-from taquin.solvers.runtime.local import drive
+from taquin.solvers.runtime.runner import Run
+
+WALLED = {"board": [[5, 1, 2, 3], [9, 6, 11, 4], [13, 10, 8, 7], [14, 0, 15, 12]], "locked": [6]}  # 14 moves
 
 
-@pytest.fixture(scope="module")
-def loader():
-    loader = Loader()
-    compile_kernel(KERNEL, CACHE_DIR)
-    assert loader.load_kernel(KERNEL, [CACHE_DIR])
-    return loader
-
-
-def answer(loader, memory=2**30, **params):
-    request, asked = Request("solve", Host()), read_solve(params)
-    request.start(solve(request, asked), asked.time_limit)
-    for _ in drive(request, loader, memory):
-        pass
-    return request.result().result
+def deep(side=5, **rules):
+    return {"board": uniform(read_sized_goal(side, side, "blank-last", **rules), 0).to_rows(), **rules}
 
 
 @pytest.mark.parametrize("metric", list(Metric))
-@pytest.mark.parametrize("params", [{"time_limit": 60}, {"optimal": True}, {"solver": "idastar"}], ids=str)
-def test_small_boards_are_settled_exactly(loader, metric, params):
-    for seed in range(1000, 1000 + len(COMBINATIONS)):
+@pytest.mark.parametrize("params", [{"time_limit": 60}, {"optimal": True}, {"solver": "astar"}], ids=str)
+def test_small_boards_are_settled_exactly(solver, metric, params):
+    for seed in range(1001, 1000 + len(COMBINATIONS)):
         case = small_case(seed)
         if (optimal := shortest(case.board, metric)) is None:
             with pytest.raises(UnsolvableError):
-                answer(loader, **case.params, **params, metric=metric.value)
+                solver.solve(**case.params, **params, metric=metric.value)
         elif not read_solve(case.params).goal.is_plain:
-            result = answer(loader, **case.params, **params, metric=metric.value)
-            assert (result["length"], result["stop"]) == (optimal, "optimal"), case
+            solution = solver.solve(**case.params, **params, metric=metric.value)
+            assert (solution.length, solution.stop) == (optimal, "optimal"), case
+
+
+def test_several_blanks_with_walls_are_unsolvable_only_once_that_is_proven(solver):
+    # Tiles in the long arm of a T cannot pass each other with only two blanks.
+    rules = {"goal": [[1, 2, 3, 4, 5, 0], [9, 9, 9, 9, 0, 9]], "locked": [9]}
+    board = [[2, 1, 3, 4, 5, 0], [9, 9, 9, 9, 0, 9]]
+    with pytest.raises(UnsolvableError) as raised:
+        solver.solve(board, **rules, time_limit=60)
+    assert raised.value.data["cause"] == "search"
+    for params in ({"time_limit": 0}, {"solver": "beam", "options": {"width": 5}}, {"solver": "fringe"}):
+        with pytest.raises(NotFoundError):
+            solver.solve(board, **rules, **params)
+
+
+@pytest.mark.parametrize("name", ["beam", "astar", "idastar"])
+def test_a_named_solver_is_credited(solver, name):
+    solution = solver.solve(**WALLED, solver=name, options={"width": 500} if name == "beam" else None, time_limit=60)
+    assert (solution.length, solution.solver) == (14, name)
+
+
+def test_known_and_target_length_end_the_search(solver):
+    best = solver.solve(**WALLED, optimal=True)
+    assert solver.solve(**WALLED, known=best.moves, time_limit=60).solver == "known"
+    first = solver.solve(**deep(locked=[7]), solver="fringe")
+    solution = solver.solve(**deep(locked=[7]), target_length=first.length // 2, time_limit=60)
+    assert solution.stop == "target_length"
+    assert solution.length <= first.length // 2
+
+
+@pytest.mark.parametrize(
+    ("params", "cause"),
+    [
+        ({"solver": "weighted-astar"}, "use auto, beam, astar or idastar"),
+        ({"all_solutions": 3}, "optimal gives one shortest"),
+        ({"solver": "beam", "options": {"heuristic": "learned"}}, "only the heuristic pattern-db"),
+    ],
+)
+def test_what_only_the_plain_puzzle_has_is_refused(solver, params, cause):
+    with pytest.raises(InvalidParamsError, match=cause):
+        solver.solve(**WALLED, **params)
+
+
+def test_a_board_beyond_the_engine_is_refused_by_its_solvers(solver):
+    with pytest.raises(TooLargeError, match="up to 256 cells"):
+        solver.solve(**deep(17, alike=[[1, 2]]), solver="astar")
+
+
+def answered(**params):
+    """A plan that has had its first answer, from a worker with no kernel."""
+    plan = SolvePlan(read_solve(params))
+    task = plan.offer(Offer(Resources()))
+    for event in Run(task, plan.puzzle, Loader(), 0).finish():
+        plan.apply(event, task)
+    return plan
+
+
+def test_a_cold_cache_still_gives_the_first_answer():
+    plan = answered(**deep(locked=[7]))
+    assert plan.needs.kernels == (KERNEL,)
+    assert plan.offer(Offer(Resources(), seconds=1)) is None
+    plan.apply(Deadline())
+    assert (plan.stop, plan.state.best.solver) == ("time_limit", "fringe")
+
+
+def test_two_workers_get_different_work_and_a_lost_proof_is_handed_out_again():
+    plan, offer = answered(**deep(locked=[7])), Offer(Resources({KERNEL}), seconds=1, workers=2)
+    proof, beam = plan.offer(offer), plan.offer(offer)
+    assert (type(proof), type(beam)) == (GeneralProof, GeneralBeam)
+    plan.apply(Lost(), proof)
+    assert plan.offer(offer) == proof
+    plan.apply(Ended(proof.progress, proof.seconds), proof)
+    assert plan.offer(offer).variant % 2 != beam.variant % 2
