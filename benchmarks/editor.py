@@ -106,7 +106,7 @@ def _edits(side: int, row_end: str, board_end: str, bench: Bench) -> Figures:
     yield f"from an edit to all its hints, {what}", spread(hints)
 
 
-ROWS = [Row("lines", 9, partial(_edits, 4, "/", "\n")), Row("grids", 9, partial(_edits, 5, "\n", "\n\n"))]
+ROWS = [Row("lines", 10, partial(_edits, 4, "/", "\n")), Row("grids", 12, partial(_edits, 5, "\n", "\n\n"))]
 
 if __name__ == "__main__":
     print_rows(parser_for_rows("editor", __doc__, ROWS), ROWS)

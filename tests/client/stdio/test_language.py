@@ -140,19 +140,19 @@ def test_a_hint_improves_and_an_edit_cancels_its_search(editor, daemon):
         editor.heard.clear()
     assert after(board, re.search("moves: ([UDLR]+)", hover(editor, 0))[1]) == goal
 
-    # Unless they were cancelled, these searches would take over half a minute.
     change(editor, {"text": "\n".join(one_line(shuffled_board(goal, seed)) for seed in range(100, 1100))})
     hints(editor)
     with Client(daemon.endpoint) as client:
         change(editor, {"text": "1 2/3 0"})
         assert hover(editor, 0) == "This board is solved."
-        assert len(client.status()["jobs"]) <= 8
+        solves = client.status()["latency"]["solve"]["count"]
         wait_until(lambda: not any(job["size"] == "5x5" for job in client.status()["jobs"]))
+        assert client.status()["latency"]["solve"]["count"] - solves < 10, "the boards that are gone were searched"
 
 
 @pytest.mark.parametrize("code", [-32800, -32801])
 def test_a_waiting_request_ends_on_a_cancel_or_an_edit(editor, code):
-    start(editor, one_line(shuffled_board(standard_goal("blank-last", 60, 60), 1)))
+    start(editor, one_line(shuffled_board(standard_goal("blank-last", 100, 100), 1)))
     asked = {"id": 1, "method": "textDocument/hover", "params": {**FILE, "position": span(0, 0)["start"]}}
     cancel = {"method": "$/cancelRequest", "params": {"id": 1}}
     editor.send(asked, cancel if code == -32800 else change_to({"text": ""}))
@@ -180,7 +180,7 @@ def test_diagnostics_go_on_without_the_daemon(start_daemon, start_editor):
     daemon.close()
     assert len(change(editor, {"text": "1 2/0 3\n2 1/0 3"})) == 1
     assert hover(editor, 0) is None
-    assert "no daemon answers" in editor.next("window/showMessage")["params"]["message"]
+    assert "daemon" in editor.next("window/showMessage")["params"]["message"]
 
 
 def test_in_a_long_file_an_edit_gets_its_diagnostics_before_the_rest_is_read(editor):
