@@ -7,7 +7,7 @@ its tiles (`tiles`), and each board its moves, its goal and its rules (`reader`)
 from taquin.protocol.text.cells import Cell, read_cell
 from taquin.protocol.text.context import Settings, Size, read_size
 from taquin.protocol.text.grids import WrittenBoard
-from taquin.protocol.text.reader import read_boards, read_document
+from taquin.protocol.text.reader import read_boards
 from taquin.protocol.text.source import Span
 
-__all__ = ["Cell", "Settings", "Size", "Span", "WrittenBoard", "read_boards", "read_cell", "read_document", "read_size"]
+__all__ = ["Cell", "Settings", "Size", "Span", "WrittenBoard", "read_boards", "read_cell", "read_size"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TypeAlias
 
-from taquin.protocol.errors import TooLargeError, describe
+from taquin.protocol.errors import InvalidBoardError, TooLargeError, describe
 from taquin.protocol.limits import MAX_NESTING
 from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Heading, Item, Row, is_word, read_cell, repeats, split_row
 from taquin.protocol.text.context import GOAL_TITLE, Context, Fact, Facts, field_name
@@ -81,6 +81,8 @@ class Brackets:
                 group.row_ends.add(len(group.values))
             elif kind == "reshape":
                 self._settled["size"] = tuple(map(int, piece.text.split(",")))
+            elif kind == "close" and not self.is_open and len(group.values) > 1 and isinstance(group.values[0], _Group):
+                raise InvalidBoardError("a bracket is closed that was never opened")
             elif kind == "close":
                 group.closing, self._key = piece, None
                 del nest[max(len(nest) - 1, 1) :]

@@ -35,9 +35,8 @@ class Table:
                 return Table(delimiter, names, column)
         return None
 
-    def holds_board(self, line: Piece) -> bool:
-        board = self.record(line).get(self.board_column)
-        return board is not None and len(board.text) >= 7
+    def holds_board(self, text: str) -> bool:
+        return len(dict(zip(self.names, _fields(text, self.delimiter), strict=False)).get(self.board_column, "")) >= 7
 
     def record(self, line: Piece) -> dict[str, Fact]:
         """The fields that are not empty."""

@@ -17,6 +17,7 @@ from taquin.protocol.text.grids import Margins, WrittenBoard, read_grid
 from taquin.protocol.text.tiles import resembles_board, without_walls
 
 _LONG_LINE = 9  # a line this long that has every tile is more likely a board than a row of one
+_SLIPS = 12  # in rows that are still to get one error, and not several
 _MAX_HEADERS = 6
 _MAX_TITLE = 200
 
@@ -42,6 +43,7 @@ class Layout:
 
     def __init__(self, items: Iterator[Item]) -> None:
         self._items, self._held = items, deque[Item]()
+        self._tried: dict[int, Reading] = {}  # by the `id` of a held row
         self._results = 0
         self._title: str | None = None
         self._listed_width = 0  # of the last board, if that was one line of a list
@@ -54,13 +56,14 @@ class Layout:
             if isinstance(found, Heading) and found.prose and is_in_list and not found.after_gap:
                 found = found.prose.span.fault("this line, in a list of boards, is no board")
             if isinstance(found, Heading):
-                self._held.popleft()
+                self._tried.pop(id(self._held.popleft()), None)
                 self._title, self._listed_width = found.title, 0
                 yield found
             else:
                 yield self._take(item, Reading(1, found) if isinstance(found, TaquinError) else found)
 
     def _take(self, first: Item, reading: Reading) -> Reading:
+        self._tried.clear()
         for _ in range(reading.used):
             self._held.popleft()
         while reading.used > 1 and isinstance(reading.result, TooLargeError) and not self._is_break(0):
@@ -75,8 +78,7 @@ class Layout:
 
     def _item(self, index: int) -> Item | None:
         while len(self._held) <= index and (item := next(self._items, None)) is not None:
-            is_empty = isinstance(item, Row) and not item.filled
-            self._held.append(item.source.span.fault("every cell of this line is empty") if is_empty else item)  # type: ignore[union-attr]
+            self._held.append(item)
         return self._held[index] if index < len(self._held) else None
 
     def _row(self, index: int) -> Row | None:
@@ -97,7 +99,8 @@ class Layout:
             return Heading(moves=str(first.filled[0]))  # their number
         found = self._read_with_headers(first)
         if is_listed and isinstance(found, Reading) and found.used > 1 and (found.unexplained or not found.is_board):
-            return _attempt([first])  # in a list, a bad line costs only itself
+            reading = _attempt([first])  # in a list, a bad line costs only itself
+            return _stray(first) if len(first.filled) == 1 else reading
         return found
 
     def _read_with_headers(self, first: Row) -> Reading | Heading:
@@ -127,16 +130,22 @@ class Layout:
         is_one_cell = row.filled == [0] and headers in ([[1]], [[1, 1]]) and len(above) == 1
         reading = _attempt([row]) if is_one_cell else self._read_from(len(above), row)
         if isinstance(written := reading.result, WrittenBoard) and headers:
-            reading.unexplained, reading.header = _unexplained(headers, written, self._results + 1), self._row(0)
+            ordinal = None if self._listed_width and not self._is_break(0) else self._results + 1
+            reading = replace(reading, unexplained=_unexplained(headers, written, ordinal), header=self._row(0))
         return replace(reading, used=reading.used + len(above))
 
     def _read_from(self, start: int, first: Row) -> Reading:
         """The board that begins at this row, in the first way that works; else what is wrong with it."""
+        if id(first) not in self._tried:  # each row of a long run of titles is asked about several times
+            self._tried[id(first)] = self._try_views(start, first)
+        return self._tried[id(first)]
+
+    def _try_views(self, start: int, first: Row) -> Reading:
         below = self._row(start + 1)
         failure = reading = _attempt(rows := self._board_rows(start), self._margins.get(len(first.filled)), below)
         if reading.is_board and len(rows) == len(first.filled) == 1 and (self._results or start or self._item(2)):
             is_stated = first.context.settings.size or (1, 1) in first.context.likely_sizes(None)
-            return reading if is_stated else Reading(1, first.source.span.fault("this line is no board, nor above one"))
+            return reading if is_stated else _stray(first)
 
         # With a cell to each character. But 3x12 above a board is its size, though it spells a 2x2.
         is_spellable = not reading.is_board and len(first.filled) <= 10 and any(p.text[1:] for p in first.locate())
@@ -164,7 +173,8 @@ class Layout:
             rows.append(row)
             cells += len(row.filled)
             seen.update(without_walls(row) if row.context.settings.wall else row.filled)
-            if row.is_whole or cells > (MAX_SPELLED if row.is_spelled else MAX_CELLS):
+            is_hopeless = cells > 4 * len(seen) + _SLIPS and row.context.goal_cells is None
+            if row.is_whole or is_hopeless or cells > (MAX_SPELLED if row.is_spelled else MAX_CELLS):
                 break
         return rows
 
@@ -208,6 +218,10 @@ def _attempt(rows: list[Row], usual: Margins | None = None, below: Row | None = 
         return Reading(len(rows), error.with_traceback(None))
 
 
+def _stray(row: Row) -> Reading:
+    return Reading(1, row.source.span.fault("this line is no board, and stands above none"))
+
+
 def _is_lone(row: Row) -> bool:
     """One cell that is no tile."""
     return len(row.filled) == 1 and (cell > MAX_CELLS if isinstance(cell := row.filled[0], int) else is_word(cell))
@@ -218,9 +232,9 @@ def _is_mistyped(rows: list[Row]) -> bool:
 
 
 def _may_be_header(item: Item | None) -> bool:
-    return bool(
-        _numbers(item) or _is_title(item) if isinstance(item, Row) else isinstance(item, Heading) and item.title
-    )
+    if isinstance(item, Heading):
+        return bool(item.title and (item.prose or item.moves))
+    return isinstance(item, Row) and (bool(_numbers(item)) or _is_title(item))
 
 
 def _numbers(row: Row) -> list[int]:
@@ -231,7 +245,7 @@ def _numbers(row: Row) -> list[int]:
     return numbers if len(numbers) == len(row.filled) <= 2 and not (row.is_whole or row.fault) else []
 
 
-def _unexplained(headers: list[list[int]], written: WrittenBoard, ordinal: int) -> tuple[int, ...]:
+def _unexplained(headers: list[list[int]], written: WrittenBoard, ordinal: int | None) -> tuple[int, ...]:
     """The numbers above a board that are not its size, its number of tiles, or its place in the file."""
     numbers, rows, cols = [number for line in headers for number in line], written.board.rows, written.board.cols
     if sorted(numbers[-2:]) in (sorted((rows, cols)), [-1, rows * cols - 1]):  # -1 says that the blank ends last

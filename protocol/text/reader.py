@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from itertools import chain
+from typing import TypeVar
 
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, describe
 from taquin.protocol.goal import GOALS, standard_goal
@@ -13,7 +13,7 @@ from taquin.protocol.text.grids import WrittenBoard
 from taquin.protocol.text.layout import Layout, Reading
 from taquin.protocol.text.moves import is_moves, lengths
 from taquin.protocol.text.rules import count_goal_cells, is_default_goal, read_rules
-from taquin.protocol.text.scan import Comment, Scanner
+from taquin.protocol.text.scan import Scanner
 from taquin.protocol.text.source import Span
 
 T = TypeVar("T")
@@ -22,22 +22,10 @@ _NO_FLAGS = Settings()
 _LIKE_A_GOAL = re.compile(r"blank|snail|spiral|(?:[0-9]++\W++){3}")
 
 
-class Document(NamedTuple):
-    boards: list[WrittenBoard | TaquinError]
-    comments: list[Comment]
-
-
-def read_document(text: str, settings: Settings = _NO_FLAGS) -> Document:
-    comments: list[Comment] = []
-    return Document(list(read_boards([text], settings, comments)), comments)
-
-
-def read_boards(
-    lines: Iterable[str], settings: Settings = _NO_FLAGS, comments: list[Comment] | None = None
-) -> Iterator[WrittenBoard | TaquinError]:
+def read_boards(lines: Iterable[str], settings: Settings = _NO_FLAGS) -> Iterator[WrittenBoard | TaquinError]:
     """Each board in order, or what is wrong with it, and at least one of either. Reads only a few boards ahead."""
     results, announced, drawn_goal = 0, None, None
-    items = Scanner(lines, Context(settings, count_goal_cells, settings), comments).items()
+    items = Scanner(lines, Context(settings, count_goal_cells, settings)).items()
     for reading, following, later in _with_what_follows(Layout(items).readings()):
         results += 1
         if isinstance(written := reading.result, TaquinError):
@@ -46,10 +34,11 @@ def read_boards(
         if following or results > 1:
             drawn_goal = _if_goal(written) or _if_goal(following) or drawn_goal
         numbers, header = reading.unexplained, reading.header.source.span if reading.header else Span()
+        numbers = () if len(numbers) == 1 and written.moves and numbers[0] in lengths(written.moves) else numbers
         try:
-            if len(numbers) == results == 1 and following and numbers[0] not in lengths(written.moves or ""):
+            if len(numbers) == results == 1 and following:
                 announced = header, numbers[0]
-            elif numbers and not (written.moves and len(numbers) == 1 and numbers[0] in lengths(written.moves)):
+            elif numbers:
                 raise header.fault(
                     f"{' '.join(map(str, numbers))} is neither a whole row nor the size of the board below it,"
                     f" which is {written.board.rows}x{written.board.cols}"
@@ -67,15 +56,11 @@ def read_boards(
 
 
 def only_board(boards: Iterator[T | TaquinError]) -> T:
-    first, *others = islice(boards, 2)
+    first, second = next(boards), next(boards, None)
     if isinstance(first, TaquinError):
         raise first
-    if others:
-        raise (
-            others[0]
-            if isinstance(others[0], TaquinError)
-            else InvalidBoardError("this takes one board, but was given several")
-        )
+    if second:
+        raise second if isinstance(second, TaquinError) else InvalidBoardError("give one board, and not several")
     return first
 
 
@@ -92,7 +77,7 @@ def _with_what_follows(
             following = each.result if each else None
             context = following.context if isinstance(following, WrittenBoard) else context
             if held and isinstance(written := held.result, WrittenBoard):
-                del moves[len(moves) - (moves[-1:] == [getattr(following, "title", None)]) :]
+                moves = moves[:-1] if moves[-1:] == [getattr(following, "title", None)] else moves
                 field = written.context.record.get("moves")
                 written.moves = "\n".join(moves) or (field.text if field and is_moves(field.text) else None)
             if held:
@@ -111,12 +96,11 @@ def _check_surroundings(written: WrittenBoard, later: Context, goal: WrittenBoar
         raise later.directive.fault("a `# taquin:` line holds for the boards below it, and there is none")
     if goal and not context.settings.goal and goal.board != standard_goal(GOALS[0], goal.board.rows, goal.board.cols):
         raise _not_applied("the text draws a goal", goal.span, "pass it as --goal, or in a line `# taquin: goal=...`")
-    for facts in (context.record, context.remarks, later.remarks):
-        if facts:
-            _check_rules(written, facts)
-        if facts and (is_last or facts is not later.remarks or facts is context.remarks):
-            _check_blank(written, facts)
-            _check_size(written, facts)
+    for facts in filter(None, (context.record, context.remarks, later.remarks)):
+        _check_rules(written, facts)
+    for facts in filter(None, (context.record, context.remarks, later.remarks if is_last else None)):
+        _check_blank(written, facts)
+        _check_size(written, facts)
 
 
 def _check_rules(written: WrittenBoard, facts: Facts) -> None:

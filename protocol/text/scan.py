@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from taquin.protocol.errors import InvalidBoardError, TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
@@ -38,16 +37,11 @@ _NO_BRACKETS = str.maketrans("[](){}", "      ")
 _NOT_TEXT = 'this line has a NUL or a byte that is not UTF-8: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
 
 
-class Comment(NamedTuple):
-    span: Span
-    text: str
-
-
 class Scanner:
-    def __init__(self, lines: Iterable[str], context: Context, comments: list[Comment] | None = None) -> None:
+    def __init__(self, lines: Iterable[str], context: Context) -> None:
         self._lines = enumerate(piece for line in lines for piece in _LINE_END.split(_without_end(line)))
         self._unread: deque[tuple[int, str]] = deque()  # taken for a bracket or a quote that is never closed
-        self._context, self._comments = context, comments
+        self._context = context
         self._after_gap = False
         self._width: int | None = None  # of the last row
         self._table: Table | None = None
@@ -78,8 +72,9 @@ class Scanner:
         if not isinstance(item, TaquinError):
             item.after_gap, self._after_gap = self._after_gap, False
             item.context = self._context if item.context is NO_CONTEXT else item.context
-        if isinstance(item, Row):
-            self._width = len(item.filled) if len(item.filled) > 2 else self._width
+        if isinstance(item, Row) and not item.filled:
+            return item.source.span.fault("every cell of this line is empty")
+        self._width = len(item.filled) if isinstance(item, Row) and len(item.filled) > 2 else self._width
         return item
 
     def _read_line(self, number: int, raw: str) -> Iterator[Item]:
@@ -90,7 +85,7 @@ class Scanner:
             text = whole.part(0, 0) if _LISP_COMMENT.fullmatch(whole.text) else self._uncommented(whole)
             bare = text.text.strip()
             if self._table and bare and not self._is_rule(bare):
-                if self._table.is_certain or self._table.holds_board(whole):
+                if self._table.is_certain or self._table.holds_board(whole.text) or self._is_table_below(self._table):
                     yield from self._read_record(self._table, whole)
                     continue
                 self._table = None
@@ -104,6 +99,11 @@ class Scanner:
                 yield Heading()
             else:
                 yield from self._read_text(text)
+
+    def _is_table_below(self, table: Table) -> bool:
+        if numbered := self._next_line():
+            self._unread.appendleft(numbered)
+        return numbered is not None and table.holds_board(numbered[1])
 
     def _is_rule(self, text: str) -> bool:
         settings = self._context.settings
@@ -125,13 +125,9 @@ class Scanner:
         return whole.part(0, before.end()) if (before := _BEFORE_COMMENT.match(text)) else whole
 
     def _note_comment(self, comment: Piece) -> None:
-        if not comment.text:
-            return
-        if self._comments is not None:
-            self._comments.append(Comment(comment.span, comment.text))
         if DIRECTIVE.match(comment.text):
             self._context = self._context.with_directive(comment.part(0, 100_000))
-        else:
+        elif comment.text:
             self._context = self._context.with_remarks(comment, is_comment=True)
 
     def _with_rest_of_field(self, table: Table, raw: str) -> str:
@@ -140,7 +136,7 @@ class Scanner:
         while ends_in_quotes(joined) and len(taken) < MAX_SIDE and (numbered := self._next_line()):
             taken.append(numbered)
             more = numbered[1]
-            if len(more) > 10_000 or (more.count('"') != 1 and table.holds_board(Piece(Line(0, more, more), 0, more))):
+            if len(more) > 10_000 or (more.count('"') != 1 and table.holds_board(more)):
                 break
             joined += "\n" + more
         if taken and ends_in_quotes(joined):
@@ -206,7 +202,8 @@ class Scanner:
         for comment in comments:
             self._note_comment(comment)
         before = first.part(0, len(re.split(r"[\[({]", first.text, maxsplit=1)[0]))
-        self._context, label = self._context.with_remarks(before), _LABEL.match(before.text[:500])
+        after, label = last.part(max(map(last.text.rfind, "])}")) + 1), _LABEL.match(before.text[:500])
+        self._context = self._context.with_remarks(before).with_remarks(after, is_comment=True)
         for item in brackets.items(self._context):
             if isinstance(item, Row):
                 item.label = label and (label[1] or label[2]).strip()
@@ -227,17 +224,13 @@ class Scanner:
             self._context = self._context.with_remarks(text)
         if not is_row:
             yield Heading(text.text.strip(' \t,;|:="*/'), text)
-        elif not cells:
-            raise InvalidBoardError("every cell of this line is empty")
         elif name and (size := SIZE.fullmatch(name)) and not row.parts and size[1] != size[2] and ":" in head:
-            if rest.text[0].isspace() and not self._context.settings.size:
+            if rest.text[:1].isspace() and not self._context.settings.size:
                 raise InvalidBoardError(f"{name} may be rows first, or width first as in a game ID: give --size")
             row.context = self._context.with_record({}, size=(int(size[2]), int(size[1])))  # Tatham's Fifteen
             yield from record_items(None, iter([row]))
-        elif name and re.search(":[0-9]+$", name) and not rest.text[0].isspace():
-            raise InvalidBoardError(
-                "colons part these numbers, as in a saved game: give just the board, or its game ID"
-            )
+        elif name and re.search(":[0-9]+$", name) and not rest.text[:1].isspace():
+            raise InvalidBoardError("this is a saved game, whose moves are not read: give its board or its game ID")
         else:
             yield row
 

@@ -1,5 +1,6 @@
 """Which cell is the blank, which tile each other cell is, and what the user calls them."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 
@@ -105,6 +106,8 @@ def _find_blank(cells: list[Cell], values: _Values, cols: int, blank: Cell | Non
             raise fault_at(others[0], cols, f"{_cell(cells, others[0], cols)} is neither a tile nor the --blank")
     else:
         holes = strangers or [cell for cell, value in enumerate(values) if value == 0]
+        if slips := [cell for cell in strangers if is_word(cells[cell]) and re.search("[1-9]", str(cells[cell]))]:
+            raise fault_at(slips[0], cols, f"{_cell(cells, slips[0], cols)} is neither a tile nor a blank")
     if len(holes) > 1:
         first, second = (_cell(cells, cell, cols) for cell in holes[:2])
         raise fault_at(holes[1], cols, f"{first} and {second} are both no tile. {_advice('several blanks')}")

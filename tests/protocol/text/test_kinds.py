@@ -243,7 +243,18 @@ def test_mistakes_are_named(text, flags, words):
 
 @pytest.mark.parametrize(
     "bad",
-    ["1 2 3 4 0 6 7 5 5", "1 2 3", "1 2", "42", "no board at all", "junk", "99 98 97 96 95 94 93 92 91", "[1, 2, ]"],
+    [
+        "1 2 3 4 0 6 7 5 5",
+        "1 2 3",
+        "1 2",
+        "42",
+        "1",
+        "0",
+        "no board at all",
+        "junk",
+        "99 98 97 96 95 94 93 92 91",
+        "[1, 2, ]",
+    ],
 )
 def test_a_list_goes_on_past_a_bad_line(bad):
     results = read(LINE + OTHER_LINE + bad + "\n" + LINE + OTHER_LINE)

@@ -3,7 +3,7 @@
 import pytest
 
 from taquin.protocol.errors import TaquinError
-from taquin.protocol.text import Settings, Span, read_boards, read_document
+from taquin.protocol.text import Settings, Span, read_boards
 from taquin.protocol.text.moves import plain_moves
 
 EIGHT = [[1, 2, 3], [4, 0, 6], [7, 5, 8]]
@@ -57,6 +57,9 @@ def test_understood(text, board):
         ("8 " + LINE, 0, "an id"),
         ("GAME :7:Fifteen\nDESC :17:1,2,3,4,0,6,7,5,8\nMOVE :4:M0,2", 1, "saved game"),
         ("(define (p)\n  ; 1 2\n  ; 3 0\n  (free c4))", 0, "no board"),
+        ("1 2 3\n4 0 6\n7 5 8!", 2, "'8!'"),
+        ("[[1,] 2, 3], [4, 0, 6], [7, 5, 8]]", 0, "never opened"),
+        (f"{EIGHT} goal: snail", 0, "not applied"),
         ("7 8 6x\n1 2 3\n4 5 0", 0, "'6x'"),
         ("blank: 8\n0 1 2\n3 8 5\n6 4 7", 0, "--blank"),
         ("# goal: snail\n" + GRID, 0, "not applied"),
@@ -183,10 +186,9 @@ def test_each_tile_and_each_fault_has_its_place(text):
         assert at(bad, Span.of(error)) == "5"
 
 
-def test_a_document_has_its_boards_faults_and_comments():
-    (first, error, last), comments = read_document(f"{GRID}\n1 2 3/4 0/7 5 8  # short\n{EIGHT}")
+def test_boards_and_faults_have_their_spans():
+    first, error, last = read_boards([f"{GRID}\n1 2 3/4 0/7 5 8  # short\n{EIGHT}"])
     assert (first.span, Span.of(error), last.span) == ((0, 0, 2, 5), (4, 6, 4, 9), (5, 0, 5, 33))
-    assert comments == [((4, 17, 4, 24), "# short")]
 
 
 @pytest.mark.parametrize("strays", [["["], ["{"], ["[" + LINE], ["[", "]"], ["["] * 12, ['("']])
@@ -195,6 +197,8 @@ def test_stray_brackets_cost_their_own_lines(strays):
     assert [isinstance(each, TaquinError) for each in results] == [False, False, False, True] * len(strays) + [False]
 
 
-def test_a_stray_quote_in_a_table_costs_its_own_line():
-    results = read(f'id,tiles\na,{LINE}\n"b,{LINE}\nc,{LINE}\nd,{LINE}')
-    assert [isinstance(each, TaquinError) for each in results] == [False, True, False, False]
+@pytest.mark.parametrize("bad", [f'"b,{LINE}', "b,", "[", "b,1 2"])
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_bad_line_in_a_table_costs_its_own_row(bad, place):
+    results = read("id,tiles\n" + f"a,{LINE}\n" * place + f"{bad}\nc,{LINE}\nd,{LINE}")
+    assert [isinstance(each, TaquinError) for each in results] == [False] * place + [True, False, False]
