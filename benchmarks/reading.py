@@ -31,7 +31,7 @@ _FORMS: dict[str, Callable[[int, Rows], str]] = {
     "one a line, with a stray [ after every hundredth": lambda n, rows: _joined(rows, " ") + "\n[" * (n % 100 == 0),
 }
 _BAD_LINES = ("1 ", "x", "[", "[1,", '"', "a:", "1/", "(a", "#", "R2", "é ", "goal ", "<td ")
-_REPEATS = 5
+_REPEATS = 3
 
 
 def _seconds(text: str) -> float:
@@ -96,7 +96,7 @@ def _is_as_expected(done: "subprocess.CompletedProcess[str]", expect: str) -> bo
     return done.returncode == 0 and lengths == expect.split()
 
 
-ROWS = [Row("boards", 25, _many_boards), Row("line", 25, _long_line), Row("samples", 15, _samples)]
+ROWS = [Row("boards", 12, _many_boards), Row("line", 15, _long_line), Row("samples", 15, _samples)]
 
 if __name__ == "__main__":
     parser = parser_for_rows("reading", __doc__, ROWS)

@@ -8,6 +8,7 @@ MAX_CELLS_WITH_WALLS = 256  # between long corridors, a larger board's first ans
 MAX_MOVES = 8_000_000  # a constructive 100x100 solution has about 2.7 million
 MAX_MESSAGE_BYTES = 32 * 2**20  # admits MAX_MOVES as letters or tiles, and 5.5 million as pairs of cells
 MAX_BOARD_TEXT = 250_000  # characters; a 100x100 drawn in boxes has 140,000
+MAX_BOARD_LINES = 12_000  # of that text; a 100x100 with a tile a line has 10,200
 MAX_NESTING = 8
 MAX_ID_LENGTH = 256
 MAX_SEED = 2**31 - 1

@@ -206,7 +206,7 @@ class Layout:
         if not is_repeat and not last.parts and (slack == 0 or (slack == 1 and min(width, len(last.filled)) > 1)):
             return False
         may_be_done = (not is_new or width == 1) if len(rows) > 1 else (last.parts or cells >= _LONG_LINE)
-        if may_be_done and len(rows) <= MAX_SIDE and _attempt(rows).is_board:
+        if may_be_done and is_mostly_distinct and len(rows) <= MAX_SIDE and _attempt(rows).is_board:
             return True
         return bool(row.parts or width >= _LONG_LINE) and (slack > 0 or is_repeat) and _attempt([row]).is_board
 

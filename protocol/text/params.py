@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from taquin.protocol.board import OPEN, Board, check_size
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLargeError
 from taquin.protocol.fields import is_whole
-from taquin.protocol.limits import MAX_BOARD_TEXT
+from taquin.protocol.limits import MAX_BOARD_LINES, MAX_BOARD_TEXT
 from taquin.protocol.text.context import Settings, goal_name
 from taquin.protocol.text.moves import is_moves, plain_moves
 from taquin.protocol.text.reader import only_board, read_boards
@@ -23,6 +23,8 @@ def read_with_text(read: Callable[[Any], T], params: dict[str, Any], *, takes_mo
     for name, value in ("board", board), ("goal", goal):
         if isinstance(value, str) and len(value) > MAX_BOARD_TEXT:
             raise TooLargeError(f"the {name} has {len(value):,} characters, but the limit is {MAX_BOARD_TEXT:,}")
+        if isinstance(value, str) and len(value.splitlines()) > MAX_BOARD_LINES:
+            raise TooLargeError(f"the {name} has more than the limit of {MAX_BOARD_LINES:,} lines")
     if goal == "":
         raise InvalidParamsError("goal must be a name or a board, and not empty")
     if not isinstance(board, str):

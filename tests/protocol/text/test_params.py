@@ -55,6 +55,7 @@ def test_a_fault_has_its_cell_and_its_place_in_the_text(params):
         ({"board": SLASHES, "goal": ""}, InvalidParamsError),
         ({"board": EIGHT, "goal": ""}, InvalidParamsError),
         ({"board": SLASHES, "goal": 3}, InvalidBoardError),
+        ({"board": "\n" * 12_001}, TooLargeError),
         ({"board": " " * 250_001}, TooLargeError),
     ],
 )
