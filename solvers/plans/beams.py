@@ -6,6 +6,7 @@ from taquin.protocol.metric import Metric
 from taquin.solvers.beams.heuristic.task import HEURISTIC_BEAMS
 from taquin.solvers.beams.learned.task import LEARNED_BEAMS, has_network
 from taquin.solvers.beams.staged.task import STAGED_BEAMS, least_seconds
+from taquin.solvers.beams.windows.task import has_windows, suits_windows
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.task import Task
@@ -25,7 +26,7 @@ _LAST_BEAMS_A_WORKER = 3  # a beam can end early, when memory or the board is sm
 def learned_kernels(shape: Shape) -> tuple[str, ...]:
     """The staged beam ends in the whole-board one."""
     whole = LEARNED_BEAMS[shape.metric].module
-    return (whole,) if has_network(shape) else (whole, STAGED_BEAMS[shape.metric].module)
+    return (whole,) if has_network(shape) and not has_windows(shape) else (whole, STAGED_BEAMS[shape.metric].module)
 
 
 class BeamRounds(Strategy):
@@ -108,7 +109,8 @@ class Beams(BeamRounds):
     def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task | None:
         if self._is_learned:
             shape = self.state.shape
-            kind = (LEARNED_BEAMS if has_network(shape) else STAGED_BEAMS)[shape.metric]
+            is_whole = has_network(shape) and not suits_windows(self.state.puzzle.problem, seconds)
+            kind = (LEARNED_BEAMS if is_whole else STAGED_BEAMS)[shape.metric]
             return kind(width=width, variant=variant, seconds=seconds, reserve=min(self._replay_seconds, seconds / 4))
         if choice := self._heuristic(offer.resources):
             guided = HEURISTIC_BEAMS[self.state.shape.metric]

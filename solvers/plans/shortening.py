@@ -1,6 +1,7 @@
 """Hands out the shortening of a staged beam's solution. That of a whole-board beam leaves nothing to gain."""
 
 from taquin.solvers.beams.learned.task import has_network
+from taquin.solvers.beams.windows.task import suits_windows
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.puzzle import Solved
 from taquin.solvers.model.task import Task
@@ -28,6 +29,8 @@ class Shortening(Strategy):
         shape = self.state.shape
         if not self.kernels or shape.cells > 1000:
             return 0.0
+        if suits_windows(self.state.puzzle.problem, self.state.params.time_limit):
+            return 0.01
         return 0.1 if shape.cells <= 150 or shape.rows <= 4 else 0.03
 
     def next_task(self, offer: Offer) -> Task | None:

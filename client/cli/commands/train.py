@@ -4,6 +4,7 @@ from taquin.client.cli.output import help_style
 
 EXAMPLES = """
 taquin train 4x6 --minutes 10 --output weights
+taquin train windows --help
 taquin train staged --help
 """
 
@@ -13,6 +14,10 @@ def forward(argv: list[str]) -> int:
         from taquin.solvers.training.staged.command import main as train_staged
 
         return train_staged(argv[1:])
+    if argv[:1] == ["windows"]:
+        from taquin.solvers.training.windows.command import main as train_windows
+
+        return train_windows(argv[1:])
     from taquin.solvers.training.network.command import main as train_learned
 
     try:

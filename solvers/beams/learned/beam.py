@@ -80,36 +80,44 @@ def solve_by_beam(
     if starts[nearest].is_solved:
         return SolvedStart(nearest, "")
     levels = min(limit(), 2 * manhattan + 4 * shape.cells + 40)
-    speed = guessed_speed(units_a_member(shape, net.rows.shape[1]))
+    units = units_a_member(shape, net.rows.shape[1])
     expected = LENGTH_A_DISTANCE[shape.metric] * manhattan
     fits = min(context.memory // bytes_a_member(shape, levels, blanks), max_width(shape, blanks))
-    if fits < (width or _NARROWEST):
-        raise OutOfMemoryError
-    affordable = _HEADROOM * speed * context.seconds_left() / (int(0.7 * expected) + 10)
-    capacity = width or int(min(max(affordable, _NARROWEST), fits))
-    beam = new_beam(shape, net, boards, max(capacity, len(starts)), levels)
+    capacity = capacity_for(width, fits, units, expected, context)
+    beam = new_beam(shape, net.rows.shape[1], boards, max(capacity, len(starts)), levels)
     status = beam.status[0]
     status["width"], status["moves_left"] = capacity, expected
-    yield from _search(partial(advance, net, beam), beam, shape, context, limit, is_timed=width is None)
+    yield from drive(partial(advance, net, beam), beam, shape, context, limit, None if width else units)
     if status["phase"] != SOLVED or status["length"] >= limit():
         return None
     moves = (letters_of if blanks == 1 else selected_letters_of)(beam.path[: status["length"]])
     return SolvedStart(int(status["member"]), symmetry.selected_moves_back(moves, shape.rows, shape.cols))
 
 
-def _search(
-    advance: Callable[[int], None],
+def capacity_for(width: int | None, fits: int, units: int, moves: float, context: Context) -> int:
+    """The width that was asked for, or else the most that the time may allow. `fits` is the most that memory does."""
+    if fits < (width or _NARROWEST):
+        raise OutOfMemoryError
+    affordable = _HEADROOM * guessed_speed(units) * context.seconds_left() / (int(0.7 * moves) + 10)
+    return width or int(min(max(affordable, _NARROWEST), fits))
+
+
+def drive(
+    advance: Callable[[int], object],
     beam: LearnedBeamState,
     shape: Shape,
     context: Context,
     limit: Callable[[], int],
-    *,
-    is_timed: bool,
+    units: int | None,
+    kept_back: float = 0.0,
 ) -> Generator[None, None, None]:
-    """Advance the beam until it or the time ends."""
-    status, pace, left = beam.status[0], Pace(_FIRST_STEPS), context.seconds_left()
+    """Advance the beam until it ends, or only `kept_back` seconds are left.
+
+    With `units`, which is a first guess at a member's cost, the width follows the time.
+    """
+    status, pace, left = beam.status[0], Pace(_FIRST_STEPS), context.seconds_left() - kept_back
     capacity = int(status["width"])
-    pacer = Pacer(units_a_member(shape, len(beam.sums)), left) if is_timed and left < math.inf else None
+    pacer = Pacer(units, left) if units and left < math.inf else None
     while left > 0:
         status["limit"] = min(limit(), len(beam.path))
         if pacer:
@@ -122,7 +130,7 @@ def _search(
         if status["phase"] >= SOLVED:
             return
         yield None
-        left = context.seconds_left()
+        left = context.seconds_left() - kept_back
         if pacer and left > 0:
             pacer.record(expanded, left)
     if pacer and status["level"]:

@@ -12,7 +12,7 @@ import numpy as np
 from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.beam import run_beam
 from taquin.solvers.beams.learned.evaluator import Evaluator
-from taquin.solvers.beams.learned.levels import build_advance, carry, change_of, feature, is_first_visit
+from taquin.solvers.beams.learned.levels import build_advance, carry, change_of, examples_of, feature, is_first_visit
 from taquin.solvers.beams.learned.state import CELL_KEYS, CLICK_BITS, TRACE, LearnedBeamState
 from taquin.solvers.beams.learned.vectors import copy_board, output_keeping
 from taquin.solvers.compiled.jit import step
@@ -96,5 +96,5 @@ def _trace(beam: LearnedBeamState, status: Any) -> int:
     return 1
 
 
-advance = build_advance(Metric.MULTI, _score, _breed, _trace)  # whose history has the same type
+advance = build_advance(examples_of(Metric.MULTI), _score, _breed, _trace)  # whose history has the same type
 run = partial(run_beam, advance)

@@ -24,9 +24,12 @@ class Evaluator(NamedTuple):
     def of(network: Network) -> "Evaluator":
         shape, distance = network.shape, distances(network.shape)
         linear, neighbours = network.linear + MOVE * distance, geometry_of(shape).neighbours
-        ways = np.packbits(neighbours != WALL, axis=1, bitorder="little").ravel()
         sizes = network.scale, shape.home, max(shape.rows, shape.cols) - 1
-        return Evaluator(network.rows, network.output, linear, distance, neighbours, ways, *sizes)
+        return Evaluator(network.rows, network.output, linear, distance, neighbours, ways_of(shape), *sizes)
+
+
+def ways_of(shape: Shape) -> Array:
+    return np.packbits(geometry_of(shape).neighbours != WALL, axis=1, bitorder="little").ravel()
 
 
 def distances(shape: Shape) -> Array:

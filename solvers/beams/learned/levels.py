@@ -32,8 +32,8 @@ from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.intrinsics import lowest_one
 
-Advance: TypeAlias = Callable[[Evaluator, LearnedBeamState, int], None]
-_Phase: TypeAlias = Callable[[Evaluator, LearnedBeamState, Any, int], None]  # goes on from the cursor to an end
+Advance: TypeAlias = Callable[[Any, LearnedBeamState, int], int]
+_Phase: TypeAlias = Callable[[Any, LearnedBeamState, Any, int], None]  # goes on from the cursor to an end
 
 _BIN_SHIFT = 3  # a bin of scores is MOVE >> _BIN_SHIFT wide, and the first starts at the level's best
 
@@ -135,23 +135,28 @@ def _end_phase(beam: LearnedBeamState, status: Any) -> None:
     status.cursor = status.made = 0
 
 
-def _signature(metric: Metric) -> Any:
+def examples_of(metric: Metric) -> tuple[Evaluator, LearnedBeamState]:
     shape, rows, output = Shape(2, 2, 0, metric), np.zeros((16, UNIT_BLOCK), np.int8), np.zeros((4, 1), np.int16)
     net = Evaluator.of(Network(shape, rows, output, np.zeros(16, np.int32), 0))
-    beam = new_beam(shape, net, np.arange(4, dtype=np.uint8)[None], 1, 1)
-    return numba.void(numba.typeof(net), numba.typeof(beam), numba.int64)
+    return net, new_beam(shape, UNIT_BLOCK, np.arange(4, dtype=np.uint8)[None], 1, 1)
 
 
 def build_advance(
-    metric: Metric, score: _Phase, breed: _Phase, trace: Callable[[LearnedBeamState, Any], int]
+    examples: tuple[Any, LearnedBeamState], score: _Phase, breed: _Phase, trace: Callable[[LearnedBeamState, Any], int]
 ) -> Advance:
-    """`trace` goes from the status's member to its parent, in the status's level, and returns the steps it took."""
+    """A kernel for evaluators and beams like the examples.
 
-    @kernel(_signature(metric))
-    def advance(net: Evaluator, beam: LearnedBeamState, steps: int) -> None:
-        """Search for about so many steps. The limit must not exceed the beam's levels, nor the width its capacity."""
+    `trace` goes from the status's member to its parent, in the status's level, and returns the steps it took.
+    """
+
+    @kernel(numba.int64(*map(numba.typeof, examples), numba.int64))
+    def advance(net: Any, beam: LearnedBeamState, steps: int) -> int:
+        """Search for about so many steps, and return how many are left.
+
+        The limit must not exceed the beam's levels, nor the width its capacity.
+        """
         status = beam.status[0]
-        while steps > 0 and status.phase < SOLVED:
+        while steps > 0 and status.phase < SOLVED and status.level != status.pause:
             if status.phase == TRACE:
                 status.level -= 1
                 if status.level < 0:
@@ -174,5 +179,6 @@ def build_advance(
             status.cursor = end
             if end == status.items and status.phase != TRACE:
                 _end_phase(beam, status)
+        return steps
 
     return advance

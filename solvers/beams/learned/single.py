@@ -11,7 +11,7 @@ import numpy as np
 from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.beam import run_beam
 from taquin.solvers.beams.learned.evaluator import Evaluator
-from taquin.solvers.beams.learned.levels import build_advance, carry, change_of, feature, is_first_visit
+from taquin.solvers.beams.learned.levels import build_advance, carry, change_of, examples_of, feature, is_first_visit
 from taquin.solvers.beams.learned.state import CELL_KEYS, TRACE, LearnedBeamState
 from taquin.solvers.beams.learned.vectors import copy_board, output_after
 from taquin.solvers.compiled.jit import step
@@ -46,13 +46,13 @@ def _score(net: Evaluator, beam: LearnedBeamState, status: Any, end: int) -> Non
 
 
 @step
-def _breed(net: Evaluator, beam: LearnedBeamState, status: Any, end: int) -> None:
+def breed(net: Any, beam: LearnedBeamState, status: Any, end: int) -> None:
     """Make members of the selected children, but for those that have been seen."""
     side, count, level_start = status.level & 1, status.made, beam.level_starts[status.level]
     for child in range(np.uint64(status.cursor), np.uint64(end)):
         index, direction = beam.children[child] >> 2, beam.children[child] & 3
         parent, old_board = beam.members[side, index], beam.boards[side, index]
-        cell = np.uint8(net.neighbours[parent.blank, direction])
+        cell = np.uint16(net.neighbours[parent.blank, direction])
         tile = old_board[cell]
         key = parent.key + (tile - net.home) * (CELL_KEYS[parent.blank] - CELL_KEYS[cell])
         if not is_first_visit(beam, key):
@@ -61,13 +61,14 @@ def _breed(net: Evaluator, beam: LearnedBeamState, status: Any, end: int) -> Non
         copy_board(board, old_board)
         board[parent.blank], board[cell] = tile, net.home
         member.key, member.blank, member.ways = key, cell, net.ways[cell] & ~(1 << 3 - direction)
+        member.child = beam.children[child]
         beam.history[level_start + index] |= 1 << direction
         count += 1
     status.made = count
 
 
 @step
-def _trace(beam: LearnedBeamState, status: Any) -> int:
+def trace(beam: LearnedBeamState, status: Any) -> int:
     """The n-th member of a level is the n-th bit of the last."""
     word = first = beam.level_starts[status.level] >> 3
     skip = status.member
@@ -83,5 +84,5 @@ def _trace(beam: LearnedBeamState, status: Any) -> int:
     return steps
 
 
-advance = build_advance(Metric.SINGLE, _score, _breed, _trace)
+advance = build_advance(examples_of(Metric.SINGLE), _score, breed, trace)
 run = partial(run_beam, advance)

@@ -5,7 +5,7 @@ from taquin.solvers.beams.pacing import Pacer, units_a_member
 from taquin.solvers.beams.staged.peeling import Peeling
 from taquin.solvers.beams.staged.state import MAX_WIDTH, bytes_per_node
 from taquin.solvers.beams.staged.task import StagedBeam
-from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context, OutOfMemoryError
 
 _NARROWEST = {Metric.SINGLE: 3, Metric.MULTI: 5}  # that a timed beam gets: a narrower one loses its way
@@ -19,10 +19,11 @@ _FINISH_SECONDS = 5.5e-5  # what the constructive method takes for a tile
 
 
 class PeelingPacer:
-    def __init__(self, task: StagedBeam, context: Context, shape: Shape, core: Shape) -> None:
+    def __init__(self, task: StagedBeam, context: Context, problem: Problem, core: Shape) -> None:
         """Raises OutOfMemoryError unless half the memory holds the beam. The rest is left for the core."""
+        shape = problem.shape
         self._context, self._shape, self._core, self._is_timed = context, shape, core, task.width is None
-        self._expected = _moves_left(shape, context.problem.manhattan, shape.cells - core.cells)
+        self._expected = _moves_left(shape, problem.manhattan, shape.cells - core.cells)
         narrowest, fits = task.width or _NARROWEST[shape.metric], context.memory // 2 // bytes_per_node(shape)
         if fits < narrowest:
             raise OutOfMemoryError

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.protocol.metric import Metric
+from taquin.solvers.beams.potential import fit_potential
 from taquin.solvers.beams.staged import levels, rescue
-from taquin.solvers.beams.staged.drift import drift_tables, fit_potential
+from taquin.solvers.beams.staged.drift import drift_tables
 from taquin.solvers.beams.staged.layout import SETTLED, decode, distances_of, encode, layout_of
 from taquin.solvers.beams.staged.state import MOVE, PAUSED, RESCORE, STUCK, allocate, restart
 from taquin.solvers.beams.staged.task import DRIFT_FROM

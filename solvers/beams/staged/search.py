@@ -18,6 +18,8 @@ from taquin.solvers.beams.staged.guards import guarded_weights
 from taquin.solvers.beams.staged.pacing import PeelingPacer
 from taquin.solvers.beams.staged.peeling import Peeling
 from taquin.solvers.beams.staged.task import StagedBeam
+from taquin.solvers.beams.windows.search import sweep
+from taquin.solvers.beams.windows.task import suits_windows
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context, Found, Search
 
@@ -35,15 +37,14 @@ class Kernels(NamedTuple):
 
     peel: levels.Advance
     core: learned.Advance
+    sweep: learned.Advance | None = None
 
 
 def run_staged(kernels: Kernels, task: StagedBeam, context: Context) -> Search[None]:
     problem = context.problem
     if task.width is None and context.seconds_left() == math.inf:
         raise ValueError("a staged beam needs a width or a time limit")
-    affordable = min(max(context.seconds_left() * _CORE_CELLS_A_SECOND, _QUICK_CORE), _LARGEST_CORE.cells)
-    core = _core_of(problem.shape, int(affordable))
-    if core.cells == problem.shape.cells:
+    if _affordable_core(context).cells == problem.shape.cells and not suits_windows(problem, context.seconds_left()):
         corners = list(islice(every_corner(problem), _MOST_STARTS))
         yield None
         start, moves = yield from _solve_core(kernels, task, context, [corner.problem for corner in corners])
@@ -52,13 +53,17 @@ def run_staged(kernels: Kernels, task: StagedBeam, context: Context) -> Search[N
         jitter_seed, turn = divmod(task.variant, len(problem.shape.symmetries))
         corner = best_corner(problem, problem.shape.symmetries[turn])
         yield None
-        weights = guarded_weights(problem.shape.metric, problem.shape.rows >= _LONG_LINE, jitter_seed)
-        peeled = yield from _peel(kernels, task, context, corner.problem, core, weights)
-        if peeled is None:
+        swept = yield from _sweep_and_peel(kernels, task, context, corner.problem, jitter_seed)
+        if swept is None:
             return
-        solution = corner.solution(peeled)
+        solution = corner.solution(swept)
     if problem.shape.metric.length(solution) < context.best_length:
         yield Found(solution)
+
+
+def _affordable_core(context: Context) -> Shape:
+    affordable = min(max(context.seconds_left() * _CORE_CELLS_A_SECOND, _QUICK_CORE), _LARGEST_CORE.cells)
+    return _core_of(context.problem.shape, int(affordable))
 
 
 @lru_cache(maxsize=256)
@@ -75,19 +80,37 @@ def _core_of(shape: Shape, most_cells: int) -> Shape:
     return next((core for core in paying if core.cells <= most_cells and has_network(core)), _NO_CORE)
 
 
-def _peel(
-    kernels: Kernels, task: StagedBeam, context: Context, problem: Problem, core: Shape, weights: NDArray[np.float32]
+def _sweep_and_peel(
+    kernels: Kernels, task: StagedBeam, context: Context, problem: Problem, jitter_seed: int
 ) -> Generator[None, None, str | None]:
-    """A solution, or None once it is clear that it would not be the shortest so far."""
-    shape = problem.shape
-    pacer = PeelingPacer(task, context, shape, core)
+    """The window beam goes first where it does better. Peeling cannot fail, so it solves whatever that leaves."""
+    shape, swept = problem.shape, ""
+    if kernels.sweep and suits_windows(problem, context.seconds_left()):
+        swept, is_solved = yield from sweep(kernels.sweep, context, problem, task.width, jitter_seed)
+        if is_solved:
+            return swept
+        problem = problem.after(swept)
+        yield None
+    weights = guarded_weights(shape.metric, shape.rows >= _LONG_LINE, jitter_seed)
+    peeled = yield from _peel(kernels, task, context, problem, weights, len(swept))
+    return None if peeled is None else swept + peeled
+
+
+def _peel(
+    kernels: Kernels, task: StagedBeam, context: Context, problem: Problem, weights: NDArray[np.float32], made: int
+) -> Generator[None, None, str | None]:
+    """A solution, or None once it is clear that with the moves already made it would not be the shortest so far."""
+    shape, core = problem.shape, _affordable_core(context)
+    if core.cells == shape.cells:
+        return (yield from _solve_core(kernels, task, context, [problem]))[1]
+    pacer = PeelingPacer(task, context, problem, core)
     peeling = Peeling(kernels.peel, context, problem, core, weights, pacer.widest)
     pacer.start(peeling)
     yield None
     for _ in peeling.run():
         yield None
         manhattan = peeling.manhattan
-        if peeling.fixed_length + manhattan // shape.reach >= context.best_length:
+        if made + peeling.fixed_length + manhattan // shape.reach >= context.best_length:
             return None
         if not pacer.keep_up(peeling, manhattan):
             moves, rest = peeling.cut_short()

@@ -11,6 +11,7 @@ from taquin.solvers.beams.staged.levels import build_advance
 from taquin.solvers.beams.staged.score import Stage
 from taquin.solvers.beams.staged.search import Kernels, run_staged
 from taquin.solvers.beams.staged.state import StagedBeamState
+from taquin.solvers.beams.windows import levels as windows
 from taquin.solvers.compiled.jit import step
 
 
@@ -38,4 +39,4 @@ def _expand(layout: StagedLayout, beam: StagedBeamState, stage: Stage, first: in
 
 
 advance = build_advance(_expand)
-run = partial(run_staged, Kernels(advance, learned.advance))
+run = partial(run_staged, Kernels(advance, learned.advance, windows.advance))

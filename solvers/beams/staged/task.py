@@ -13,7 +13,7 @@ _SECONDS_A_UNIT = 1.6e-6  # for each unit of a shuffled board's Manhattan distan
 
 
 class StagedBeam(Task):
-    """One beam that places a tile at a time, for a board of any shape."""
+    """One beam that places a tile at a time, for a board of any shape. Where it suits, a window beam goes first."""
 
     module = "taquin.solvers.beams.staged.single"
     solver = "beam"

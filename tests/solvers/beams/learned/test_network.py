@@ -45,7 +45,7 @@ def test_the_kernel_scores_children_as_the_format_says(size, metric):
     layout = ParameterLayout(shape, 128)
     network = layout.quantised(random_matrix(layout))
     net, starts = Evaluator.of(network), [shuffled(shape, seed) for seed in range(30)]
-    beam = new_beam(shape, net, np.array([start.tiles for start in starts], np.uint8), 30, 2000)
+    beam = new_beam(shape, network.units, np.array([start.tiles for start in starts], np.uint8), 30, 2000)
     beam.status["limit"] = 2000
     while beam.status["phase"] == SCORE:
         advance(net, beam, 1)

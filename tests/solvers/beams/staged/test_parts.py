@@ -4,9 +4,9 @@ import pytest
 from support.puzzles import run_task, shuffled
 from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.network import WeightsError
+from taquin.solvers.beams.potential import fit_potential
 from taquin.solvers.beams.staged import features, storage
 from taquin.solvers.beams.staged.corners import best_corner, every_corner
-from taquin.solvers.beams.staged.drift import fit_potential
 from taquin.solvers.beams.staged.layout import decode, distances_of, encode, layout_of
 from taquin.solvers.constructive.task import Fringe
 from taquin.solvers.model.problem import Shape

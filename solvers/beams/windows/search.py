@@ -1,0 +1,83 @@
+"""The window beam as a search: which boards it serves, with which network, and at what width."""
+
+from collections.abc import Generator
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from taquin.solvers.beams.learned.beam import capacity_for, drive
+from taquin.solvers.beams.learned.levels import Advance
+from taquin.solvers.beams.learned.network import MOVE, Array
+from taquin.solvers.beams.learned.state import MAX_WIDTH, bytes_a_member
+from taquin.solvers.beams.windows.beam import WindowBeam, most_levels
+from taquin.solvers.beams.windows.evaluator import BYTES_A_MEMBER, WindowEvaluator
+from taquin.solvers.beams.windows.network import WindowNetwork, read_network
+from taquin.solvers.model.paths import letters_of
+from taquin.solvers.model.problem import Problem, Shape
+from taquin.solvers.model.task import Context
+
+_SHIPPED = {1024: "medium.npz"}  # by the most cells that each serves
+_UNITS = 1100  # a member takes about as long as one of a learned beam with this many units
+# Kept back for peeling: so long for each cell, or a share of the time that grows with the risk of getting stuck.
+_PEELING_SECONDS, _PEELING_SHARE_A_CELL, _MOST_PEELING_SHARE = 7e-5, 2e-4, 0.08
+_LATE_WIDTH, _LATE_STEPS = 32, 20_000
+_JITTER = 0.02 * MOVE
+
+
+def sweep(
+    advance: Advance, context: Context, problem: Problem, width: int | None, jitter_seed: int
+) -> Generator[None, None, tuple[str, bool]]:
+    """Moves, and whether they solve the problem. If not, the beam got stuck, ran out of time or could not win."""
+    shape = problem.shape
+    pulls, net = _shipped(shape)
+    yield None
+    fits = context.memory // (bytes_a_member(shape, most_levels(problem), bytes_a_tile=2) + BYTES_A_MEMBER)
+    expected = _moves_left(shape, problem.manhattan)
+    capacity = capacity_for(width, min(fits, MAX_WIDTH[shape.metric]), _UNITS, expected, context)
+    beam = WindowBeam(advance, _jittered(net, jitter_seed), pulls, problem, capacity)
+    status = beam.status
+    status["moves_left"] = expected
+
+    def advance_and_estimate(steps: int) -> None:
+        beam.advance(steps)
+        if not beam.is_over:
+            status["moves_left"] = _moves_left(shape, int(status["manhattan"]))
+
+    units, kept_back = (None, 0.0) if width else (_UNITS, _peeling_seconds(shape, context.seconds_left()))
+    yield from drive(advance_and_estimate, beam.state, shape, context, lambda: context.best_length, units, kept_back)
+    while not beam.is_over and context.seconds_left() > kept_back / 2:  # it is late, but may be nearly there
+        status["width"] = min(_LATE_WIDTH, capacity)
+        beam.advance(_LATE_STEPS)
+        context.collect_counts(status)
+        yield None
+    path, is_solved = beam.finish()
+    return letters_of(path if is_solved else path[: beam.sound_level]), is_solved
+
+
+def _peeling_seconds(shape: Shape, seconds: float) -> float:
+    return max(_PEELING_SECONDS * shape.cells, min(_PEELING_SHARE_A_CELL * shape.cells, _MOST_PEELING_SHARE) * seconds)
+
+
+def _moves_left(shape: Shape, manhattan: int) -> int:
+    """An estimate. The last two steps of each tile take the most moves, and the more so on a larger board."""
+    return int(1.3 * manhattan + min(manhattan, 2 * shape.cells) * (shape.rows + shape.cols) / 60)
+
+
+@lru_cache(maxsize=8)
+def _shipped(shape: Shape) -> tuple[Array, WindowEvaluator]:
+    network = _read(next(name for most, name in _SHIPPED.items() if shape.cells <= most))
+    return network.pulls, WindowEvaluator.of(network, shape)
+
+
+@lru_cache(maxsize=len(_SHIPPED))
+def _read(name: str) -> WindowNetwork:
+    return read_network(Path(__file__).parent / "weights" / name)
+
+
+def _jittered(net: WindowEvaluator, seed: int) -> WindowEvaluator:
+    if seed == 0:
+        return net
+    offsets = net.offsets.copy()
+    offsets["linear"] += np.random.default_rng(seed).normal(0, _JITTER, len(offsets)).astype(np.int32)
+    return net._replace(offsets=offsets)

@@ -1,0 +1,1 @@
+"""Trains the window network by self-play."""
