@@ -44,7 +44,7 @@ _SECONDS_A_MEMBER_AND_CELL = 8e-7  # about, in a whole search
 _STRETCH = 1.8  # the moves that a beam takes for each of the bound
 _SPARE_LEVELS = 10
 _RESCUE_STRETCH = 1.15  # a solution that is no longer than this times the planned levels is not beaten by a rescue
-_RESCUE_SECONDS_A_SQUARE_CELL = 2e-6
+_RESCUE_SECONDS, _RESCUE_SECONDS_A_SQUARE_CELL = 0.003, 2e-6
 _LEAST_SHARE_LEFT = 0.25  # of the levels that were planned: a beam that seems to be there may be far from it
 
 
@@ -67,17 +67,12 @@ def run_beam(task: GeneralBeam, graph: CellGraph, context: Context) -> Search[No
 
 
 def _build_tables(task: GeneralBeam, heuristic: Heuristic, context: Context, seed: int) -> Search[None]:
-    graph, wish = heuristic.graph, _ADDITIVE
-    is_timed = task.width is None
-    seconds = _TABLE_SHARE * (context.seconds_left() if is_timed else _expected_seconds(task, graph))
+    graph, wish, left = heuristic.graph, _ADDITIVE, context.seconds_left()
+    seconds = _TABLE_SHARE * min(left, (task.width or _WIDEST) * len(graph) * _SECONDS_A_MEMBER_AND_CELL)
     if graph.counts[BLANK] == 1 and len(graph.targets) < _PARTIAL * len(graph):
         wish = _EVERY_MOVE._replace(reach=reach_of(graph, context.problem.shape.metric))
     chosen = choose_tables(graph, wish, seconds, context.memory // 2, seed)
-    yield from heuristic.build(chosen, 1.5 * seconds if is_timed else math.inf)
-
-
-def _expected_seconds(task: GeneralBeam, graph: CellGraph) -> float:
-    return (task.width or _WIDEST) * len(graph) * _SECONDS_A_MEMBER_AND_CELL
+    yield from heuristic.build(chosen, lambda: context.seconds_left() < (1 - _TABLE_SHARE) * left)
 
 
 def _power(heuristic: Heuristic) -> float:
@@ -105,7 +100,8 @@ class _Beam:
         self._score, key = _set_scores(heuristic), random.Random(task.variant).getrandbits(63)
         self._search = search = BreadthFirst(heuristic, context, heuristic.values, self._score, key)
         self._may_rescue = context.best_length > _RESCUE_STRETCH * self._levels
-        self._reserve = min(_RESCUE_SECONDS_A_SQUARE_CELL * len(graph) ** 2, left / 4) * self._may_rescue
+        rescue_seconds = _RESCUE_SECONDS + _RESCUE_SECONDS_A_SQUARE_CELL * len(graph) ** 2
+        self._reserve = min(rescue_seconds, left / 6) if self._may_rescue else 0.0
         is_timed = task.width is None and left < math.inf
         self._pacer = Pacer(_UNITS_A_CHILD * search.most_children, left - self._reserve) if is_timed else None
         memory, level_bytes = context.memory - heuristic.size, 2 * search.most_children * search.node_bytes

@@ -7,6 +7,7 @@ a group's value is the least of its table over every choice of tiles for its tok
 
 import math
 import time
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain, islice, product
 from typing import Any, NamedTuple, TypeAlias
@@ -20,7 +21,6 @@ from taquin.solvers.general.graph import FAR, CellGraph
 from taquin.solvers.general.groups import Group, Partitioner
 from taquin.solvers.general.tables import BYTES_TO_BUILD, MOST_ENTRIES, MOST_TOKENS, TableSpec
 from taquin.solvers.model.task import SLICE_SECONDS, Pace, Search
-from taquin.solvers.system import running_time
 
 Partition: TypeAlias = list[tuple[Group, TableSpec]]
 
@@ -112,11 +112,11 @@ class Heuristic:
         self.partitions: list[Partition] = []
         self.tables: dict[TableSpec, NDArray[np.uint8]] = {}
 
-    def build(self, chosen: list[Partition], seconds: float = math.inf) -> Search[None]:
-        """The additive partitions must come first. A slow machine leaves out the later ones."""
-        pace, began, slice_ends = Pace(10_000), running_time(), time.perf_counter() + SLICE_SECONDS
+    def build(self, chosen: list[Partition], is_late: Callable[[], bool] = bool) -> Search[None]:
+        """The additive partitions must come first. The later ones are left out once it `is_late`."""
+        pace, slice_ends = Pace(10_000), time.perf_counter() + SLICE_SECONDS
         for count, partition in enumerate(chosen):
-            if count and running_time() - began > seconds and not all(spec in tables.kept for _, spec in partition):
+            if count and is_late() and not all(spec in tables.kept for _, spec in partition):
                 return
             for _, spec in partition:
                 if spec not in self.tables:

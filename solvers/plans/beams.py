@@ -37,17 +37,17 @@ class BeamRounds(Strategy):
         super().__init__(state)
         self._least, self._replay_seconds = least, replay_seconds
         self._usable_fraction = 1 - _SPARE_FRACTION - kept_back
-        self._longest_done = 0.0
+        self.longest_done = 0.0
         self._handed_out = self._out = self._last_beams = 0
         self._is_closing = False
 
     @property
     def has_finished_one(self) -> bool:
-        return self._longest_done > 0
+        return self.longest_done > 0
 
     def next_seconds(self, growth: float = _GROWTH) -> float:
         """The length of the next beam, unless the deadline is near."""
-        return max(self._least, growth * self._longest_done)
+        return max(self._least, growth * self.longest_done)
 
     def next_task(self, offer: Offer, growth: float = _GROWTH) -> Task | None:
         if self._is_closing or not offer.resources.kernels.issuperset(self.kernels):
@@ -62,9 +62,9 @@ class BeamRounds(Strategy):
             seconds = usable if self._handed_out else max(usable, offer.seconds / 2)
         if seconds > offer.longest:
             seconds, is_last = offer.longest, False
-            if seconds < max(2 * self._longest_done, self._least / 2):
+            if seconds < max(2 * self.longest_done, self._least / 2):
                 return None
-        if seconds <= self._longest_done / 4:
+        if seconds <= self.longest_done / 4:
             return None
         # The first variants are the best, so the last beams count them anew.
         task = self._beam(offer, seconds, self._last_beams if is_last else self._handed_out)
@@ -74,7 +74,7 @@ class BeamRounds(Strategy):
 
     def finish(self, task: Task, ended: Ended) -> None:
         self._out -= 1
-        self._longest_done = max(self._longest_done, task.seconds)
+        self.longest_done = max(self.longest_done, task.seconds)
         self._is_closing |= ended.out_of_memory
         if self._is_closing and not self._out:
             self.ended = "memory_limit" if ended.out_of_memory else "finished"

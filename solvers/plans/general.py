@@ -16,7 +16,7 @@ from taquin.solvers.plans.naming import OnNamings, can_name, can_prove
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.strategy import InTurn, SolveState, Strategy
 
-_FIRST_BEAM_SECONDS_A_SQUARE_CELL = 8e-6
+_FIRST_BEAM_SECONDS_A_SQUARE_CELL = 1.5e-5
 _OPENING_SECONDS = 0.004  # for a first look at the proof, which settles small and shallow boards
 _PROOF_SHARE = 0.1  # of the beams' time, while the proof's end is not in sight
 _BEAM_SHARE = 0.25  # of the proof's time, once the proof leads
@@ -186,7 +186,7 @@ class GeneralAuto(Strategy):
         left, share = self._proving.work_left(), offer.seconds if offer.workers > 1 else offer.seconds / 3
         if left < share / 2 * (_HOPE if self._is_settled else 1):
             return min(share, max(_PROOF_GROWTH * max(left, spent), self._beams.next_seconds()))
-        due = min(_PROOF_SHARE * self._beam_seconds - spent, _PROOF_SHARE * offer.seconds)
+        due = min(_PROOF_SHARE * self._beams.longest_done - spent, _PROOF_SHARE * offer.seconds)
         return due if due > spent else 0.0
 
     def _part(self, task: Task) -> Strategy:
