@@ -41,13 +41,8 @@ def summary(review: dict[str, Any]) -> str:
     played = output.counted(review["length"], unit)
     outcome = f"Solved in {played}" if review["solved"] else f"Left after {played}, with {left} to go"
     mistakes = output.counted(len(review["mistakes"]), "mistake")
-    waste = (
-        f"{mistakes} wasted {review['excess']}"
-        if review["excess"]
-        else "nothing wasted"
-        if review["proven"]
-        else "no waste found"
-    )
+    flawless = "nothing wasted" if review["proven"] else "no waste found"
+    waste = f"{mistakes} wasted {review['excess']}" if review["excess"] else flawless
     par = f"{'' if review['best']['optimal'] else 'at most '}{review['best']['length']}"
     return f"{outcome}. Par is {par}; {waste} ({'proven' if review['proven'] else 'not all proven'})."
 

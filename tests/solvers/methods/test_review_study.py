@@ -5,18 +5,42 @@ import pytest
 
 from support.fuzz import cases
 from taquin.client import Grid, InvalidParamsError
+from taquin.protocol.pausing import complete
+from taquin.protocol.requests import read_params
+from taquin.solvers.methods.request import Host, Request
+from taquin.solvers.methods.review import review
 from taquin.solvers.plans import review as planning
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.runtime.local import run_task
 
 
-@pytest.mark.parametrize("metric", ["single", "multi"])
-def test_what_the_stretches_prove_apart_is_still_proven_when_they_are_put_together(solver, monkeypatch, metric):
+def review_side_by_side(loader, rng, **params):
+    """All tasks are handed out before any ends, as among many workers, and they end in any order."""
+    request = Request("review", Host())
+    request.start(review(request, read_params("review", params)))
+    while not request.is_over:
+        tasks = list(iter(lambda: request.offer(Offer(loader.resources, 100)), None))
+        assert tasks
+        for task in rng.sample(tasks, len(tasks)):
+            complete(run_task(task, request, loader))
+    return request.result().result
+
+
+@pytest.mark.parametrize(
+    "rules", [{"metric": "single"}, {"metric": "multi"}, {"metric": "multi", "alike": [[1, 2, 3, 4]]}]
+)
+def test_what_stretches_prove_apart_is_still_proven_when_they_are_put_together(solver, monkeypatch, rules):
     """Short stretches have many seams, at which equally short solutions replace each other."""
     monkeypatch.setattr(planning, "_LEAST_STRETCH", 3)
-    for seed in range(cases(25)):
-        rng, grids, clicks = random.Random(seed), [Grid(solver.scramble(3, 3, seed=seed).board)], []
+    solver.prepare(3, 3, **rules)
+    for seed in range(cases(15)):
+        rng, clicks = random.Random(seed), []
+        grids = [Grid(solver.scramble(3, 3, seed=seed, distance=8, metric=rules["metric"]).board)]
         while len(clicks) < 20:
             with suppress(InvalidParamsError):
-                grids.append(grids[-1].play([tile := rng.randint(1, 8)], notation="numbers", metric=metric))
+                grids.append(grids[-1].play([tile := rng.randint(1, 8)], notation="numbers", metric=rules["metric"]))
                 clicks.append(tile)
-        review = solver.review(grids[0], clicks, notation="numbers", metric=metric, time_limit=120)
-        assert review.proven and review.remaining == [solver.solve(grid, metric=metric).length for grid in grids], seed
+        game = {"board": list(grids[0]), "moves": clicks, "notation": "numbers", **rules}
+        result = review_side_by_side(solver._loader, rng, **game)
+        shortest = [solver.solve(list(grid), optimal=True, **rules).length for grid in grids]
+        assert result["proven"] and result["remaining"] == shortest, seed
