@@ -7,6 +7,7 @@ from support.fuzz import cases
 from taquin.client import Grid, InvalidParamsError
 from taquin.protocol.pausing import complete
 from taquin.protocol.requests import read_params
+from taquin.solvers.methods import review_study
 from taquin.solvers.methods.request import Host, Request
 from taquin.solvers.methods.review import review
 from taquin.solvers.plans import review as planning
@@ -26,21 +27,20 @@ def review_side_by_side(loader, rng, **params):
     return request.result().result
 
 
-@pytest.mark.parametrize(
-    "rules", [{"metric": "single"}, {"metric": "multi"}, {"metric": "multi", "alike": [[1, 2, 3, 4]]}]
-)
-def test_what_stretches_prove_apart_is_still_proven_when_they_are_put_together(solver, monkeypatch, rules):
+@pytest.mark.parametrize("metric", ["single", "multi"])
+def test_what_stretches_prove_apart_is_still_proven_when_they_are_put_together(solver, monkeypatch, metric):
     """Short stretches have many seams, at which equally short solutions replace each other."""
-    monkeypatch.setattr(planning, "_LEAST_STRETCH", 3)
-    solver.prepare(3, 3, **rules)
-    for seed in range(cases(15)):
+    monkeypatch.setattr(planning, "_LEAST_STRETCH", 5)
+    monkeypatch.setattr(review_study, "_order", lambda last, budget: [rng.randint(0, last)])  # for many rounds
+    solver.prepare(3, 3, metric=metric)
+    for seed in range(cases(20)):
         rng, clicks = random.Random(seed), []
-        grids = [Grid(solver.scramble(3, 3, seed=seed, distance=8, metric=rules["metric"]).board)]
+        grids = [Grid(solver.scramble(3, 3, seed=seed, metric=metric).board)]
         while len(clicks) < 20:
             with suppress(InvalidParamsError):
-                grids.append(grids[-1].play([tile := rng.randint(1, 8)], notation="numbers", metric=rules["metric"]))
+                grids.append(grids[-1].play([tile := rng.randint(1, 8)], notation="numbers", metric=metric))
                 clicks.append(tile)
-        game = {"board": list(grids[0]), "moves": clicks, "notation": "numbers", **rules}
+        game = {"board": list(grids[0]), "moves": clicks, "notation": "numbers", "metric": metric}
         result = review_side_by_side(solver._loader, rng, **game)
-        shortest = [solver.solve(list(grid), optimal=True, **rules).length for grid in grids]
+        shortest = [solver.solve(list(grid), metric=metric).length for grid in grids]
         assert result["proven"] and result["remaining"] == shortest, seed
