@@ -17,6 +17,7 @@ from taquin.solvers.model.game import MOVES_A_SLICE, Click, Finding, Game, Posit
 from taquin.solvers.model.puzzle import Puzzle
 from taquin.solvers.model.resources import Needs
 from taquin.solvers.model.task import NO_SOLUTION, Task
+from taquin.solvers.plans.general import needs_for
 from taquin.solvers.plans.plan import FunctionPlan, Phase
 from taquin.solvers.plans.review import ReviewPlan, Stretch, cut
 
@@ -91,8 +92,10 @@ def _clicks(puzzle: Puzzle, params: ReviewParams) -> Generator[None, None, list[
 
 
 def _needs(game: Game) -> Needs:
-    """Those of the first board that is not solved."""
+    """A solved board has none, and the plain puzzle's other boards all have the same."""
     puzzle, clicks = game
+    if not puzzle.goal.is_plain:
+        return needs_for(puzzle.goal, puzzle.metric)
     boards = accumulate(clicks, after_click, initial=puzzle.board)
     return plan_for(puzzle, next(filterfalse(puzzle.goal.is_met_by, boards), puzzle.board), Finding(), 0).needs
 

@@ -17,6 +17,7 @@ from taquin.solvers.model.task import Task
 from taquin.solvers.plans.auto import SHORTCUT_CELLS
 from taquin.solvers.plans.beams import Beams
 from taquin.solvers.plans.general import GeneralBeams
+from taquin.solvers.plans.naming import can_name
 from taquin.solvers.plans.plan import Offer, Plan
 from taquin.solvers.plans.strategy import SolveState
 
@@ -79,9 +80,9 @@ def is_small(puzzle: Puzzle) -> bool:
 def least_search(puzzle: Puzzle) -> float:
     """In seconds. With less for each position, it is better to search fewer of them."""
     state = SolveState(SolveParams(puzzle.board, puzzle.goal, metric=puzzle.metric))
-    if not puzzle.goal.is_plain:
-        return max(_GENERAL_SECONDS, _FIRST_BEAMS * GeneralBeams(state).next_seconds())
-    return _PROOF_SECONDS if is_small(puzzle) else _FIRST_BEAMS * Beams(state).next_seconds()
+    beams = Beams(state) if puzzle.goal.is_plain or can_name(puzzle.goal) else GeneralBeams(state)
+    seconds = _PROOF_SECONDS if is_small(puzzle) else _FIRST_BEAMS * beams.next_seconds()
+    return seconds if puzzle.goal.is_plain else max(seconds, _GENERAL_SECONDS)
 
 
 def cut(game: Game, time_limit: float) -> Generator[None, None, list[Stretch]]:
@@ -169,6 +170,10 @@ class ReviewPlan(Plan):
         self.generated += studied.generated
         for at, finding in studied.findings.items():
             self.findings[stretch.start + at] = finding.merged(self.findings.get(stretch.start + at, finding))
+        for other in self._stretches:
+            for at in () if other.task else {0, len(other.game.clicks)}:
+                if (shared := self.findings.get(other.start + at)) and shared.lower_bound == shared.length:
+                    other.unproven.pop(at, None)
         if not self._count_unproven():
             self.stop = "optimal"
 

@@ -123,6 +123,7 @@ def test_no_move_is_better_on_a_board_that_is_solved(connection):
         ({"moves": opposite(SHARED_MOVES), "metric": "multi", "time_limit": 0}, SHARED_BOARD),
         ({"moves": "RD"}, [[0, 1], [3, 2]]),
         ({"moves": "R2"}, [[0, 1, 2]]),
+        ({"moves": "R30", "time_limit": 60}, [list(range(31))]),
         ({"moves": ""}, [[0]]),
         ({"moves": "UL", "goal": "blank-first"}, [[1, 3], [2, 0]]),
         ({"moves": "RDL", "goal": "snail"}, [[0, 1], [3, 2]]),
