@@ -14,8 +14,7 @@ from taquin.protocol.requests import read_solve
 from taquin.solvers.model.resources import Needs
 
 _CORES, _BOARDS = 1000, 50
-# Clausecker's mean nodes on korf50: with his best small collection of partitions, and with one partition.
-_NODES_A_BOARD = 2.4e10, 1.2e11
+_NODES_A_BOARD = 2.4e10  # Clausecker's mean on korf50, with his best small collection of partitions
 _WARM_NODES = 20_000_000
 _SECONDS = 8
 _EMPTY_TASKS = 300
@@ -42,7 +41,7 @@ def tasks(bench: Bench) -> Figures:
         overhead = (time.process_time() - cpu) / _EMPTY_TASKS
     yield "a 5x5 proof on Dask, best tables: nodes a second of the workers' CPU time", f"{rate / 1e6:.1f} million"
     yield "CPU time of the command and the scheduler, for each task", duration(overhead)
-    minutes = " to ".join(f"{_BOARDS * nodes / (_CORES * rate) / 60:.1f}" for nodes in _NODES_A_BOARD)
+    minutes = f"{_BOARDS * _NODES_A_BOARD / (_CORES * rate) / 60:.1f}"
     load = f"scheduling tasks of {_CORES / TASKS_A_SECOND:g} s takes {TASKS_A_SECOND * overhead:.0%} of one core"
     yield f"ESTIMATE for all of korf50 on {_CORES:,} such cores", f"{minutes} minutes of search; {load}"
 

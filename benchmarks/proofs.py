@@ -18,11 +18,12 @@ from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal
 from taquin.protocol.metric import Metric
 from taquin.solvers.compiled import kernels
-from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.tables.catalog import TableSet, TableSpec
 from taquin.solvers.tables.store import TableStore
 
 _STUBBORN = Case(Board(4, 4, (0, 15, 8, 3, 12, 11, 7, 4, 14, 10, 6, 5, 9, 13, 2, 1)), id="70 moves", optimal=70)
+_UPSIDE_DOWN = Case(Board(10, 10, (0, *range(99, 0, -1))))
 _QUICKEST_OF_KORF50 = ("38", "40", "25", "32", "44", "37", "30", "13", "1", "28")
 _STAND_IN_WALK = 100  # a shuffled 5x5 would take hours
 _LONG_PROOF_SECONDS = 10
@@ -99,6 +100,15 @@ def _shallow(bench: Bench) -> Figures:
     yield f"{boards}, proven", _times(_prove(bench, boards, "standard"))
 
 
+def _bounds(bench: Bench) -> Figures:
+    sets = [bench.boards.shuffled(side, side, 4) for side in (7, 10, 20, 50, 100)]
+    for boards in *sets, BoardSet("a 10x10 turned upside down", [_UPSIDE_DOWN]):
+        daemon = bench.warm(boards)
+        bound = statistics.mean(daemon.solve(case, time_limit=1).solution.lower_bound for case in boards.cases)
+        manhattan = statistics.mean(Problem.of(case.board, case.goal)[0].manhattan for case in boards.cases)
+        yield f"{boards}, 1 s: bound over Manhattan distance", f"{bound - manhattan:.1f} moves over {manhattan:,.0f}"
+
+
 def _slides(tier: Tier, bench: Bench) -> Figures:
     boards = bench.boards.named("korf100-slides", 100).in_slides()
     yield f"{boards}, proven, {tier} tables", _times(_prove(bench, boards, tier))
@@ -148,8 +158,8 @@ def _build(spec: TableSpec, threads: int) -> str:
         return f"{duration(time.perf_counter() - began)} ({duration(time.process_time() - used)} of CPU)"
 
 
-def _build_best_tier(metric: Metric, bench: Bench) -> Figures:
-    goal = _prepared_goal(bench, 4, metric)
+def _build_best_tier(side: int, metric: Metric, bench: Bench) -> Figures:
+    goal = _prepared_goal(bench, side, metric)
     with scratch_cache(()) as cache, running(cache) as daemon:
         standard, best = daemon.prepare(goal, "standard", metric), daemon.prepare(goal, "best", metric)
     what = f"`prepare` for the best tier of the {Shape.of(goal, metric)}"
@@ -165,13 +175,15 @@ ROWS = [
     Row("stubborn", 5, _stubborn),
     Row("korf50", 90, _ten_5x5),
     Row("build-table", 12, _build_one_table),
-    Row("build-best", 15, partial(_build_best_tier, Metric.SINGLE)),
+    Row("build-best", 15, partial(_build_best_tier, 4, Metric.SINGLE)),
+    Row("build-best-5x5", 60, partial(_build_best_tier, 5, Metric.SINGLE)),
+    Row("bounds", 25, _bounds),
     Row("slides-standard", 3, partial(_slides, "standard")),
     Row("slides-best", 3, partial(_slides, "best")),
     Row("slides-5x5", 10, partial(_shallow_slides, 5, 40)),
     Row("slides-5x5-no-tables", 20, _slides_without_tables),
     Row("slides-10x10", 10, partial(_shallow_slides, 10, 15)),
-    Row("slides-build", 200, partial(_build_best_tier, Metric.MULTI)),
+    Row("slides-build", 200, partial(_build_best_tier, 4, Metric.MULTI)),
 ]
 
 

@@ -1,1 +1,1 @@
-"""Lower bounds on the moves left, as steps for kernels."""
+"""Lower bounds on the moves left. Most are steps for kernels."""

@@ -3,7 +3,7 @@
 A search keeps one word for each group, and a total for each view. Every total is admissible, and is 0 only at the goal.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 from numpy.typing import NDArray
@@ -26,18 +26,19 @@ from taquin.solvers.tables.intrinsics import count_ones, lowest_one
 from taquin.solvers.tables.layout import CELLS_MASK, ORDER_SHIFT, PHASE_SHIFT
 from taquin.solvers.tables.patterns import NO_PATTERNS, Patterns
 
-__all__ = ["NO_PATTERNS", "PATTERNS", "Patterns", "Probe", "aim", "encode", "evaluate", "follow", "locate", "slide"]
+__all__ = [
+    "NO_PATTERNS",
+    "PATTERNS",
+    "Patterns",
+    "encode",
+    "entry_of",
+    "evaluate",
+    "locate",
+    "slide",
+    "whole_entry",
+]
 
 PATTERNS = numba.typeof(NO_PATTERNS)
-
-
-class Probe(NamedTuple):
-    """A lookup that is half done."""
-
-    cell_set: int  # the address that it reads next
-    index_plus_blank: int
-    column: int  # the address in bits that the entry would have in the first row
-    row_bits: int
 
 
 @step
@@ -51,23 +52,17 @@ def slide(patterns: Patterns, group: int, word: int, source: int, target: int) -
 @step
 def locate(patterns: Patterns, group: int, word: int, source: int, target: int) -> tuple[int, int]:
     """The first half of `slide`, for a search that overlaps many reads: the word, and its entry's address in bits."""
-    word, probe = aim(patterns, group, word, source, target)
-    return word, follow(probe)
-
-
-@step
-def aim(patterns: Patterns, group: int, word: int, source: int, target: int) -> tuple[int, Probe]:
-    """The first half of `locate`, which reads only what is small enough to stay in the CPU's cache."""
     record = patterns.groups[group]
     source, target = numba.int64(record.frame[source]), numba.int64(record.frame[target])
     word = moved(word, source, target)
-    return word, _probe(patterns.grid, record, word, source)
+    return word, _address(patterns.grid, record, word, source)
 
 
 @step
-def follow(probe: Probe) -> int:
-    """The entry's address in bits."""
-    return probe.column + node_of(probe.cell_set, probe.index_plus_blank) * probe.row_bits
+def entry_of(record: Any, cell_set: int, word: int, blank: int) -> int:
+    """The address in bits of a group's entry, from that of its set of cells. The blank is in the table's frame."""
+    address: int = record.rows + node_of(cell_set, record.index + blank) * record.row_bits + rank_of(record.index, word)
+    return address
 
 
 @step
@@ -91,7 +86,7 @@ def encode(patterns: Patterns, tiles: NDArray[Any], words: NDArray[Any]) -> int:
             words[group] |= numba.int64(patterns.label_of[view, tiles[cell]]) << ORDER_SHIFT + 3 * place
     for group in range(len(patterns.groups)):
         record, word = patterns.groups[group], words[group]
-        bit = read_bit(follow(_probe(patterns.grid, record, word, numba.int64(record.frame[blank]))))
+        bit = read_bit(_address(patterns.grid, record, word, numba.int64(record.frame[blank])))
         # Each move takes one tile to the other colour, which gives bit 0 of the entry.
         parity = (count_ones(word & patterns.grid.dark) ^ record.home_parity) & 1
         words[group] = word | (2 * bit + parity) << PHASE_SHIFT
@@ -104,31 +99,29 @@ def evaluate(patterns: Patterns, tiles: NDArray[Any], words: NDArray[Any], total
     blank = encode(patterns, tiles, words)
     views, cells = patterns.group_of.shape
     for view in range(views):
-        total = counted = 0
+        total = 0
         for tile in range(cells):
             group = numba.int64(patterns.group_of[view, tile])
-            if tile != patterns.blank and not counted >> group & 1:
-                counted |= 1 << group
-                record = patterns.groups[group]
-                total += _whole_entry(patterns.grid, record, words[group], numba.int64(record.frame[blank]))
+            if tile != patterns.blank and patterns.label_of[view, tile] == 0:
+                total += whole_entry(patterns, group, words[group], blank)
         totals[view] = total
     return blank
 
 
 @step
-def _probe(grid: Grid, record: Any, word: int, blank: int) -> Probe:
-    index = record.index
-    return Probe(set_of(grid, index, word), index + blank, record.rows + rank_of(index, word), record.row_bits)
+def whole_entry(patterns: Patterns, group: int, word: int, blank: int) -> int:
+    """The number of steps downhill, since only the goal has no lower neighbour."""
+    record = patterns.groups[group]
+    steps, blank = -1, numba.int64(record.frame[blank])
+    while blank >= 0:
+        word, blank = _step_down(patterns.grid, record, word, blank)
+        steps += 1
+    return steps
 
 
 @step
-def _whole_entry(grid: Grid, record: Any, word: int, blank: int) -> int:
-    """The number of steps downhill, since only the goal has no lower neighbour."""
-    steps = -1
-    while blank >= 0:
-        word, blank = _step_down(grid, record, word, blank)
-        steps += 1
-    return steps
+def _address(grid: Grid, record: Any, word: int, blank: int) -> int:
+    return entry_of(record, set_of(grid, record.index, word), word, blank)
 
 
 @step
@@ -143,6 +136,6 @@ def _step_down(grid: Grid, record: Any, word: int, blank: int) -> tuple[int, int
         while targets:
             after = moved(word, source, lowest_one(targets))
             targets &= targets - 1
-            if not rises(after, read_bit(follow(_probe(grid, record, after, source)))):
+            if not rises(after, read_bit(_address(grid, record, after, source))):
                 return rephased(after, 0), source
     return word, -1

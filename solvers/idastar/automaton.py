@@ -116,10 +116,10 @@ def automaton_of(forbidden: set[str]) -> NDArray[np.int32]:
 
 # Longer sequences take ten times as long to find for each two moves, and a larger automaton leaves the CPU's cache.
 _PAIRS = forbidden_sequences(longest=10)
-_ONE_SOLUTION = automaton_of({path for path, _ in _PAIRS})
+ONE_SOLUTION = automaton_of({path for path, _ in _PAIRS})
 _ALL_SOLUTIONS = automaton_of({path for path, twin in _PAIRS if len(twin) < len(path)})
 
 
 def automaton_for(task: Deepen) -> NDArray[np.int32]:
     """A task that counts solutions may skip only what has a shorter twin."""
-    return _ALL_SOLUTIONS if task.listing else _ONE_SOLUTION
+    return _ALL_SOLUTIONS if task.listing else ONE_SOLUTION

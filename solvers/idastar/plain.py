@@ -1,44 +1,58 @@
 """IDA* on Manhattan distance or linear conflict. It keeps one board and undoes moves, so it suits any size."""
 
+from dataclasses import replace
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from taquin.protocol.moves import undo
 from taquin.solvers.compiled.jit import kernel, step
+from taquin.solvers.heuristics.axis_bound import axis_bound
 from taquin.solvers.heuristics.geometry import GEOMETRY, Geometry, geometry_of
 from taquin.solvers.heuristics.linear_conflict import linear_conflict, linear_conflict_change
 from taquin.solvers.heuristics.manhattan import manhattan, manhattan_change
 from taquin.solvers.idastar.automaton import automaton_for
 from taquin.solvers.idastar.driver import Walker, deepen
-from taquin.solvers.idastar.tasks import Deepened, DeepenWithoutTables
+from taquin.solvers.idastar.tasks import Deepened, DeepenWithoutTables, Tighten
 from taquin.solvers.idastar.tree import (
     LINK,
     TREE,
-    UNPLANTED,
     Tree,
     blank_of,
     child_link,
     link_to,
     new_tree,
     parent_of,
-    plant,
     push_level,
+    waiting_depth,
 )
-from taquin.solvers.model.task import Context, Search
+from taquin.solvers.model.problem import Problem
+from taquin.solvers.model.task import Bound, Context, Search
 
 _ESTIMATE = 1  # a node's other word
 _BOARD = numba.int16[::1]
 
 
 def run(task: DeepenWithoutTables, context: Context) -> Search[Deepened]:
-    return deepen(task, context, _PlainWalker(task, context))
+    if isinstance(task, Tighten):
+        return _tighten(task, context)
+    return deepen(task, context, _PlainWalker(task, context.problem, context.memory))
+
+
+def _tighten(task: Tighten, context: Context) -> Search[Deepened]:
+    """Near a corner, most moves lead a tile astray. So a search that starts there rules out more bounds in its time."""
+    bound = max(context.problem.round_up(task.bound), (yield from axis_bound(context.problem)))
+    yield Bound(bound)
+    walker = _BackwardWalker(task, context.problem.inverse, context.memory)
+    return (yield from deepen(replace(task, bound=bound), context, walker))
 
 
 class _PlainWalker(Walker):
-    def __init__(self, task: DeepenWithoutTables, context: Context) -> None:
-        self._task, self._memory = task, context.memory
-        self._geometry = geometry_of(context.problem.shape)
-        self._tiles = np.array(context.problem.tiles, np.int16)
+    def __init__(self, task: DeepenWithoutTables, problem: Problem, memory: int) -> None:
+        self._task, self._memory = task, memory
+        self._geometry = geometry_of(problem.shape)
+        self._tiles = np.array(problem.tiles, np.int16)
         self._estimate, self._link = _root(self._geometry, self._tiles, task.linear_conflict)
         self.slice_nodes = 100_000 // (self._geometry.cols + 10)
 
@@ -50,6 +64,11 @@ class _PlainWalker(Walker):
 
     def walk(self, depth: int, bound: int, budget: int) -> tuple[int, int, int]:
         return _walk(self.tree, self._geometry, self._tiles, self._task.linear_conflict, depth, bound, budget)
+
+
+class _BackwardWalker(_PlainWalker):
+    def moves(self, path: str) -> str | None:
+        return undo(super().moves(path) or "")
 
 
 @step
@@ -96,21 +115,15 @@ def _walk(
     tree: Tree, geometry: Geometry, tiles: NDArray[np.int16], conflicts: bool, depth: int, bound: int, budget: int
 ) -> tuple[int, int, int]:
     """`tiles` is the board of the current level's parent."""
-    if depth == UNPLANTED:
-        plant(tree)
-        depth = 0
     expanded = generated = 0
-    while depth >= 0:
+    while True:
+        depth, deepest = waiting_depth(tree, depth), depth
+        for above in range(deepest - 1, max(depth, 0) - 1, -1):
+            _toggle(tree, tiles, tree.levels[above].next - 1)
+        if not (0 <= depth < bound and expanded < budget):
+            return depth, expanded, generated
         level = tree.levels[depth]
-        if level.next == level.end:
-            depth -= 1
-            if depth >= 0:
-                _toggle(tree, tiles, tree.levels[depth].next - 1)
-        elif depth == bound or expanded >= budget:
-            break
-        else:
-            _toggle(tree, tiles, level.next)
-            kept, tried = _expand(tree, geometry, tiles, conflicts, depth, bound)
-            push_level(tree, depth, 1, kept)
-            depth, expanded, generated = depth + 1, expanded + 1, generated + tried
-    return depth, expanded, generated
+        _toggle(tree, tiles, level.next)
+        kept, tried = _expand(tree, geometry, tiles, conflicts, depth, bound)
+        push_level(tree, depth, 1, kept)
+        depth, expanded, generated = depth + 1, expanded + 1, generated + tried

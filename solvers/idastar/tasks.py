@@ -73,6 +73,10 @@ class DeepenWithoutTables(Deepen):
         return "linear-conflict" if self.linear_conflict else "manhattan"
 
 
+class Tighten(DeepenWithoutTables):
+    """Raise the bound without a search, and then by one from the goal. Its spans fit no other task's."""
+
+
 class DeepenSlidesWithTables(Deepen):
     module = "taquin.solvers.idastar.slides.batched"
 

@@ -95,8 +95,19 @@ def parent_of(link: int) -> int:
 
 
 @step
-def plant(tree: Tree) -> None:
-    """Begin a bound, with node 0 as the root."""
+def waiting_depth(tree: Tree, depth: int) -> int:
+    """The deepest level from this one up that has a node waiting, or EXHAUSTED. From UNPLANTED it begins a bound."""
+    if depth == UNPLANTED:
+        _plant(tree)
+        return 0
+    while depth >= 0 and tree.levels[depth].next == tree.levels[depth].end:
+        depth -= 1
+    return depth
+
+
+@step
+def _plant(tree: Tree) -> None:
+    """Node 0 is the root."""
     depth = 0
     while tree.levels[depth].expanded:
         tree.levels[depth].expanded = tree.levels[depth].children = 0
@@ -181,3 +192,7 @@ def path_to(tree: Tree, node: int) -> str:
         digits.append(_ZERO + (link & _DIGIT_MASK))
         node = link >> _PARENT_SHIFT
     return digits[::-1].decode("latin-1")
+
+
+def blanks_and_parents(links: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    return links >> _BLANK_SHIFT & (1 << _STATE_SHIFT - _BLANK_SHIFT) - 1, links >> _PARENT_SHIFT

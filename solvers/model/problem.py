@@ -176,6 +176,12 @@ class Problem:
         """An equally hard problem. `symmetry.moves_back` turns its solutions into this one's."""
         return Problem(self.shape.turned(symmetry), _turn(self.tiles, symmetry.cells(self.shape.rows, self.shape.cols)))
 
+    @property
+    def inverse(self) -> "Problem":
+        """The way from the goal to this board. `undo` turns its solutions into this one's."""
+        cells = sorted(range(len(self.tiles)), key=self.tiles.__getitem__)
+        return Problem(self.shape._replace(home=self.blank), tuple(cells))
+
     def cornered(self, walk: str | None = None) -> tuple["Problem", str]:
         """A problem with the blank's home at cell 0, and the moves that make its solutions this one's when appended.
 

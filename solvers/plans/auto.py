@@ -5,12 +5,13 @@ from functools import cached_property, lru_cache
 
 from taquin.protocol.metric import Metric
 from taquin.solvers.astar.task import Ladder
-from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES, Deepen
+from taquin.solvers.idastar.tasks import WITH_TABLES, WITHOUT_TABLES, Deepen, Tighten
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import Beams
+from taquin.solvers.plans.bounding import Bounding
 from taquin.solvers.plans.ladder import WeightLadder
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.proving import Proving
@@ -106,7 +107,8 @@ class Auto(Strategy):
     def __init__(self, state: SolveState, proving: Proving | None = None) -> None:
         super().__init__(state)
         self.proving, self._ladder = proving or Proving(state), WeightLadder(state)
-        self._shortening = Shortening(state)
+        self._shortening, self._bounding = Shortening(state), Bounding(state)
+        self._bounding.is_owed &= proving is None  # another proof is of other boards than this one
         self._beams = Beams(state, kept_back=self._shortening.share)
         self.uses_tables = self.proving.uses_tables
         fast = self._beams.kernels + self._ladder.kernels + self._shortening.kernels
@@ -125,6 +127,8 @@ class Auto(Strategy):
         return self.proving.next_task(offer) if not self.proving.seconds and shortcut(self.state, offer) else None
 
     def next_task(self, offer: Offer) -> Task | None:
+        if self._is_far_from_proven(offer) and (task := self._bounding.next_task(offer)):
+            return task
         if self.state.params.optimal or self._proof_is_near(offer):
             return self._lead_with_proof(offer)
         shape = self.state.shape
@@ -162,6 +166,12 @@ class Auto(Strategy):
         """Whether so many single-tile moves might solve the board. A bound in slides says less of how deep it is."""
         return self.state.lower_bound <= moves and self.state.puzzle.problem.manhattan <= moves
 
+    def _is_far_from_proven(self, offer: Offer) -> bool:
+        """Whether the board is too deep for a proof, or has outlasted the first pieces of one."""
+        is_hard = self.proving.seconds > _SHORTCUT_PROOF_SECONDS or self._beams.has_finished_one
+        is_deep = self.state.best is not None and not self._is_within(_DEEPEST_LADDER)
+        return (is_hard or is_deep) and offer.seconds > _SPARE_SECONDS
+
     def _has_time_to_spare(self, offer: Offer) -> bool:
         """With a short limit, or on a crowded daemon, all of a deep board's time goes to the beams."""
         is_shallow = self._is_within(_SHALLOW_BOUND)
@@ -172,13 +182,20 @@ class Auto(Strategy):
     def _lead_with_proof(self, offer: Offer) -> Task | None:
         """A shorter solution saves the proof its last bound, so the beams keep a part of the time."""
         wanted = self._beams.next_seconds(_BEAM_GROWTH_IN_A_PROOF)
-        is_due = self._beam_seconds + wanted <= _BEAM_SHARE * self.proving.seconds
+        is_due = self._beam_seconds + wanted <= self._beams_allowance()
         is_due = is_due and (self.proving.work_left() or math.inf) > 4 * wanted
         if not self._beam_seconds and self.proving.seconds and wanted > _BEAM_SHARE * offer.seconds / 2:
             is_due = True  # waiting would leave the first beam no time
         task = self._beam(offer, _BEAM_GROWTH_IN_A_PROOF) if is_due else None
         task = task or self.proving.next_task(offer)
         return task or (None if self._beam_seconds or self.proving.seconds else self._beam(offer))
+
+    def _beams_allowance(self) -> float:
+        """In the last bound a shorter solution ends the proof at once, so the beams get their share of it in advance."""
+        state, spent = self.state, self.proving.seconds
+        is_last = state.lower_bound + state.shape.metric.step >= state.best_length
+        ahead = (self.proving.work_left() or 0.0) if is_last else 0.0
+        return min(_BEAM_SHARE * (spent + ahead), spent)
 
     def _race(self, offer: Offer) -> Task | None:
         """A narrow beam counts slides poorly, and a proof takes about as long as a good one. So they share alike."""
@@ -214,4 +231,4 @@ class Auto(Strategy):
 
     def _part(self, task: Task) -> Strategy:
         parts = {Deepen.solver: self.proving, Ladder.solver: self._ladder, Shorten.solver: self._shortening}
-        return parts.get(task.solver, self._beams)
+        return self._bounding if isinstance(task, Tighten) else parts.get(task.solver, self._beams)

@@ -11,10 +11,13 @@ from taquin.solvers.model.problem import SYMMETRIES, Shape
 from taquin.solvers.tables.grid import beside, grid_of
 from taquin.solvers.tables.layout import FORMAT, LOW_AT, MOST_CELLS, MOST_TILES, low_cells, row_words
 from taquin.solvers.tables.partitions import (
+    POOLS,
     Collection,
+    Partition,
     chosen_partitions,
     compact_partitions,
     groups_of,
+    partitions_into,
     pinwheels,
     reflection,
 )
@@ -35,6 +38,12 @@ class TableSpec:
     cols: int
     homes: tuple[int, ...]
     blank: int
+
+    @staticmethod
+    def parse(shape: Shape, text: str) -> "TableSpec":
+        """From text such as "1.2.5/0"."""
+        homes, blank = text.split("/")
+        return TableSpec(shape.rows, shape.cols, tuple(map(int, homes.split("."))), int(blank))
 
     @property
     def filename(self) -> str:
@@ -92,6 +101,33 @@ class TableSet:
 
 
 @dataclass(frozen=True)
+class PooledTableSet(TableSet):
+    """After its own partitions, it has every other that its tables can make. A proof chooses among them."""
+
+    pool: tuple[TableSpec, ...]
+
+    @property
+    def name(self) -> str:
+        """Such as "6-6-6-6 from 60"."""
+        return f"{super().name} from {len(self.pool)}"
+
+    @cached_property
+    def exact(self) -> bool:
+        return False
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        shape = self.shape
+        images = {tuple(sorted(frame[home] for home in spec.homes)) for spec in self.pool for frame in _frames(shape)}
+        groups = [homes for homes in images if shape.home not in homes and _group(shape, homes).table in self.pool]
+        return tuple(dict.fromkeys(_views(self) + tuple(view_of(shape, one) for one in partitions_into(shape, groups))))
+
+    @property
+    def tables(self) -> tuple[TableSpec, ...]:
+        return self.pool
+
+
+@dataclass(frozen=True)
 class SlideTableSet(TableSet):
     """Its partitions are labellings, and each is one table."""
 
@@ -125,6 +161,9 @@ def table_sets(shape: Shape, tier: str) -> tuple[TableSet, ...]:
     sets = table_sets(shape, "standard") if tier == "best" else ()
     if shape.metric is Metric.MULTI:
         return sets + tuple(SlideTableSet(shape, tier, labellings) for labellings in labellings_for(shape, tier))
+    if tier == "best" and shape in POOLS:
+        pool = tuple(TableSpec.parse(shape, text) for text in POOLS[shape].split())
+        return (*sets, PooledTableSet(shape, tier, sets[-1].partitions, pool))
     if chosen := chosen_partitions(shape, tier):
         return sets + tuple(TableSet(shape, tier, partitions) for partitions in chosen)
     sets = sets or (_quick_set(shape),)
@@ -175,7 +214,11 @@ def _group_sizes(shape: Shape, size: int) -> list[int]:
 def _views(table_set: TableSet) -> tuple[View, ...]:
     shape = table_set.shape
     partitions = dict.fromkeys(each for one in table_set.partitions for each in (one, reflection(shape, one)))
-    return tuple(tuple(_group(shape, homes) for homes in groups_of(partition)) for partition in partitions)
+    return tuple(view_of(shape, partition) for partition in partitions)
+
+
+def view_of(shape: Shape, partition: Partition) -> View:
+    return tuple(_group(shape, homes) for homes in groups_of(partition))
 
 
 @lru_cache(maxsize=256)
@@ -183,6 +226,7 @@ def _tables(table_set: TableSet) -> tuple[TableSpec, ...]:
     return tuple(dict.fromkeys(group.table for view in table_set.views for group in view))
 
 
+@lru_cache(maxsize=2048)
 def _group(shape: Shape, homes: tuple[int, ...]) -> Group:
     """Groups share a table if one is the other turned or mirrored, along with the region of the blank's home."""
     rows, cols, grid = shape.rows, shape.cols, grid_of(shape.rows, shape.cols)
@@ -190,10 +234,15 @@ def _group(shape: Shape, homes: tuple[int, ...]) -> Group:
     while grown := beside(grid, region) & free & ~region:
         region |= grown
     blanks = [cell for cell in range(shape.cells) if region >> cell & 1]
-    frames = [symmetry.cells(rows, cols) for symmetry in SYMMETRIES if symmetry.size(rows, cols) == (rows, cols)]
+    frames = _frames(shape)
     images = [(sorted(map(frame.__getitem__, homes)), min(map(frame.__getitem__, blanks)), frame) for frame in frames]
     image, blank, frame = min(images)
     return Group(TableSpec(rows, cols, tuple(image), blank), frame)
+
+
+def _frames(shape: Shape) -> list[tuple[int, ...]]:
+    size = shape.rows, shape.cols
+    return [symmetry.cells(*size) for symmetry in SYMMETRIES if symmetry.size(*size) == size]
 
 
 @lru_cache(maxsize=256)

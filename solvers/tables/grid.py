@@ -32,3 +32,7 @@ def beside(grid: Grid, mask: int) -> int:
     """The cells that touch one of these."""
     sideways = (mask & grid.with_left) >> 1 | (mask & grid.with_right) << 1
     return (sideways | mask >> grid.cols | mask << grid.cols) & grid.cells
+
+
+def cells_of(mask: int) -> tuple[int, ...]:
+    return tuple(cell for cell in range(mask.bit_length()) if mask >> cell & 1)

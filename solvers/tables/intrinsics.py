@@ -57,18 +57,23 @@ def _type_copy32(typing_context: Any, source: Any, target: Any) -> Any:
     return types.void(types.int64, types.int64), emit
 
 
-def _type_write8(typing_context: Any, address: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(builder.trunc(args[1], _BYTE), builder.inttoptr(args[0], _BYTE.as_pointer()))
+def _writer(bits: int) -> Callable[[Any, Any], None]:
+    kind = ir.IntType(bits)
 
-    return types.void(types.int64, types.int64), emit
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(builder.trunc(args[1], kind), builder.inttoptr(args[0], kind.as_pointer()))
+
+    def typer(typing_context: Any, address: Any, value: Any) -> Any:
+        return types.void(types.int64, types.int64), emit
+
+    return cast(Callable[[Any, Any], None], intrinsic(typer))
 
 
 copy32 = cast(Callable[[Any, Any], None], intrinsic(_type_copy32))  # 32 bytes, from one address to another
-write8 = cast(Callable[[Any, Any], None], intrinsic(_type_write8))
+write8, write64 = _writer(8), _writer(64)
 count_ones = _instruction(lambda builder, word: builder.ctpop(word))
 lowest_one = _instruction(lambda builder, word: builder.cttz(word, ir.IntType(1)(1)))
-read8, read16, read32 = _reader(8), _reader(16), _reader(32)
+read8, read16, read32, read64 = _reader(8), _reader(16), _reader(32), _reader(64)
 prefetch = _instruction(_emit_prefetch)
 set_bit = _instruction(_emit_set_bit)  # at an address in bits, even if other threads write to the same byte
 take_flags = _instruction(_emit_take_flags)  # the top bits of the 64 bytes at an address, which it then clears

@@ -22,7 +22,8 @@ import struct
 FORMAT = 1
 MOST_CELLS = 36
 MOST_TILES = 8  # in a group
-MOST_VIEWS = 8  # in a set of tables
+MOST_VIEWS = 16  # that a search reads
+MOST_GROUPS = 63  # in those views
 
 HEADER = struct.Struct("<32sQ24x")  # the checksum, and where the rows start
 CHECKSUM_BYTES = 32

@@ -3,13 +3,14 @@
 A partition is a picture of the goal: a letter for each tile's group, and a dot for the blank.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from string import ascii_lowercase
 from typing import TypeAlias
 
 from taquin.solvers.model.problem import SYMMETRIES, Shape
-from taquin.solvers.tables.grid import beside, grid_of
+from taquin.solvers.tables.grid import beside, cells_of, grid_of
 
 Partition: TypeAlias = str
 Collection: TypeAlias = tuple[Partition, ...]
@@ -25,20 +26,35 @@ _BANDS: dict[int, list[tuple[int, ...]]] = {
 }
 
 # By shape and tier: the partitions of each set, weakest first. Those of the 4x4 and 5x5 were compared on random boards.
-# The first 6-6-6-6 is from Korf and Felner (2002), and the other two are from Robert Clausecker's 24puzzle.
+# The 6-6-6-6 is from Korf and Felner (2002).
 _CHOSEN = {
     Shape(4, 4): {
         "standard": [[".aaa aaab cccb cccb"], [".aaa aaaa bbbb cbbb"]],
-        # The second partition helps most where tiles must cross a diagonal, as the first then sees few conflicts.
-        "best": [[".aaa aaaa bbbb bbbb", ".aab aaab aabb bbbb"]],
+        # `python -m benchmarks.partitions 4x4` chooses the second partition.
+        "best": [[".aaa aaaa bbbb bbbb", ".aaa aaab aabb bbbb"]],
     },
     Shape(5, 5): {
         "standard": [[".aabb aaabb cddeb cddee ccdee"], [".aabb aaabb ccabb ccddd ccddd"]],
-        "best": [[".aabb aabbb aabcc dddcc dddcc", ".abbb aabbb accdd accdd accdd"]],
     },
     Shape(6, 6): {
         "standard": [[".abbcc aabbcc ddeeff ddeeff gghhii gghhii"], [".aabbb aaabbc deeecc ddeecc dfffgg dffggg"]],
     },
+}
+
+# The tables of a best tier whose proofs choose their own partitions, as `python -m benchmarks.partitions 5x5` prints
+# them: the homes of each one's tiles, and then a cell in the region of the blank's home.
+POOLS = {
+    Shape(5, 5): """
+        0.1.2.3.4.5/6 0.1.2.3.4.6/5 0.1.2.3.4.7/5 0.1.2.3.5.6/4 0.1.2.3.5.7/4 0.1.2.3.5.8/4 0.1.2.3.5.10/4
+        0.1.2.3.6.7/4 0.1.2.3.6.8/4 0.1.2.3.6.11/4 0.1.2.3.7.8/4 0.1.2.3.8.9/4 0.1.2.3.8.13/4 0.1.2.5.6.7/3
+        0.1.2.5.6.10/3 0.1.2.5.6.11/3 0.1.2.5.7.8/3 0.1.2.5.7.10/3 0.1.2.5.7.12/3 0.1.2.6.7.8/3 0.1.2.6.7.11/3
+        0.1.2.6.7.12/3 0.1.2.6.11.12/3 0.1.2.7.11.12/3 0.1.2.7.12.17/3 0.1.5.6.7.8/2 0.1.5.6.7.11/2 0.1.5.6.7.12/2
+        0.1.6.7.11.12/2 0.1.6.7.12.17/2 0.1.6.11.12.17/2 1.2.3.5.6.7/0 1.2.3.5.6.8/0 1.2.3.5.6.10/0 1.2.3.6.7.8/0
+        1.2.5.6.7.8/0 1.2.5.6.7.10/0 1.2.5.6.7.11/0 1.2.5.6.7.12/0 1.2.5.6.11.16/0 1.2.6.7.8.11/0 1.2.6.7.11.12/0
+        1.2.6.7.11.16/0 1.2.6.7.12.13/0 1.2.6.7.12.17/0 1.2.6.11.12.16/0 1.2.6.11.12.17/0 1.2.7.11.12.17/0
+        1.6.7.11.12.16/0 1.6.7.11.12.17/0 1.6.11.12.13.14/0 1.6.11.12.16.17/0 1.6.11.12.17.22/0 1.6.11.16.17.22/2
+        2.6.7.11.12.17/0 2.7.11.12.16.17/0 6.7.8.11.12.13/0 6.7.8.11.12.17/0 6.7.11.12.13.17/0 6.7.11.12.13.18/0
+    """,
 }
 
 # Four blocks round the centre of a 5x5, turning either way. All of them share one table.
@@ -60,6 +76,23 @@ def reflection(shape: Shape, partition: Partition) -> Partition:
 def chosen_partitions(shape: Shape, tier: str) -> list[Collection]:
     """The tier's sets, if this shape has its own."""
     return [tuple(map(_lettered, pictures)) for pictures in _CHOSEN.get(shape, {}).get(tier, [])]
+
+
+def partitions_into(shape: Shape, groups: Iterable[tuple[int, ...]]) -> Collection:
+    """Every partition that can be put together from these groups."""
+    by_first = defaultdict(list)
+    for homes in sorted(groups):
+        by_first[1 << homes[0]].append(sum(1 << home for home in homes))
+
+    def covers(free: int) -> list[tuple[int, ...]]:
+        fitting = (mask for mask in by_first[free & -free] if not mask & ~free)
+        return [(mask, *rest) for mask in fitting for rest in covers(free ^ mask)] if free else [()]
+
+    def picture(masks: tuple[int, ...]) -> Partition:
+        marks = {cell: letter for letter, mask in zip(ascii_lowercase, masks, strict=False) for cell in cells_of(mask)}
+        return "".join(marks.get(cell, _BLANK) for cell in range(shape.cells))
+
+    return tuple(map(picture, covers(grid_of(shape.rows, shape.cols).cells ^ 1 << shape.home)))
 
 
 def pinwheels(home: int) -> Collection:

@@ -41,21 +41,21 @@ class MappedTables:
     """A set's files, checked and mapped. Its patterns and lookups point into them, and must not outlive it."""
 
     def __init__(self, table_set: TableSet, folder: Path) -> None:
-        from taquin.solvers.tables.patterns import patterns_of
+        from taquin.solvers.tables.patterns import Views, patterns_of
         from taquin.solvers.tables.slides.lookups import NO_LOOKUPS, lookups_of
 
         self.table_set = table_set
         self._stamps: dict[str, tuple[int, ...]] = {}
         self._checked_at = -math.inf
         self._files = {spec: self._map(folder / spec.filename) for spec in table_set.tables}
-        # More views pay only in a long proof.
-        self.patterns = patterns_of(table_set.shape, table_set.views[:_LEADING_VIEWS], self._files)
-        self.all_patterns = self.patterns
-        if len(table_set.views) > _LEADING_VIEWS:
-            self.all_patterns = patterns_of(table_set.shape, table_set.views, self._files)
+        shape, views = table_set.shape, table_set.views
+        self.patterns = patterns_of(shape, views[:_LEADING_VIEWS], self._files)
+        self.views = self.leading_views = Views(patterns_of(shape, views, self._files, share=True))
+        if len(views) > _LEADING_VIEWS:  # more views pay only in a long proof
+            self.leading_views = self.views.only(range(_LEADING_VIEWS))
         self.lookups = NO_LOOKUPS
         if isinstance(table_set, SlideTableSet):
-            self.lookups = lookups_of(slide_views(table_set.shape, table_set.partitions), self._files)
+            self.lookups = lookups_of(slide_views(shape, table_set.partitions), self._files)
 
     def is_current(self, since: float = math.inf) -> bool:
         """False once a file has been deleted, replaced or written to. A look taken after `since` is good enough."""

@@ -31,7 +31,7 @@ def test_rows_are_picked_by_name():
 
 
 @pytest.mark.parametrize(
-    "command", ["coaching", "cold", "editor", "lengths", "latency", "proofs", "reading", "rules", "soak"]
+    "command", ["coaching", "cold", "editor", "lengths", "latency", "partitions", "proofs", "reading", "rules", "soak"]
 )
 def test_the_other_commands_start(command):
     assert figures(command, "--help") == []

@@ -15,7 +15,7 @@ from taquin.solvers.heuristics.slide_bound import HORIZONTAL, VERTICAL
 from taquin.solvers.idastar.driver import deepen
 from taquin.solvers.idastar.slides.walker import SlideWalker
 from taquin.solvers.idastar.tasks import Deepened, DeepenSlidesWithTables
-from taquin.solvers.idastar.tree import LINK, TREE, UNPLANTED, Tree, blank_of, digit_of, link_to, plant, push_level
+from taquin.solvers.idastar.tree import LINK, TREE, Tree, blank_of, digit_of, link_to, push_level, waiting_depth
 from taquin.solvers.model.task import Context, Search
 from taquin.solvers.tables.entry import read_bit
 from taquin.solvers.tables.intrinsics import prefetch
@@ -171,17 +171,12 @@ def _write_children(tree: Tree, lookups: Lookups, batch: Any, axis: int, left: i
 def _walk(
     tree: Tree, lookups: Lookups, batches: NDArray[Any], depth: int, bound: int, budget: int
 ) -> tuple[int, int, int]:
-    if depth == UNPLANTED:
-        plant(tree)
-        depth = 0
     batch, expanded, generated = batches[0], 0, 0
-    while depth >= 0:
+    while True:
+        depth = waiting_depth(tree, depth)
+        if not (0 <= depth < bound and expanded < budget):
+            return depth, expanded, generated
         level = tree.levels[depth]
-        if level.next == level.end:
-            depth -= 1
-            continue
-        if depth == bound or expanded >= budget:
-            break
         # A batch has one axis. Only the root has slides on both, so only its children differ in theirs.
         first, end, parents = int64(level.next), int64(level.end), 1
         next_axis = _next_axis(tree, lookups, first)
@@ -199,4 +194,3 @@ def _walk(
             generated += count
         push_level(tree, depth, parents, end - level.end)
         depth, expanded = depth + 1, expanded + parents
-    return depth, expanded, generated

@@ -28,14 +28,13 @@ from taquin.solvers.idastar.tasks import Deepened, DeepenSlidesWithoutTables
 from taquin.solvers.idastar.tree import (
     LINK,
     TREE,
-    UNPLANTED,
     Tree,
     blank_of,
     digit_of,
     link_to,
     parent_of,
-    plant,
     push_level,
+    waiting_depth,
 )
 from taquin.solvers.model.task import Context, Search
 
@@ -174,26 +173,20 @@ def _root(geometry: Geometry, board: _Board, blank: int) -> tuple[int, int]:
 @kernel((TREE, GEOMETRY, _BOARD, int64, int64, int64))
 def _walk(tree: Tree, geometry: Geometry, board: _Board, depth: int, bound: int, budget: int) -> tuple[int, int, int]:
     """`board` is that of the current level's parent."""
-    if depth == UNPLANTED:
-        plant(tree)
-        depth = 0
     expanded = generated = 0
-    while depth >= 0:
+    while True:
+        depth, deepest = waiting_depth(tree, depth), depth
+        for above in range(deepest - 1, max(depth, 0) - 1, -1):
+            _leave(tree, geometry, board, tree.levels[above].next - 1)
+        if not (0 <= depth < bound and expanded < budget):
+            return depth, expanded, generated
         level = tree.levels[depth]
-        if level.next == level.end:
-            depth -= 1
-            if depth >= 0:
-                _leave(tree, geometry, board, tree.levels[depth].next - 1)
-        elif depth == bound or expanded >= budget:
-            break
-        else:
-            node, end = int64(level.next), int64(level.end)
-            _enter(tree, geometry, board, node)
-            next_axis = int64(digit_of(tree.nodes[uint64(node), LINK]) < geometry.rows)
-            for axis in range(next_axis if depth else VERTICAL, next_axis + 1 if depth else HORIZONTAL + 1):
-                if depth or crossing_bound(board.crossings, axis) <= bound:
-                    end = _expand(tree, geometry, board, node, axis, bound - depth, end)
-                    generated += _lines(geometry, axis)[0] - 1
-            push_level(tree, depth, 1, end - level.end)
-            depth, expanded = depth + 1, expanded + 1
-    return depth, expanded, generated
+        node, end = int64(level.next), int64(level.end)
+        _enter(tree, geometry, board, node)
+        next_axis = int64(digit_of(tree.nodes[uint64(node), LINK]) < geometry.rows)
+        for axis in range(next_axis if depth else VERTICAL, next_axis + 1 if depth else HORIZONTAL + 1):
+            if depth or crossing_bound(board.crossings, axis) <= bound:
+                end = _expand(tree, geometry, board, node, axis, bound - depth, end)
+                generated += _lines(geometry, axis)[0] - 1
+        push_level(tree, depth, 1, end - level.end)
+        depth, expanded = depth + 1, expanded + 1

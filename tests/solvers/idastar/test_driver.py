@@ -11,10 +11,11 @@ from support.puzzles import distances, shuffled, walked
 from support.shapes import small_shapes
 from taquin.solvers.idastar import automaton
 from taquin.solvers.idastar.sweep import task_for
-from taquin.solvers.idastar.tasks import WHOLE, Listing, Span
+from taquin.solvers.idastar.tasks import WHOLE, Listing, Span, Tighten
 from taquin.solvers.model.problem import LETTERS, Problem, Shape
 from taquin.solvers.model.task import OutOfMemoryError
 from taquin.solvers.tables.catalog import TableSet, table_sets
+from taquin.solvers.tables.layout import MOST_VIEWS
 from taquin.solvers.tables.partitions import compact_partitions
 
 HEURISTICS = "manhattan", "linear-conflict", "pattern-db"
@@ -48,17 +49,27 @@ def test_every_heuristic_gives_one_length_with_and_without_pruning(shape, monkey
     pruned = [
         {length(problem, heuristic, tables, nodes_before=10**9) for heuristic in HEURISTICS} for problem in problems
     ]
-    monkeypatch.setattr(automaton, "_ONE_SOLUTION", automaton.automaton_of({"03", "12", "21", "30"}))
+    monkeypatch.setattr(automaton, "ONE_SOLUTION", automaton.automaton_of({"03", "12", "21", "30"}))
     assert pruned == [{length(problem, "linear-conflict")} for problem in problems]
 
 
-def test_eight_views_fit_in_a_node():
+def test_sixteen_views_fit_in_a_node():
     shape = Shape(4, 4)
-    pictures = ".aabcaabccddeedd", ".aaabbbbccccdddd", ".abbaabbccddcced", ".aabccabcddbeedb"
-    tables = TableSet(shape, "best", pictures)
-    assert len(tables.views) == 8
+    pictures = (
+        ".aabcaabccddeedd .aaabbbbccccdddd .abbaabbccddcced .aabccabcddbeedb"
+        " .aaabbbbccddccdd .abbaabbccccdddd .aabcaabccdbcddd .aaabbccbbccdddd"
+    )
+    tables = TableSet(shape, "best", tuple(pictures.split()))
+    assert len(tables.views) == MOST_VIEWS
     for problem in (walked(shape, 50, seed) for seed in range(5)):
         assert length(problem, "pattern-db", tables, nodes_before=10**9) == length(problem, "pattern-db", QUICK)
+
+
+@pytest.mark.parametrize("shape", [*small_shapes(2, 4), *small_shapes(3, 3)], ids=str)
+def test_a_search_from_the_goal_proves_and_finds_the_same(shape):
+    for problem in (shuffled(shape, seed) for seed in range(10)):
+        run = run_with_tables(Tighten(bound=0), problem)
+        assert [len(found.moves) for found in run.solutions] == [distances(shape)[problem.tiles]] == run.bounds[-1:]
 
 
 @pytest.mark.parametrize("shape", [Shape(10, 10), Shape(10, 10, 44), Shape(2, 100), Shape(100, 100)], ids=str)

@@ -204,3 +204,14 @@ def test_a_beam_that_gets_less_of_its_core_than_planned_still_leaves_time_for_it
     run = Run(plan.offer(Offer(Resources(kernels=set(plan.needs.kernels)), seconds=10)), plan.puzzle, Loader(), 0)
     run.deadline = time.perf_counter() + 1
     assert run.context.seconds_left() <= 1 - 0.4
+
+
+def test_a_large_board_gets_a_bound_beyond_its_conflicts(loader):
+    upside_down = [list(range(top, top - 10, -1)) for top in range(99, 0, -10)]
+    plan = SolvePlan(read_solve({"board": upside_down, "goal": "blank-first"}))
+    answer(plan)
+    task = plan.offer(offer := Offer(loader.resources, seconds=1.0))
+    for event in Run(task, plan.puzzle, loader, 2**28).finish():
+        plan.apply(event, task)
+    assert plan.puzzle.problem.manhattan == 982 and 1078 <= plan.state.lower_bound < plan.best_length
+    assert type(plan.offer(offer)) is not type(task)

@@ -4,8 +4,8 @@ import pytest
 
 from support.shapes import small_shapes
 from taquin.solvers.model.problem import Shape
-from taquin.solvers.tables.catalog import table_sets
-from taquin.solvers.tables.layout import MOST_TILES, MOST_VIEWS
+from taquin.solvers.tables.catalog import PooledTableSet, table_sets
+from taquin.solvers.tables.layout import MOST_GROUPS, MOST_TILES, MOST_VIEWS
 
 SIZES = [(rows, cols) for rows in range(2, 7) for cols in range(rows, 36 // rows + 1)]
 
@@ -22,7 +22,8 @@ def test_every_view_covers_every_tile_once_within_the_budgets(rows, cols):
         assert megabytes(standard) <= 100 and megabytes(best) <= 2000
         assert best[-1].exact == (shape.cells <= 9)
         for table_set in best:
-            assert len(table_set.views) <= MOST_VIEWS and sum(map(len, table_set.views)) < 64
+            if not isinstance(table_set, PooledTableSet):
+                assert len(table_set.views) <= MOST_VIEWS and sum(map(len, table_set.views)) <= MOST_GROUPS
             assert max(len(spec.homes) for spec in table_set.tables) <= MOST_TILES
             for view in table_set.views:
                 tiles = [group.frame.index(home) for group in view for home in group.table.homes]
@@ -38,3 +39,10 @@ def test_mirrored_groups_share_a_file():
     last = table_sets(Shape(5, 5), "standard")[-1]
     assert (last.name, len(last.views), len(last.tables)) == ("6-6-6-6", 2, 2)
     assert pickle.loads(pickle.dumps(last)) in {last}
+
+
+def test_a_pool_leads_with_the_standard_views_and_uses_each_of_its_tables():
+    *_, standard, best = table_sets(Shape(5, 5), "best")
+    views = best.views
+    assert (best.name, len(set(views)), views[:2]) == ("6-6-6-6 from 60", 677, standard.views)
+    assert sorted({group.table for view in views for group in view}) == sorted(best.tables)
