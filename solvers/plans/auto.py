@@ -191,7 +191,7 @@ class Auto(Strategy):
         return task or (None if self._beam_seconds or self.proving.seconds else self._beam(offer))
 
     def _beams_allowance(self) -> float:
-        """In the last bound a shorter solution ends the proof at once, so the beams get their share of it in advance."""
+        """In the last bound a shorter solution ends the proof at once, so the beams get their share in advance."""
         state, spent = self.state, self.proving.seconds
         is_last = state.lower_bound + state.shape.metric.step >= state.best_length
         ahead = (self.proving.work_left() or 0.0) if is_last else 0.0
