@@ -31,12 +31,19 @@ def _vertical_moves(problem: Problem) -> Generator[None, None, int]:
     distance, cuts = problem.distances[0], _forced_detours(problem)
     yield None
     cuts |= _forced_detours(problem.inverse)
-    # A detour of the blank's walk may serve a conflict as well.
-    conflicts = (_must_leave(problem, row) - (row - 1 in cuts) - (row in cuts) for row in range(problem.shape.rows))
-    detours = len(cuts) + sum(max(0, tiles) for tiles in conflicts)
+    detours = _fewest_detours([_must_leave(problem, row) for row in range(problem.shape.rows)], cuts)
     inversions = yield from _inversions([tile for tile in problem.tiles if tile != problem.shape.home])
     mending = -(-inversions // max(problem.shape.cols - 1, 1))
     return max(distance + 2 * detours, mending + (mending - distance) % 2)
+
+
+def _fewest_detours(conflicts: Sequence[int], cuts: set[int]) -> int:
+    """Given each row's conflicts. The detour at a cut may serve one conflict as well, of the row above or below it."""
+    unshared = set(cuts)
+    for row, tiles in enumerate(conflicts):
+        # The cut above goes first, since no later row can share it.
+        unshared.difference_update([cut for cut in (row - 1, row) if cut in unshared][:tiles])
+    return sum(conflicts) + len(unshared)
 
 
 def _forced_detours(problem: Problem) -> set[int]:

@@ -36,6 +36,13 @@ def test_it_is_no_less_than_linear_conflict(shape):
         assert bound(problem) >= conflicts >= problem.manhattan
 
 
+def test_a_detour_of_the_blank_serves_a_conflict_in_only_one_of_the_rows_beside_it():
+    tiles = list(range(64))
+    tiles[1], tiles[2], tiles[9], tiles[10] = 2, 1, 10, 9
+    problem = Problem(Shape(8, 8), tuple(tiles))
+    assert (problem.manhattan, bound(problem)) == (4, 10)  # two conflicts, and the blank's step out of its column
+
+
 def test_the_blank_must_walk_to_a_far_corner_and_back():
     problem = Problem(Shape(10, 10), tuple(range(100))).after("D" * 8 + "R" * 8 + "RDLU" + "L" * 8 + "U" * 8)
     assert (problem.manhattan, bound(problem)) == (4, 36)
