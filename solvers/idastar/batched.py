@@ -5,7 +5,7 @@ from taquin.solvers.idastar.batches import BatchTree
 from taquin.solvers.idastar.choice import choice_for
 from taquin.solvers.idastar.driver import Walker, deepen
 from taquin.solvers.idastar.tasks import Deepened, DeepenWithTables
-from taquin.solvers.model.task import Context, Search
+from taquin.solvers.model.task import Context, OutOfMemoryError, Search
 from taquin.solvers.tables.layout import MOST_VIEWS
 from taquin.solvers.tables.patterns import Views
 
@@ -31,11 +31,9 @@ class _BatchWalker(Walker):
         self._search: BatchTree | None = None
 
     def begin(self, bound: int, nodes_before: int) -> int:
-        task, context, search = self._task, self._context, self._search
-        views = self._strongest if nodes_before >= _MANY_NODES else self._leading
+        search, views = self._search, self._strongest if nodes_before >= _MANY_NODES else self._leading
         if search is None or views is not search.views or bound > search.deepest:
-            deepest = bound + 24  # the next few bounds can use the same tree
-            search = BatchTree(context.problem, views, task.span, automaton_for(task), deepest, context.memory)
+            search = self._new_search(views, bound + 24)  # the next few bounds can use the same tree
             self._search, self.tree = search, search.tree
         if search.estimate <= bound:
             search.begin(bound)
@@ -44,3 +42,14 @@ class _BatchWalker(Walker):
     def walk(self, depth: int, bound: int, budget: int) -> tuple[int, int, int]:
         assert self._search is not None
         return self._search.walk(depth, bound, budget)
+
+    def _new_search(self, views: Views, deepest: int) -> BatchTree:
+        """More views make a node larger. Where they do not fit in memory, the leading ones still finish the proof."""
+        task, context = self._task, self._context
+        try:
+            return BatchTree(context.problem, views, task.span, automaton_for(task), deepest, context.memory)
+        except OutOfMemoryError:
+            if views is self._leading:
+                raise
+        self._strongest = self._leading
+        return self._new_search(self._leading, deepest)

@@ -3,8 +3,9 @@
 import json
 import pickle
 import random
+from functools import cache
 
-from support.puzzles import CACHE_DIR, run_task
+from support.puzzles import CACHE_DIR, distances, lines_from, run_task
 from support.tables import mapped
 from taquin.protocol.metric import Metric
 from taquin.solvers.compiled import kernels
@@ -14,6 +15,23 @@ from taquin.solvers.model.task import NO_SOLUTION
 
 def run_with_tables(task, problem, **context_fields):
     return run_task(task, problem, tables=task.tables and mapped(task.tables), **context_fields)
+
+
+def shortest_solutions(problem):
+    truth = distances(problem.shape)
+
+    @cache
+    def from_here(here):
+        if not truth[here.tiles]:
+            return [""]
+        lines = lines_from(here.shape, here.blank).items()
+        moves = [letter * tiles for letter, line in lines for tiles in range(1, len(line) + 1)]
+        nearer = [(move, here.after(move)) for move in moves]
+        return [
+            move + rest for move, there in nearer if truth[there.tiles] < truth[here.tiles] for rest in from_here(there)
+        ]
+
+    return from_here(problem)
 
 
 def shrink_slices(monkeypatch, nodes, metric=Metric.SINGLE):

@@ -1,13 +1,15 @@
 """Sampling a tree, and choosing views from a pool."""
 
 import json
-import math
+from itertools import combinations
 from pathlib import Path
+from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from support.proofs import Crowd, run_with_tables
+from support.proofs import Crowd, run_with_tables, shortest_solutions, shrink_slices
 from support.puzzles import CACHE_DIR, shuffled
 from support.tables import mapped
 from taquin.protocol.pausing import complete
@@ -16,9 +18,10 @@ from taquin.solvers.compiled import kernels
 from taquin.solvers.idastar.proof import AllSolutions, Proof
 from taquin.solvers.idastar.tasks import WHOLE, DeepenWithTables
 from taquin.solvers.idastar.tree import UNPLANTED
-from taquin.solvers.model.problem import LETTERS, Problem, Shape
+from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.tables.catalog import PooledTableSet, TableSet, table_sets
 from taquin.solvers.tables.layout import MOST_VIEWS
+from taquin.solvers.tables.partitions import partitions_into
 
 FOUR = Shape(4, 4)
 QUICK = table_sets(FOUR, "standard")[0]
@@ -79,17 +82,40 @@ def test_chosen_views_leave_fewer_nodes_than_as_many_others(choice):
     assert np.prod(ratios) ** (1 / len(ratios)) < 0.8
 
 
-def test_proofs_and_counts_stay_right_while_the_views_change(choice):
-    for seed in range(3):
-        problem = shuffled(FOUR, seed)
-        crowd = Crowd(problem, [POOL], workers=3, seed=seed, loss=0.1, seconds=0.002).drive(proof := Proof(problem))
-        assert proof.lower_bound == crowd.best_length == shortest(problem)
-        counts = [AllSolutions(problem, crowd.best_length, 5, LETTERS) for _ in range(2)]
-        Crowd(problem, [POOL], workers=3, seconds=0.002).drive(counts[0])
-        Crowd(problem, [QUICK], seconds=math.inf).drive(counts[1])
-        assert counts[0].count == counts[1].count > 0 and counts[0].solutions == counts[1].solutions
-    tables = mapped(POOL)
+def test_a_proof_takes_up_the_views_that_it_has_chosen_on_the_way(choice):
+    problem, tables = shuffled(FOUR, 2), mapped(POOL)
+    crowd = Crowd(problem, [POOL], workers=3, loss=0.1, seconds=0.002).drive(proof := Proof(problem))
+    assert proof.lower_bound == crowd.best_length == shortest(problem)
     assert choice.choice_for(problem, tables.views, tables.leading_views).views is not tables.leading_views
+
+
+@pytest.mark.parametrize("shape", [Shape(2, 4, 1), Shape(3, 3)], ids=str)
+def test_proofs_and_counts_are_exact_if_every_task_reads_other_views(shape, monkeypatch):
+    groups = [homes for size in (2, 3) for homes in combinations(range(shape.cells), size)]
+    partitions = partitions_into(shape, groups)[::4]
+    pool, rng = PooledTableSet(shape, "best", partitions[:1], TableSet(shape, "best", partitions).tables), Random(0)
+
+    def any_choice(problem, views, leading):
+        chosen = views.only(rng.sample(range(len(views)), rng.randint(1, MOST_VIEWS)))
+        return SimpleNamespace(views=chosen, improve=lambda nodes: False)
+
+    shrink_slices(monkeypatch, 100)
+    monkeypatch.setattr(batched := kernels.load(DeepenWithTables.module, CACHE_DIR), "choice_for", any_choice)
+    monkeypatch.setattr(batched, "_MANY_NODES", 0)
+    for seed in range(4):
+        truth = sorted(shortest_solutions(problem := shuffled(shape, seed)))
+        crowd = Crowd(problem, [pool], workers=3, seed=seed, loss=0.1).drive(proof := Proof(problem))
+        assert proof.lower_bound == crowd.best_length == len(truth[0]) >= max(crowd.bounds, default=0)
+        every = AllSolutions(problem, len(truth[0]), 5, "DLRU")
+        Crowd(problem, [pool], workers=3, seed=seed, loss=0.1).drive(every)
+        assert (every.count, every.solutions) == (len(truth), truth[:5])
+
+
+def test_a_proof_without_the_memory_for_its_chosen_views_goes_on_with_the_leading_ones(choice):
+    problem = shuffled(FOUR, 0)
+    task = DeepenWithTables(tables=POOL, bound=(length := shortest(problem)), nodes_before=10**9)
+    ample, scarce = (run_with_tables(task, problem, memory=memory) for memory in (2**30, (length + 25) * 292 * 100))
+    assert len(scarce.solutions[0].moves) == length and scarce.context.expanded > ample.context.expanded
 
 
 def test_a_task_without_time_leaves_the_choice_for_later_and_still_gets_on(choice):

@@ -2,13 +2,12 @@ import math
 import random
 import subprocess
 import sys
-from functools import cache
 from operator import methodcaller
 
 import pytest
 
-from support.proofs import Crowd, run_with_tables, shrink_slices, through_json
-from support.puzzles import distances, lines_from, shuffled, walked
+from support.proofs import Crowd, run_with_tables, shortest_solutions, shrink_slices, through_json
+from support.puzzles import distances, shuffled, walked
 from taquin.protocol.metric import Metric
 from taquin.solvers.idastar.proof import AllSolutions, Proof
 from taquin.solvers.idastar.tasks import WHOLE
@@ -36,23 +35,6 @@ def sample(shape, count):
     """Seeded boards, and one of the farthest."""
     truth = distances(shape)
     return [*(shuffled(shape, seed) for seed in range(count)), Problem(shape, max(truth, key=truth.get))]
-
-
-def shortest_solutions(problem):
-    truth = distances(problem.shape)
-
-    @cache
-    def from_here(here):
-        if not truth[here.tiles]:
-            return [""]
-        lines = lines_from(here.shape, here.blank).items()
-        moves = [letter * tiles for letter, line in lines for tiles in range(1, len(line) + 1)]
-        nearer = [(move, here.after(move)) for move in moves]
-        return [
-            move + rest for move, there in nearer if truth[there.tiles] < truth[here.tiles] for rest in from_here(there)
-        ]
-
-    return from_here(problem)
 
 
 @pytest.mark.parametrize("shape", WEAK, ids=str)

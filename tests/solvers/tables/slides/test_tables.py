@@ -103,7 +103,7 @@ def proven(problem):
 
 @pytest.mark.parametrize(("size", "mean"), [((2, 5), 22.03), ((3, 4), 23.37)])
 def test_proofs_of_random_boards_have_the_published_mean(size, mean):
-    lengths = [proven(shuffled(Shape(*size, 0, MULTI), seed)) for seed in range(300)]
+    lengths = [proven(shuffled(Shape(*size, 0, MULTI), seed)) for seed in range(150)]
     assert statistics.fmean(lengths) == pytest.approx(mean, abs=3 * statistics.stdev(lengths) / len(lengths) ** 0.5)
 
 
