@@ -9,7 +9,7 @@ import msgpack
 from taquin.protocol import limits, names
 from taquin.protocol.errors import RequestCancelledError, TaquinError
 from taquin.protocol.results import Progress
-from taquin.protocol.signatures import Map, OnProgress, Outcome, encode
+from taquin.protocol.signatures import Map, OnProgress, Outcome, encode, given
 
 MAX_UNREAD_UPDATES = 64
 _OF_THE_MOVES = ("moves", "length", "counts", "solver", "heuristic", "weight")
@@ -26,7 +26,7 @@ class Call:
 
     def __init__(self, method: str, params: Map | None = None, *, is_patient: bool = False) -> None:
         self.method = method
-        self.params = {name: value for name, value in (params or {}).items() if value is not None}
+        self.params = given(params or {})
         self.is_patient = is_patient  # it waits out a daemon that is busy or stopping
         self.updates: deque[tuple[str, Map]] = deque()
         self.outcome: Outcome | None = None

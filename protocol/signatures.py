@@ -41,7 +41,7 @@ class Request(Generic[T]):
 
     def __init__(self, method: str, params: Map | None, read: Callable[[Map], T]) -> None:
         self.method, self._read = method, read
-        self.params = {name: value for name, value in (params or {}).items() if value is not None}
+        self.params = given(params or {})
         self.on_progress: OnProgress | None = self.params.pop("on_progress", None)
         if self.on_progress:
             self.params["stream"] = True
@@ -221,6 +221,15 @@ def request_solves(requests: Iterable[Outcome] | AsyncIterable[Outcome]) -> Batc
     return Batch(requests, lambda params: params, dict)
 
 
+def given(params: Map) -> Map:
+    """Those that are not None. A set has no order, so it may stand only for the tiles of a rule."""
+    return {name: _listed(value) if name in _UNORDERED else value for name, value in params.items() if value is not None}
+
+
+def _listed(value: Any) -> Any:
+    return list(map(_listed, value)) if isinstance(value, list | tuple | set | frozenset) else value
+
+
 def encode(message: Map, method: str) -> bytes:
     try:
         frame: bytes = msgpack.packb(message, default=_plain)
@@ -232,7 +241,7 @@ def encode(message: Map, method: str) -> bytes:
 
 def as_on_the_wire(params: Map, method: str) -> Map:
     """With arrays and tuples as lists, so that they mean in this process what they would to a daemon."""
-    plain: Map = msgpack.unpackb(encode(params, method), strict_map_key=False)
+    plain: Map = msgpack.unpackb(encode(given(params), method), strict_map_key=False)
     return plain
 
 
@@ -240,7 +249,7 @@ def _plain(value: Any) -> Any:
     """Makes NumPy's arrays and numbers sendable, without importing it."""
     if isinstance(value, Board):
         return value.to_rows()
-    if isinstance(value, range | set | frozenset):
+    if isinstance(value, range):
         return list(value)
     if hasattr(value, "tolist"):
         return value.tolist()
@@ -270,4 +279,5 @@ def with_signature(method: Method, template: Callable[..., Any], name: str | Non
     return method
 
 
+_UNORDERED = {"alike", "locked"}
 _STREAM_DOC = "Each shorter solution as it is found, and last the reply. Leaving the loop cancels the search."
