@@ -18,9 +18,7 @@ _RETRY_SECONDS = 0.002, 0.1  # the least and the most
 # pyzmq's enums are slow to combine, and its wrappers take as long as the calls that they wrap.
 _send: Callable[..., object] = zmq.backend.Socket.send
 _receive: Callable[..., Any] = zmq.backend.Socket.recv
-_get: Callable[..., Any] = zmq.backend.Socket.get
-_EVENTS = zmq.EVENTS
-_NOBLOCK, _MORE, _POLLIN = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE), int(zmq.POLLIN)
+_NOBLOCK, _MORE = int(zmq.NOBLOCK), int(zmq.NOBLOCK | zmq.SNDMORE)
 
 Frames = tuple[bytes, ...]
 
@@ -129,8 +127,11 @@ class Router:
             self._on_messages(messages)
 
     def _begin_message(self) -> list[bytes] | None:
-        """Its sender's address."""
-        return [_receive(self._socket, _NOBLOCK)] if _get(self._socket, _EVENTS) & _POLLIN else None
+        """Its sender's address. To ask first whether one waits would cost a system call each time."""
+        try:
+            return [_receive(self._socket, _NOBLOCK)]
+        except zmq.Again:
+            return None
 
     def _send_or_hold(self, peer: bytes, frames: Frames) -> _Outbox | None:
         """The outbox that the message must wait in, unless it is sent or its peer is gone."""
