@@ -10,6 +10,7 @@ from taquin.protocol.fields import is_whole
 from taquin.protocol.limits import MAX_SIDE, MAX_TILE
 
 OPEN = -1  # in a goal's rows: a cell where anything may end
+_ARRAYS = list, tuple
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,7 +60,8 @@ class Board:
         return len(set(self.tiles)) < len(self.tiles)
 
     def to_rows(self) -> list[list[int]]:
-        return [list(self.tiles[start : start + self.cols]) for start in range(0, len(self.tiles), self.cols)]
+        tiles, cols = list(self.tiles), self.cols
+        return [tiles[start : start + cols] for start in range(0, len(tiles), cols)]
 
 
 def check_size(rows: int, cols: int, name: str = "board") -> None:
@@ -68,12 +70,12 @@ def check_size(rows: int, cols: int, name: str = "board") -> None:
 
 
 def _check_grid(rows: Any, name: str) -> None:
-    if not isinstance(rows, list | tuple):
+    if not isinstance(rows, _ARRAYS):
         raise InvalidBoardError(f"the {name} must be an array of rows, not {describe(rows)}")
     if not rows:
         raise InvalidBoardError(f"the {name} has no rows")
     for number, row in enumerate(rows, 1):
-        if not isinstance(row, list | tuple):
+        if not isinstance(row, _ARRAYS):
             raise InvalidBoardError(f"row {number} of the {name} must be an array of tiles, not {describe(row)}")
         if not row:
             raise InvalidBoardError(f"row {number} of the {name} is empty")

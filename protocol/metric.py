@@ -13,11 +13,12 @@ _SLIDE = re.compile("[^UDLR]?(?:U+|D+|L+|R+)")
 def count_slides(moves: str) -> int:
     """The letters that differ from the one before. As one long number, they are all compared at once."""
     letters = int.from_bytes(moves.encode("ascii", "replace"))
-    return len(moves) - (letters ^ letters >> 8).to_bytes(len(moves)).count(0) - _count_selectors(moves)
+    return count_tiles(moves) - (letters ^ letters >> 8).to_bytes(len(moves)).count(0)
 
 
-def _count_selectors(moves: str) -> int:
-    return 0 if moves.isascii() else moves.encode("ascii", "replace").count(b"?")
+def count_tiles(moves: str) -> int:
+    """The letters, without the selectors."""
+    return len(moves if moves.isascii() else moves.encode("ascii", "ignore"))
 
 
 class Metric(StrEnum):
@@ -29,7 +30,7 @@ class Metric(StrEnum):
     __hash__ = str.__hash__  # an enum's own is written in Python
 
     def length(self, moves: str) -> int:
-        return len(moves) - _count_selectors(moves) if self is Metric.SINGLE else count_slides(moves)
+        return count_tiles(moves) if self is Metric.SINGLE else count_slides(moves)
 
     def pieces(self, moves: str) -> list[str]:
         """The moves, cut into pieces that count one each. A selector goes with the move after it."""

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from taquin.protocol.board import Board
 from taquin.protocol.classes import ClassedBoard
-from taquin.protocol.metric import SELECTOR, Metric, count_slides
+from taquin.protocol.metric import SELECTOR, Metric, count_slides, count_tiles
 
 NOTATIONS = ("blank", "tile", "numbers", "cells")
 ARRAY_NOTATIONS = ("numbers", "cells")  # they name clicks, so they differ between the metrics
@@ -146,7 +146,7 @@ class Replay:
 
     def _count(self, letters: str) -> None:
         if letters:
-            self.tiles_moved += Metric.SINGLE.length(letters)
+            self.tiles_moved += count_tiles(letters)
             self.slides += count_slides(letters) - (letters[0] == self._last_letter)
             self._last_letter = letters[-1]
 

@@ -112,7 +112,7 @@ Params: TypeAlias = SolveParams | HintParams | ScrambleParams | VerifyParams | R
 def read_params(method: str, params: Any) -> Params:
     """Validate a request's parameters. Methods that take none give None."""
     if method in _READERS:
-        if isinstance(params, dict) and _has_text(params.get("board"), params.get("goal")):
+        if isinstance(params, dict) and has_text(params):
             from taquin.protocol.text.params import read_with_text  # most processes never need the reader
 
             return read_with_text(_READERS[method], params, takes_moves=method in ("verify", "review"))
@@ -243,8 +243,8 @@ def _names(params_class: type) -> tuple[str, ...]:
     return (*(field.name for field in fields(params_class)), "alike", "locked")
 
 
-def _has_text(board: Any, goal: Any) -> bool:
-    return isinstance(board, str) or (isinstance(goal, str) and goal not in GOALS)
+def has_text(params: dict[str, Any]) -> bool:
+    return isinstance(params.get("board"), str) or (isinstance(goal := params.get("goal"), str) and goal not in GOALS)
 
 
 def _rules(given: Fields) -> tuple[Any, Any, Any]:

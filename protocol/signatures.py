@@ -1,7 +1,7 @@
 """The signature of each method, written once for both clients and `Solver`. None leaves a parameter to its default."""
 
 import inspect
-from collections.abc import AsyncIterable, Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterable, Callable, Collection, Iterable, Mapping, Sequence, Set
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, Protocol, Self, TypeAlias, TypeVar
 
 import msgpack
@@ -223,11 +223,11 @@ def request_solves(requests: Iterable[Outcome] | AsyncIterable[Outcome]) -> Batc
 
 def given(params: Map) -> Map:
     """Those that are not None. A set has no order, so it may stand only for the tiles of a rule."""
-    return {name: _listed(value) if name in _UNORDERED else value for name, value in params.items() if value is not None}
-
-
-def _listed(value: Any) -> Any:
-    return list(map(_listed, value)) if isinstance(value, list | tuple | set | frozenset) else value
+    present = {name: value for name, value in params.items() if value is not None}
+    for name in "alike", "locked":
+        if isinstance(value := present.get(name), list | tuple | Set):
+            present[name] = [list(each) if isinstance(each, Set) else each for each in value]
+    return present
 
 
 def encode(message: Map, method: str) -> bytes:
@@ -279,5 +279,4 @@ def with_signature(method: Method, template: Callable[..., Any], name: str | Non
     return method
 
 
-_UNORDERED = {"alike", "locked"}
 _STREAM_DOC = "Each shorter solution as it is found, and last the reply. Leaving the loop cancels the search."

@@ -12,12 +12,14 @@ import msgpack
 from taquin.daemon.scheduling.scheduler import Scheduler
 from taquin.daemon.scheduling.worker_handle import PROOF_COST, ExpressSolve, WorkerHandle
 from taquin.daemon.workers.messages import ExpressResult
-from taquin.protocol.wire import RequestId, may_hold_text, read_id
+from taquin.protocol.requests import has_text
+from taquin.protocol.wire import RequestId, read_id
 from taquin.solvers.methods.request import Request
 from taquin.solvers.plans.auto import SHORTCUT_CELLS
 
 _LONGEST_FRAME = 250
 _LOOKUP_CELLS = 10  # a larger board takes a proof
+_TOGETHER = 24  # lookups that arrive at once go to one worker, which is quicker with many
 _ROOM = 500  # of one worker, in lookups: some tens of milliseconds
 
 
@@ -29,7 +31,7 @@ class Glance(NamedTuple):
 
 def glance(frame: bytes) -> Glance | None:
     """None unless it looks like a small solve. The worker checks the rest."""
-    if len(frame) > _LONGEST_FRAME or may_hold_text(frame):
+    if len(frame) > _LONGEST_FRAME:
         return None
     try:
         message = msgpack.unpackb(frame)
@@ -38,7 +40,7 @@ def glance(frame: bytes) -> Glance | None:
     except (ValueError, TypeError, LookupError, msgpack.UnpackException):
         return None
     is_plain = message.get("method") == "solve" and not params.get("stream") and params.get("solver") in (None, "auto")
-    if not is_plain or request_id is None or cells > SHORTCUT_CELLS:
+    if not is_plain or request_id is None or cells > SHORTCUT_CELLS or has_text(params):
         return None
     return Glance(request_id, cells, params.get("priority") == "background")
 
@@ -47,7 +49,7 @@ class ExpressLane:
     """A worker answers in the order in which it was asked."""
 
     def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
+        self._scheduler, self._last_worker = scheduler, scheduler.workers[0]
 
     def admit(self, request: Request, frame: bytes, small: Glance, on_result: Callable[[ExpressResult], None]) -> bool:
         """False if it must go the ordinary way."""
@@ -58,7 +60,9 @@ class ExpressLane:
             for other in self._scheduler.requests
         ):
             return False
-        worker = min(self._scheduler.workers, key=_wait)
+        worker = self._last_worker
+        if is_proof or not 0 < len(worker.outbox) < _TOGETHER or worker.express_proofs or worker.current:
+            worker = self._last_worker = min(self._scheduler.workers, key=_wait)
         if not worker.is_up or worker.express_cost + (PROOF_COST if is_proof else 1) > _ROOM:
             return False
         if worker.express_proofs > 1 and any(each.is_proof and each.client != client for each in worker.express):

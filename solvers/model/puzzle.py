@@ -82,9 +82,12 @@ class Puzzle:
         return Replay(self.board, self.metric, self.goal.walls)
 
     def check(
-        self, moves: str, solver: str, weight: float | None = None, heuristic: str | None = None
+        self, moves: str, solver: str, weight: float | None = None, heuristic: str | None = None, bound: int = 0
     ) -> Generator[None, None, Solved]:
-        """Replay the blank's moves, and encode them. Raises ValueError unless they solve the board."""
+        """Replay the blank's moves, and encode them. Raises ValueError unless they solve the board.
+
+        A proven `bound` spares it working one out.
+        """
         replay, entries = self.replay(), 0
         pieces: list[Any] = []
         for stretch in stretches(moves, _MOVES_A_SLICE):
@@ -97,10 +100,10 @@ class Puzzle:
             raise ValueError(f"the moves of {solver} do not end at the goal")
         encoded = encode_array(pieces, entries) if self.notation in ARRAY_NOTATIONS else encode("".join(pieces))
         counts = replay.counts
-        return Solved(moves, counts[self.metric], encoded, solver, weight, self.lower_bound, counts, heuristic)
+        return Solved(moves, counts[self.metric], encoded, solver, weight, bound or self.lower_bound, counts, heuristic)
 
-    def check_found(self, found: Found, task: Task) -> Generator[None, None, Solved]:
-        return self.check(self.symmetry.moves_back(found.moves), task.solver, found.weight, task.heuristic_name)
+    def check_found(self, found: Found, task: Task, bound: int = 0) -> Generator[None, None, Solved]:
+        return self.check(self.symmetry.moves_back(found.moves), task.solver, found.weight, task.heuristic_name, bound)
 
     def read_known(self, known: Moves) -> Generator[None, None, Solved]:
         """Check a solution that the caller brought, in the caller's notation."""

@@ -57,7 +57,7 @@ def _take_shortcut(task: Task, state: SolveState, loader: Loader) -> Generator[N
     read_at, counted = time.perf_counter(), Counted(int(context.expanded), int(context.generated))
     yield
     if end is None:
-        state.record(solved := (yield from puzzle.check_found(found, task)))
+        state.record(solved := (yield from puzzle.check_found(found, task, state.lower_bound)))
         yield
     if not tables.is_current(since=read_at):
         raise StaleTablesError

@@ -1,8 +1,9 @@
 """Runs `Descend`."""
 
+from typing import Any
+
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from taquin.solvers.compiled.jit import kernel, unchecked
 from taquin.solvers.heuristics.pattern_db import PATTERNS, Patterns, encode, slide
@@ -17,21 +18,19 @@ _UP, _LEFT, _RIGHT, _DOWN = b"ULRD"
 
 def run(task: Descend, context: Context) -> Search[None]:
     assert context.tables is not None and context.tables.table_set.exact
-    letters = np.empty(2 * _MOST_MOVES, np.uint8)
-    tiles = np.array(context.problem.tiles, np.uint8)
-    length, looked_up = _descend(context.tables.patterns, tiles, np.empty(1, np.int64), letters)
+    letters = bytearray(2 * _MOST_MOVES)
+    length, looked_up = _descend(context.tables.patterns, bytes(context.problem.tiles), letters)
     context.expanded += length
     context.generated += looked_up
     yield Bound(length)
-    yield Found(letters[:length].tobytes().decode())
+    yield Found(letters[:length].decode())
 
 
 @unchecked
-@kernel((PATTERNS, numba.uint8[::1], numba.int64[::1], numba.uint8[::1]))
-def _descend(
-    patterns: Patterns, tiles: NDArray[np.uint8], words: NDArray[np.int64], letters: NDArray[np.uint8]
-) -> tuple[int, int]:
+@kernel((PATTERNS, numba.typeof(b""), numba.typeof(bytearray())))
+def _descend(patterns: Patterns, tiles: Any, letters: bytearray) -> tuple[int, int]:
     """Write the moves to `letters`. Returns their number, and how many boards were looked up."""
+    words = np.empty(1, np.int64)
     blank = encode(patterns, tiles, words)
     word, untried, length, looked_up = words[0], beside(patterns.grid, 1 << blank), 0, 0
     while untried and length < len(letters):

@@ -14,11 +14,10 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("command", re.findall(r"^taquin (?!play)(.*?) *(?:#.*)?$", README, re.MULTILINE))
-def test_command(daemon, command, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_command(daemon, command, tmp_path):
     for name in "board.txt", "boards.txt":
         (tmp_path / name).write_text("4 1 3\n7 2 6\n0 5 8\n", encoding="utf-8")
-    done = run(daemon.env, *shlex.split(command))
+    done = run(daemon.env, *shlex.split(command), cwd=tmp_path)
     assert done.status == 0, done.err
 
 
