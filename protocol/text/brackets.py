@@ -11,6 +11,7 @@ from taquin.protocol.limits import MAX_NESTING
 from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Heading, Item, Row, is_word, read_cell, repeats, split_row
 from taquin.protocol.text.context import GOAL_TITLE, Context, Fact, Facts, field_name
 from taquin.protocol.text.source import Piece
+from taquin.protocol.text.tiles import spells_board
 
 _CELL = r"(?:-?[0-9][0-9.eE+]*+|[\w.*?-]|None|null|nan)"
 # A bracket that holds data, not a remark: then comes the line's end, a bracket, a string, two cells, `1][` or a key.
@@ -223,7 +224,9 @@ def _facts(group: _Group) -> dict[str, Fact]:
 
 
 def _holds_cells(value: _Value) -> bool:
-    return isinstance(value, _Group) or sum(map(str.isdigit, value.text[:100])) >= 3
+    if isinstance(value, _Group):
+        return True
+    return sum(map(str.isdigit, value.text[:100])) >= 3 or spells_board(value.text)
 
 
 def _text(value: "_Value | None") -> str:

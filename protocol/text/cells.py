@@ -81,8 +81,6 @@ def read_cell(token: str) -> Cell:
     if len(token) < 9 and token.isdecimal():
         return int(token)
     token = token.strip().strip("\"'`").strip()
-    if token.startswith("**") and token.endswith("**"):
-        token = token.strip("*") or token
     if _WHOLE.fullmatch(token) and (number := float(token.replace(",", "."))).is_integer():
         return int(number)
     return token
@@ -135,12 +133,16 @@ def _split(source: Piece, delimiters: str) -> list[list[Piece]]:
 
 def spelled(row: Row) -> Row | None:
     """The row with a cell to each character, as in `ABCD`, `AB D`, `123/456/780` or `7 123456780`."""
+    if row.is_spelled:
+        return row
     if len(row.filled) > 10 or len(row.source.text) > MAX_SPELLED:
         return None
     tokens = [run for piece in row.locate() for run in runs(piece)]
     lengths, label, parts = tuple(len(token.text) for token in tokens), row.label, tuple[int, ...]()
     if len(tokens) == 2 and lengths[1] >= 9:
         label, tokens = tokens[0].text, tokens[1:]
+    elif len(tokens) == 2 and lengths[0] in (9, 16) and lengths[1] <= 2 and isinstance(row.filled[-1], int):
+        del tokens[1]  # its length
     elif len(tokens) > 1 and set(lengths) == {max(lengths[0], 2)} and (len(tokens) > 2 or " " not in row.source.text):
         parts = lengths
     elif not 0 < len(tokens) <= 2:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from taquin.protocol.text.context import Fact, field_name
 from taquin.protocol.text.source import Piece
 
-_BOARD_COLUMNS = ("tiles", "board", "puzzle", "state")
+_BOARD_COLUMNS = ("tiles", "board", "puzzle", "state", "scramble", "start", "start state", "initial state")
 _MENTION = re.compile("|".join(_BOARD_COLUMNS), re.IGNORECASE)
 _OPEN_FIELD = re.compile(r'(?:^|[\t,;]) ?"(?:[^"]++|"")*$')
 

@@ -13,18 +13,31 @@ from taquin.protocol.text.source import Piece, Span
 Size: TypeAlias = tuple[int, int]
 
 SIZE = re.compile(r"(?<![0-9.])([0-9]{1,9}) ?[x\N{MULTIPLICATION SIGN}] ?([0-9]{1,9})(?![0-9])", re.IGNORECASE)
-DIRECTIVE = re.compile(r"(?:#|//)\s*+taquin\s*+:", re.IGNORECASE)
-GOAL_TITLE = re.compile(r"(?i)\W*+(?:the )?(?:goal|target|(?:goal|target|final|end)[ _-]?(?:state|board|position))\W*+")
-
 _KEYS = ("goal", "metric", "locked", "alike", "wall", "blank", "size")
-_SETTING = re.compile(r"\S.*?(?=\s[a-z_-]++ ?=|$)", re.IGNORECASE)
-_OTHER_NAMES = {"height": "rows", "width": "cols", "columns": "cols", "shape": "size", "solution": "moves"}
-_REMARK = re.compile(
-    r"""(?ix) \b(rows|height|cols|columns|width|blank) (?:\ *[:=,;\t]\ *|\ is\ ) ([0-9]{1,9}) (?![\w.]|,?\ ?[0-9])
-    | \b(size|shape) [\ :=,;\t(\[]{1,5} ([0-9]{1,9} [\ ,]{1,3} [0-9]{1,9})
-    | \b(goal|target) \b .{0,20}? (blank.first|blank.last|snail|spiral|(?<=[:=])(?:\W++[0-9]++){4,100}\W*+$)"""
+# With a setting, or with nothing: the puzzle's French name may begin any other comment.
+DIRECTIVE = re.compile(
+    rf"(?i)(?:(?<!#)#++|//|^;?)\s*+taquin\b(?:\s*+:\s*+$|:?(?=.{{0,40}}?=|\W++(?:{'|'.join(_KEYS)})\b))"
 )
-_SIDES_IN_WORDS = re.compile(r"(?i)\b([0-9]{1,9}) (?:rows?|col\w*+|wide|high|by)\b[^0-9]{1,8}([0-9]{1,9})\b")
+GOAL_TITLE = re.compile(
+    r"(?i)\W*+(?:the )?(?:goal|target|(?:goal|target|final|end|desired)[ _-]?(?:state|board|position|config\w*+))"
+    r"(?: is)?\W*+"
+)
+
+_SETTING = re.compile(r"[^\s:,;].*?(?=[\s,;][a-z_-]++ ?=|$)", re.IGNORECASE)
+_AFTER_SETTINGS = re.compile(r"\s(?:#|//)\s*+[a-z]{3,}+(?! ?=)", re.IGNORECASE)
+_OTHER_NAMES = {"height": "rows", "h": "rows", "width": "cols", "w": "cols", "columns": "cols", "shape": "size"}
+_OTHER_NAMES |= {"solution": "moves", "walls": "locked", "end": "target", "final": "target"}
+_REMARK = re.compile(
+    r"""(?ix) \b(rows|height|cols|columns|width|blank|w(?=.*\bh\b)) (?:\ *[:=,;\t]\ *|\ is\ )
+        ([0-9]{1,9}) (?![\w.]|,?\ ?[0-9])
+    | \b(?=[0-9]++\ is\ the\ (blank)) ([0-9]{1,9})
+    | \b(size|shape) [\ :=,;\t(\[]{1,5} ([0-9]{1,9} [\ ,]{1,3} [0-9]{1,9})
+    | \b(locked|alike|walls) \ *[:=][\ \[]* ([0-9][0-9\ ,]*)
+    | \b(goal|target) \b .{0,20}?
+        (blank.first|blank.last|snail|spiral|(?<=[:=])(?!.*\.\.\.\ [0-9])(?:[^\w?]++(?:[0-9]++|\?)){4,100}\W*+$
+        | (?<=[:=])\ *+(?:[0-8]{9}|[\w.?]{3,5}(?:/[\w.?]{3,5}){2,4})\W*+$)"""
+)
+_SIDES_IN_WORDS = re.compile(r"(?i)\b([0-9]{1,9})(?: (?:rows?|col\w*+|wide|high|by)\b[^0-9]{1,8}|\*)([0-9]{1,9})\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +70,7 @@ class Context:
     count_goal_cells: Callable[[Settings], int | None]
     settings: Settings  # the flags, and for those not given, the `# taquin:` line or the record
     directive: Span | None = None
+    stated: Mapping[str, Any] = field(default_factory=dict)  # by that line
     fault: TaquinError | None = None  # of that line
     remarks: Facts = field(default_factory=dict)
     record: Facts = field(default_factory=dict)
@@ -67,24 +81,27 @@ class Context:
         return self.count_goal_cells(self.settings) if self.settings.goal else None
 
     def with_directive(self, comment: Piece) -> "Context":
-        stated: dict[str, Any] = {}
-        fault = None
-        for setting in comment.part(comment.text.index(":") + 1).find_all(_SETTING):
-            key, _, value = (part.strip(" \t") for part in setting.text.partition("="))
-            key, value = key.lower(), value.strip("\"'")
+        """It ends what the last one said, unless it goes on from that on the next line."""
+        goes_on = self.directive and comment.span[:2] == (self.directive.line + 1, 0) and not self.directive.column
+        stated, fault = (dict(self.stated), self.fault) if goes_on else ({}, None)
+        settings = comment.part(comment.text.lower().index("taquin") + len("taquin"))
+        for setting in settings.part(0, len(_AFTER_SETTINGS.split(settings.text)[0])).find_all(_SETTING):
+            key, _, value = setting.text.partition("=")
+            key, value = key.strip().lower(), value.strip(" \t,;\"'")
             if key not in _KEYS or not value or (key in stated and key != "alike"):
                 wanted = f"{', '.join(_KEYS)}, each once and as in goal=snail"
-            elif key == "metric" and value not in METRICS:
+            elif key == "metric" and (value := value.lower()) not in METRICS:
                 wanted = f"the metric {' or '.join(METRICS)}"
             elif key == "size" and not read_size(value):
                 wanted = "a size such as 3x4"
             else:
-                stated[key] = (
-                    read_size(value) if key == "size" else f"{stated[key]}/{value}" if key in stated else value
-                )
+                value = f"{stated[key]}/{value}" if key in stated else value
+                stated[key] = read_size(value) if key == "size" else value
                 continue
             fault = fault or setting.span.fault(f"a `# taquin:` line takes {wanted}, not {describe(setting.text)}")
-        return replace(self, settings=_filled_in(self.flags, stated), directive=comment.span, fault=fault)
+        return replace(
+            self, settings=_filled_in(self.flags, stated), directive=comment.span, stated=stated, fault=fault
+        )
 
     def with_remarks(self, prose: Piece, *, is_comment: bool = False) -> "Context":
         """Only a title can give a size. All else is noted so that a board that it contradicts can be refused."""

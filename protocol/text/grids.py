@@ -25,6 +25,7 @@ class Margins(NamedTuple):
     after: int = 0
 
 
+_BULLETS = ("-", "*", "+", "\N{BULLET}")
 _NO_MARGINS = Margins()
 _MARGINS = (Margins(1, 0), Margins(2, 0), Margins(3, 0), Margins(0, 1), Margins(1, 1))
 
@@ -94,6 +95,8 @@ def read_grid(rows: list[Row], usual: Margins | None = None, below: Row | None =
 def _read_cells(grid: list[Row], size: Size, *, shows_shape: bool = True) -> WrittenBoard:
     check_size(*size)
     context, cells = grid[0].context, [cell for row in grid for cell in row.cells]
+    if context.goal_cells and context.goal_cells != len(cells):
+        raise InvalidBoardError(f"the board has {len(cells)} cells, but its goal has {context.goal_cells}")
     try:
         if context.goal_cells:  # the plain reading also knows boards that count from 0, or have no 0
             with suppress(InvalidBoardError):
@@ -108,6 +111,8 @@ def _read_cells(grid: list[Row], size: Size, *, shows_shape: bool = True) -> Wri
 
 
 def _read_rows(rows: list[Row]) -> WrittenBoard:
+    if _has_bullets(rows):
+        rows = [row.only(range(1, len(row.cells))) for row in rows]
     grid, size = [row.without_empty_cells() for row in rows], rows[0].context.settings.size
     widths = [len(row.cells) for row in grid]
     is_wrapped = size and widths[-1] < widths[0] and len(set(widths[:-1])) == 1 and sum(widths) == math.prod(size)
@@ -116,6 +121,13 @@ def _read_rows(rows: list[Row]) -> WrittenBoard:
     if len(set(widths)) > 1 or rows[0].context.goal_cells is not None:
         grid = _with_empty_cells(rows) or _with_aligned_hole(grid) or grid
     return _read_rectangle(grid)
+
+
+def _has_bullets(rows: list[Row]) -> bool:
+    """A board has one blank, unless its goal says otherwise, so a mark that begins every row is none."""
+    mark, context = rows[0].cells[0], rows[0].context
+    is_bullet = mark in _BULLETS and mark != context.settings.wall and context.goal_cells is None
+    return is_bullet and all(row.cells[0] == mark and len(row.filled) > 1 for row in rows)
 
 
 def _read_rectangle(grid: list[Row]) -> WrittenBoard:
@@ -201,8 +213,20 @@ def _read_line(row: Row, usual: Margins | None, below: Row | None) -> WrittenBoa
     has_shape = len(set(row.parts)) == 1 if row.parts else _size_of(len(line.cells), row.context, row.label)
     if has_shape or row.is_whole or row.is_spelled:
         return _read_within(line, _NO_MARGINS, row.label)
+    if any(words := _words_around(line)):
+        with suppress(InvalidParamsError):
+            if not isinstance(blank := (written := _read_within(line, words, row.label)).labels[0], int) or blank == 0:
+                return written
     is_alike = below is not None and len(below.filled) == len(row.filled)
     return _read_within(line, usual or _find_margins(line, below if is_alike else None), row.label)
+
+
+def _words_around(line: Row) -> Margins:
+    """Those before its first number and after its last, as in a sentence, unless they are a whole row."""
+    numbers = [index for index, cell in enumerate(line.cells) if isinstance(cell, int)] or [0]
+    before, after, parts = numbers[0], len(line.cells) - 1 - numbers[-1], line.parts or (len(line.cells),)
+    is_apart = len(numbers) > 4 and before < parts[0] and after < parts[-1] and not line.context.settings.wall
+    return Margins(before, after) if is_apart else _NO_MARGINS
 
 
 def _find_margins(line: Row, neighbour: Row | None) -> Margins:

@@ -91,7 +91,7 @@ class Layout:
         below, is_listed = self._item(1), self._listed_width > 0 and not first.after_gap
         if is_listed and len(first.filled) == self._listed_width > 2:
             reading = _attempt([first], self._margins.get(len(first.filled)), self._row(1))
-            if reading.is_board or not spelled(first):
+            if reading.is_board or first.is_spelled or not spelled(first):
                 return reading
         if self._results and first.filled in ([0], [0, 0]) and self._item(2) is None:
             return Heading()  # a contest's input ends so, before the scanner's last heading
@@ -148,7 +148,9 @@ class Layout:
             return reading if is_stated else _stray(first)
 
         # With a cell to each character. But 3x12 above a board is its size, though it spells a 2x2.
-        is_spellable = not reading.is_board and len(first.filled) <= 10 and any(p.text[1:] for p in first.locate())
+        is_column = first.context.goal_cells == 0 and len(first.filled) == max(len(first.parts), 1)  # 111/222/330
+        is_doubtful = (is_column or not reading.is_board) and len(first.filled) <= 10
+        is_spellable = is_doubtful and (first.is_spelled or any(piece.text[1:] for piece in first.locate()))
         rows = self._board_rows(start, spelled) if is_spellable else []
         if rows and not (len(rows) == 1 and below and SIZE.fullmatch(first.source.text)):
             reading = _attempt(rows)
@@ -273,7 +275,8 @@ def _could_be_row_of(title: Row, written: WrittenBoard) -> bool:
     """A line with a word in it may be the first row of a mistyped grid."""
     numbers, highest = {cell for cell in title.filled if isinstance(cell, int)}, len(written.labels) + len(title.filled)
     is_as_wide = len(title.filled) == written.board.cols and len(written.rows) > 1 and not _numbers(title)
-    return is_as_wide and bool(numbers) and numbers.isdisjoint(written.labels) and max(numbers) <= highest
+    is_numbered = isinstance(written.labels[-1], int) and bool(numbers)
+    return is_as_wide and is_numbered and numbers.isdisjoint(written.labels) and max(numbers) <= highest
 
 
 def _as_title(row: Row) -> Heading:

@@ -4,10 +4,15 @@ import re
 
 from taquin.protocol.errors import InvalidParamsError
 
-MOVES_LABEL = re.compile(r"\s*+(?:(moves?)|solution)\s*+[:=]\s*+", re.IGNORECASE)
+MOVES_LABEL = re.compile(r"\s*+(?:(moves?)|solution|path|actions)(?: ?\([^()]{1,20}\))?\s*+[:=]\s*+", re.IGNORECASE)
 
 _WORD = re.compile(r"\b(?:up|down|left|right)\b", re.IGNORECASE)
-_GAP = r"""\s,;'"\[\]>|-"""
+_GAP = r"""\s,;'"`\[\]>\N{RIGHTWARDS ARROW}|-"""
+# The number of a step before a word, a full stop, and their number in brackets.
+_AROUND = re.compile(
+    r"(?im)^[ \t]*+(?:move |step )?[0-9]++[.):] (?=(?:up|down|left|right)\W*$)"
+    r"|(?:(?<=[A-Z]{5})|(?<=up|wn|ft)|(?<=[ ,][A-Z]))\.(?=\s*+$)|\([0-9]++ moves\)"
+)
 _LETTERS = re.compile(rf"[{_GAP}]*+[UDLR][UDLR0-9{_GAP}]*+", re.IGNORECASE)
 _NO_COUNT = re.compile(r"(?<![A-Za-z0-9])[0-9]|[0-9]{3}|[A-Za-z]0")  # as in a row of hexadecimal tiles
 _RUN = re.compile(r"[UDLR]([0-9]{0,2})", re.IGNORECASE)
@@ -19,7 +24,7 @@ _ASIDE = re.compile(r"^(?:[0-9]+ (?:move|slide)s?, (?:optimal|lower bound)|solve
 
 def is_moves(text: str) -> bool:
     """Whether it is all directions."""
-    return bool(_LETTERS.fullmatch(_initials(text))) and not _NO_COUNT.search(text)
+    return bool(_LETTERS.fullmatch(letters := _initials(text))) and not _NO_COUNT.search(letters)
 
 
 def lengths(text: str) -> set[int]:
@@ -42,4 +47,4 @@ def plain_moves(text: str) -> str:
 
 
 def _initials(text: str) -> str:
-    return _WORD.sub(lambda word: word[0][0].upper(), text)
+    return _WORD.sub(lambda word: word[0][0].upper(), _AROUND.sub("", text))

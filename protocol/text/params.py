@@ -34,7 +34,7 @@ def read_with_text(read: Callable[[Any], T], params: dict[str, Any], *, takes_mo
     stated = written.rules | given | {"board": written.board.to_rows()}
     if isinstance(goal, str):
         stated["goal"] = written.rules["goal"]
-    if written.walls and isinstance(given.get("locked"), list):
+    if written.walls and isinstance(given.get("locked"), list | tuple):
         stated["locked"] = [*written.walls, *given["locked"]]
     if takes_moves and "moves" not in given and is_moves(written.moves or ""):
         stated["moves"] = plain_moves(str(written.moves))

@@ -19,7 +19,7 @@ from taquin.protocol.text.source import Span
 T = TypeVar("T")
 
 _NO_FLAGS = Settings()
-_LIKE_A_GOAL = re.compile(r"blank|snail|spiral|(?:[0-9]++\W++){3}")
+_LIKE_A_GOAL = re.compile(r"blank|snail|spiral|\b(?:[0-9]{1,2}+[ ,/]++){3}|^[0-8]{9}$")
 
 
 def read_boards(lines: Iterable[str], settings: Settings = _NO_FLAGS) -> Iterator[WrittenBoard | TaquinError]:
@@ -105,7 +105,7 @@ def _check_surroundings(written: WrittenBoard, later: Context, goal: WrittenBoar
 
 def _check_rules(written: WrittenBoard, facts: Facts) -> None:
     settings = written.context.settings
-    how = "pass --own-rules to apply it" if facts is written.context.record else "write `# taquin: goal=...` above"
+    how = "pass --own-rules to apply it" if facts is written.context.record else "write it in a `# taquin:` line"
     for key in ("goal", "target") if settings.goal is None else ():
         fact = facts.get(key)
         if fact and (key == "goal" or _LIKE_A_GOAL.search(fact.text)) and not is_default_goal(fact.text, written):
@@ -119,7 +119,7 @@ def _check_blank(written: WrittenBoard, facts: Facts) -> None:
     """The number may be its name, or its place."""
     if (fact := facts.get("blank")) and written.context.settings.blank is None and fact.text.isdecimal():
         place = written.board.tiles.index(0) if 0 in written.board.tiles else 0
-        if fact.text not in map(str, (written.labels[0], place, place + 1)):
+        if fact.text in map(str, written.labels[1:]) and fact.text not in (str(place), str(place + 1)):
             raise fact.source.span.fault(f"the text says that the blank is {fact.text[:9]}: if so, pass it as --blank")
 
 

@@ -9,16 +9,18 @@ from functools import partial
 from taquin.protocol.errors import InvalidBoardError, TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.text.brackets import OPENING, Brackets, record_items, title_in
-from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Cell, Heading, Item, Row, is_word, runs, split_row
+from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Cell, Heading, Item, Row, is_word, runs, spelled, split_row
 from taquin.protocol.text.columns import Table, ends_in_quotes
 from taquin.protocol.text.context import DIRECTIVE, GOAL_TITLE, NO_CONTEXT, SIZE, Context, goal_name
 from taquin.protocol.text.moves import MOVES_LABEL, is_moves
 from taquin.protocol.text.source import UNREADABLE, Line, Piece, Span
+from taquin.protocol.text.tiles import is_nearly_board, spells_board
 
 # No pattern of the reader repeats a group possessively, which early releases of Python 3.11 get wrong.
-_ONLY_NUMBERS = re.compile(r" *+[0-9]{1,9}+(?: ++[0-9]{1,9}+){0,10001} *+|[0-9]{1,9}+(?:, ?[0-9]{1,9}+){1,10001}")
+_ONLY_NUMBERS = re.compile(r" *+[0-9]{1,8}+(?: ++[0-9]{1,9}+){0,10001} *+|[0-9]{1,9}+(?:, ?[0-9]{1,9}+){1,10001}")
 _SLASHED_ROWS = re.compile(r"[0-9]{1,4}+(?: [0-9]{1,4}+){1,99}(?:/[0-9]{1,4}+(?: [0-9]{1,4}+){1,99}){1,99}")
 _NUMBER = re.compile("[0-9]+")
+_WORD = re.compile(r"[^\s,;|\"'`:]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 # A comment begins at # or //, but not in quotes or in "Case #1".
 _BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|[^#/"]++|"|/(?!/)|(?<=\w )\#(?=[0-9]))*""")
@@ -28,11 +30,22 @@ _LABEL = re.compile(r"\s*+(?:([^:=]++(?:[:=][^:=]++)*)[:=]|\(?([0-9]++)(?:\)(?=\
 _ROW_LABEL = re.compile(r"(?:row|line|r)? ?[0-9]+", re.IGNORECASE)
 # A line of a box, an empty row of a spreadsheet, a Markdown fence, or Excel's note of the separator.
 _RULE = re.compile(r"""[\W_]{3,}+|[,;|+"'/]*+|(?:```|~~~)\w*+|sep=.?""")
-_BLANKS = re.compile(r"[._](?:[ ,;\t]++[._])+")
+_BLANKS = re.compile(r"[._](?:[ ,;\t]*+[._])+|-(?:[ ,;\t]++-)+")
 # "AB D", "ab d" or "I.KM"
-_SPELLED = re.compile(r"[0-9A-Z._*?=#-]++ [0-9A-Z._*?=#-]++|[0-9a-z._*?-]++ [0-9a-z._*?-]++|[\w.*?=#-]{2,36}+")
-_NAME_AND_NUMBER = re.compile(r"[A-Za-z]{3,}+ [0-9]++")
-_BOARD_BEFORE_MOVES = re.compile(r"(?:[^A-WYZ0-9]*+[0-9]++){8,10000}[\s,;|\])}]++(?=[UDLR])", re.IGNORECASE)
+_SPELLED = re.compile(
+    r"[0-9A-Z._*?=#-]++ [0-9A-Z._*?=#-]++|[0-9a-z._*?-]++ [0-9a-z._*?-]++|[\w.*?=#\u25a0-\u2b1c-]{2,36}+"
+)
+# "Level 12", or numbers joined as in a date
+_NOT_SPELLED = re.compile(r"[A-Za-z]{3,}+ [0-9]++|[0-9]++-[0-9]++-[0-9/-]++|(?:[0-9]++\.){4}.*")
+_DATE = re.compile(
+    r"\s*+(?:(?:.*: *)?(?:[0-9]++/[0-9]++/[0-9]{4}|[0-9]{4}/[0-9]++/[0-9]++)|\D*: *[0-9]++/[0-9]++/[0-9]{2})\s*+"
+)
+_COMMA_IN_PROSE = re.compile(r"(?<=[A-Za-z][a-z]),(?= [a-z]{2,}+ )")
+_HASH_AMONG_CELLS = re.compile(r"\w[\s,;|/]++# *+[,;|/\t][^a-z#]*+$")
+_BOARD_BEFORE_MOVES = re.compile(
+    r"(?i)(?:(?:[^A-WYZ0-9]*+[0-9]++){8,10000}|[0-9_.]{9}|[\w.]{3,5}(?:/[\w.]{3,5}){2,4})[\s,;:|>\])}-]++(?=[UDLR])"
+)
+_EMPTY_BRACKETS = re.compile(r"\[ ?\]|\( ?\)")
 _NO_BRACKETS = str.maketrans("[](){}", "      ")
 _NOT_TEXT = 'this line has a NUL or a byte that is not UTF-8: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
 
@@ -45,6 +58,8 @@ class Scanner:
         self._after_gap = False
         self._width: int | None = None  # of the last row
         self._table: Table | None = None
+        self._in_titles: list[Cell] = []  # the numbers in the titles just above
+        self._drawing = ""  # the comments since one that is a goal's title
 
     def items(self) -> Iterator[Item]:
         """The last is a heading with all that the text has said."""
@@ -74,7 +89,9 @@ class Scanner:
             item.context = self._context if item.context is NO_CONTEXT else item.context
         if isinstance(item, Row) and not item.filled:
             return item.source.span.fault("every cell of this line is empty")
-        self._width = len(item.filled) if isinstance(item, Row) and len(item.filled) > 2 else self._width
+        if isinstance(item, Row):
+            self._width, self._in_titles = len(item.filled) if len(item.filled) > 2 else self._width, []
+            self._drawing = ""
         return item
 
     def _read_line(self, number: int, raw: str) -> Iterator[Item]:
@@ -113,13 +130,14 @@ class Scanner:
 
     def _uncommented(self, whole: Piece) -> Piece:
         text, settings = whole.text, self._context.settings
+        if "taquin" in text.lower() and (directive := DIRECTIVE.search(text)):
+            return whole.part(0, directive.start())
         if "#" not in text and "//" not in text:
             return whole
-        if directive := DIRECTIVE.search(text):
-            return whole.part(0, directive.start())
         cells = re.findall(r"[^\s,;|/]+", text[:100_000])
         numbers = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 6} - {0}
         is_blank = "#" in cells and len(cells) == len(numbers) + 1 == (self._width or max(len(cells), 3))
+        is_blank = is_blank or bool(_HASH_AMONG_CELLS.search(text[:1000]))
         if is_blank or ("#" in (settings.blank, settings.wall) and not re.search("[a-z]{3}", text)):
             return whole
         return whole.part(0, before.end()) if (before := _BEFORE_COMMENT.match(text)) else whole
@@ -128,6 +146,11 @@ class Scanner:
         if DIRECTIVE.match(comment.text):
             self._context = self._context.with_directive(comment.part(0, 100_000))
         elif comment.text:
+            if self._drawing and not re.search("[A-Za-z]{2}", comment.text):
+                self._drawing = f"{self._drawing}{comment.text.lstrip(' #/;')[:500]}/"[:500]
+                comment = replace(comment, text=self._drawing)
+            else:
+                self._drawing = "goal: " if GOAL_TITLE.fullmatch(comment.text) else ""
             self._context = self._context.with_remarks(comment, is_comment=True)
 
     def _with_rest_of_field(self, table: Table, raw: str) -> str:
@@ -163,14 +186,19 @@ class Scanner:
     def _read_text(self, text: Piece) -> Iterator[Item]:
         label = MOVES_LABEL.match(text.text)
         value = text.part(label.end()) if label else text
-        is_count = re.fullmatch(r"[0-9]*+(?:\s++[^0-9].*)?\s*+", value.text)
+        is_count = re.fullmatch(r"[0-9]*+(?:\s++[^0-9].*)?\s*+|[a-z]{4,}+\s*+", value.text)
+        is_tiles = self._width and re.fullmatch(r"[0-9]++[ ,][0-9 ,]++", value.text)
         is_letter_tile = not (self._width or label) and len(text.text.strip(" \t,;|'\"")) == 1  # D, in a narrow board
+        if not label and self._context.goal_cells is not None:  # a row of red tiles, R R R
+            is_letter_tile |= set(re.findall("[A-Z]", text.text.upper())) <= set(
+                str(self._context.settings.goal).upper()
+            )
         if UNREADABLE in text.text:
             yield _spoiled(text, text.part(text.text.index(UNREADABLE)).part(0, 1).span.fault(_NOT_TEXT))
-        elif (is_moves(value.text) and not is_letter_tile) or (label and label[1] and not is_count):
+        elif (is_moves(value.text) and not is_letter_tile) or (label and (label[1] or is_tiles) and not is_count):
             yield _moves(value)
         elif (board := _BOARD_BEFORE_MOVES.match(text.text)) and is_moves(text.text[board.end() :]):
-            yield from self._read_text(text.part(0, len(board[0].rstrip(" \t,;|"))))
+            yield from self._read_text(text.part(0, len(board[0].rstrip(" \t,;:|>-"))))
             yield _moves(text.part(board.end()))
         elif OPENING.search(text.text):
             yield from self._read_brackets(text)
@@ -210,29 +238,58 @@ class Scanner:
             yield item
 
     def _read_cells(self, text: Piece) -> Iterator[Item]:
-        head = text.text[:500]
-        label = _LABEL.match(head.replace("=", " ") if self._context.settings.wall == "=" else head)
-        name, rest = label and (label[1] or label[2]).strip(), text.part(label.end() if label else 0)
-        row = split_row(replace(rest, text=rest.text.translate(_NO_BRACKETS)))
-        row.label, cells, words = name, len(row.filled), sum(map(is_word, row.filled))
-        if name and not _ROW_LABEL.fullmatch(name):
-            is_spelled_board = cells == 1 and len(set(rest.text.strip())) == len(rest.text.strip()) in (9, 16)
-            is_row = cells - words > max(words, 2) or is_spelled_board
-        else:
-            is_row = cells > 2 * words or _may_be_spelled(row)
-        if not is_row or (cells <= 3 and (words or SIZE.fullmatch(head.strip(' \t,;"')))):
-            self._context = self._context.with_remarks(text)
+        row, is_row = _labelled_row(text, self._context)
+        name, cells, head = row.label or "", len(row.filled), text.text[:500]
+        if not is_row or any(map(is_word, row.filled)) or (cells <= 3 and SIZE.fullmatch(head.strip(' \t,;"'))):
+            self._context = self._context.with_remarks(text, is_comment=is_row and cells > 3)
+        is_joined = head.startswith(":", row.source.start - text.start - 1) and not row.source.text[:1].isspace()
         if not is_row:
-            yield Heading(text.text.strip(' \t,;|:="*/'), text)
-        elif name and (size := SIZE.fullmatch(name)) and not row.parts and size[1] != size[2] and ":" in head:
-            if rest.text[:1].isspace() and not self._context.settings.size:
+            yield self._title(text)
+        elif (size := SIZE.fullmatch(name)) and not row.parts and ":" in head:
+            if not is_joined and size[1] != size[2] and not self._context.settings.size:
                 raise InvalidBoardError(f"{name} may be rows first, or width first as in a game ID: give --size")
             row.context = self._context.with_record({}, size=(int(size[2]), int(size[1])))  # Tatham's Fifteen
             yield from record_items(None, iter([row]))
-        elif name and re.search(":[0-9]+$", name) and not rest.text[:1].isspace():
+        elif is_joined and re.search(":[0-9]+$", name):
             raise InvalidBoardError("this is a saved game, whose moves are not read: give its board or its game ID")
         else:
             yield row
+
+    def _title(self, text: Piece) -> Heading:
+        """A board that is written in a way that the reader does not know must not pass for titles."""
+        numbers = [int(number[:9]) for number in _NUMBER.findall(text.text[:500])]
+        self._in_titles = [*self._in_titles[-100:], *numbers] if len(numbers) > 2 else []
+        if _has_tiles(self._in_titles) or any(map(spells_board, _WORD.findall(text.text[:500]))):
+            self._in_titles = []
+            raise InvalidBoardError("this looks like a board, but cannot be read: write it as in 1 2 3/4 0 6/7 5 8")
+        return Heading(text.text.strip(' \t,;|:="*/'), text)
+
+
+def _labelled_row(text: Piece, context: Context) -> tuple[Row, bool]:
+    """The cells after its label, and whether they are more likely a row or a board than prose."""
+    head = text.text[:500]
+    has_wall = context.settings.wall == "=" or re.fullmatch(r"[0-9\s,;|/=]++", head)
+    label = _LABEL.match(head.replace("=", " ") if has_wall else head)
+    name, rest = label and (label[1] or label[2]).strip(), text.part(label.end() if label else 0)
+    marked = _EMPTY_BRACKETS.sub(lambda found: "_" * len(found[0]), _COMMA_IN_PROSE.sub(" ", rest.text))
+    row = split_row(replace(rest, text=marked.translate(_NO_BRACKETS)))
+    row.label, cells, words = name, len(row.filled), sum(map(is_word, row.filled))
+    if name and not _ROW_LABEL.fullmatch(name):
+        is_row = cells - words > max(words, 2)
+    else:
+        is_row = cells > 2 * words or _may_be_spelled(row)
+    if _has_tiles(row.filled):
+        return row, True
+    for word in rest.part(0, 500).find_all(_WORD)[-1:] if words or row.parts or cells == 1 or not is_row else ():
+        fills_goal = "/" in word.text and len(word.text.replace("/", "")) == context.goal_cells
+        if (fills_goal or spells_board(word.text)) and (board := spelled(split_row(word))):
+            board.label = name or rest.text[: word.start - rest.start].strip(" \t,;|\"'`") or None
+            return board, True
+    return row, is_row and not _DATE.fullmatch(head)
+
+
+def _has_tiles(cells: list[Cell]) -> bool:
+    return len(numbers := [cell for cell in cells if isinstance(cell, int)]) >= 8 and is_nearly_board([*numbers])
 
 
 def _without_end(line: str) -> str:
@@ -259,7 +316,7 @@ def _has_same_tiles(line: Piece, above: Piece) -> bool:
 def _may_be_spelled(row: Row) -> bool:
     """Whether it may have a cell to each character, as in `ABCD`, `12_/345` or `7 1234_5678`."""
     text = row.source.text.strip()
-    if _NAME_AND_NUMBER.fullmatch(text.strip(' \t,;"')):
+    if _NOT_SPELLED.fullmatch(text.strip(' \t,;"')):
         return False
     same_lengths = len({len(token) for token in text.replace("/", " ").replace(",", " ").split()}) == 1
     return bool(_SPELLED.fullmatch(text)) or (same_lengths and all(_SPELLED.fullmatch(str(c)) for c in row.filled))

@@ -13,16 +13,20 @@ from taquin.protocol.errors import InvalidBoardError, TaquinError
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")
+_MAY_BE_MARKUP = re.compile(r"[#<>*\\]|/[Aa]")
 _MARKUP = re.compile(
     r"(?P<word>#[A-Z/0]{3,6}[!?]|(?<![\w/.])#?(?:N/A|n/a)(?![\w/.]))"  # a spreadsheet's error
     r"|(?P<cell></t[dh]>|<tr>)|(?P<row></tr>|<br ?/?>)|</?(?:t[rdh]|table|tbody)\b[^<>]{0,200}>"
+    r"|^>[> ]*(?= |$)|\*\*(?=\w)|(?<=[\w:])\*\*|(?<=[\w ])\\\\?$"  # Markdown
 )
 _PLAIN = {
     **dict.fromkeys(map(chr, range(0x2500, 0x2580)), "-"),  # box drawing
     **dict.fromkeys("\u2502\u2503\u2506\u2507\u250a\u250b\u254e\u254f\u2551\u00a6", "|"),
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
     **dict.fromkeys("\v\f\x1c\x1d\x1e\x85\u2028\u2029", "\n"),  # these end a row, but no line of an editor's
-    **dict(zip("\u2018\u2019\u201c\u201d\u3001\t\0\n", f"''\"\",\t{UNREADABLE}/", strict=True)),
+    **dict.fromkeys("\u201c\u201d\u201e\u00ab\u00bb", '"'),
+    **dict.fromkeys("\ufe0f\u20e3", ""),  # these make an emoji of a digit
+    **dict(zip("\u2018\u2019\u3001\t\0\n", f"'',\t{UNREADABLE}/", strict=True)),
 }
 
 
@@ -54,7 +58,7 @@ class Line:
     @staticmethod
     def of(number: int, raw: str) -> "Line":
         text = raw if raw.isascii() and raw.replace("\t", "").isprintable() else "".join(_plain_characters(raw))
-        if "/" in text or "#" in text or "<" in text:
+        if _MAY_BE_MARKUP.search(text):
             stand_ins = {"word": "NA", "cell": "|", "row": "/"}
             text = _MARKUP.sub(lambda found: stand_ins.get(found.lastgroup or "", "").ljust(len(found[0])), text)
         return Line(number, raw, text)

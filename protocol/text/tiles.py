@@ -8,8 +8,10 @@ from taquin.protocol.board import Board, fault_at, place
 from taquin.protocol.errors import InvalidBoardError, describe
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.limits import MAX_TILE
-from taquin.protocol.text.cells import Cell, Row, is_letter, is_word, read_cell
+from taquin.protocol.text.cells import MAX_SPELLED, Cell, Row, is_letter, is_word, read_cell
 from taquin.protocol.text.context import Settings, Size, goal_name
+
+_FOR_WALLS = ". If you mean a wall, give its mark as --wall"
 
 _Values = list[int | None]  # each cell's number, or None if it is no tile
 
@@ -65,6 +67,18 @@ def resembles_board(cells: list[Cell]) -> bool:
     return len(cells) - len(in_range) <= max(len(cells) // 4, 2 if len(cells) > 5 else 1)
 
 
+def is_nearly_board(cells: list[Cell]) -> bool:
+    """Too much like a board to be a date, a word or a seed."""
+    in_range = {value for value in _values(cells)[0] if value is None or value <= len(cells)}
+    return len(cells) >= 6 and len(cells) - len(in_range) <= (len(cells) >= 8)
+
+
+def spells_board(word: str) -> bool:
+    """With a cell to each character, as `ABC/D.F/GEH` and `1234_6758` do."""
+    is_shaped = len(word) <= MAX_SPELLED and ("/" in word or len(word) in (9, 16))
+    return is_shaped and is_nearly_board([*map(read_cell, word.replace("/", ""))])
+
+
 def _values(cells: list[Cell]) -> tuple[_Values, int | None]:
     """With what A counts as, if letters are tiles."""
     highest = max((cell for cell in cells if isinstance(cell, int)), default=0)
@@ -110,7 +124,9 @@ def _find_blank(cells: list[Cell], values: _Values, cols: int, blank: Cell | Non
             raise fault_at(slips[0], cols, f"{_cell(cells, slips[0], cols)} is neither a tile nor a blank")
     if len(holes) > 1:
         first, second = (_cell(cells, cell, cols) for cell in holes[:2])
-        raise fault_at(holes[1], cols, f"{first} and {second} are both no tile. {_advice('several blanks')}")
+        raise fault_at(
+            holes[1], cols, f"{first} and {second} are both no tile. {_advice('several blanks')}{_FOR_WALLS}"
+        )
     return holes[0] if holes else max(range(len(values)), key=lambda cell: values[cell] or 0)
 
 
@@ -129,7 +145,7 @@ def _fault(
             return fault_at(cell, cols, f"{twice}, and {missing}. {_advice('repeated tiles')}")
     if 0 in wanted and values[hole] is None and len(wanted) in seen:
         second = f"{_cell(cells, hole, cols)} is no tile, so it is a second blank beside the 0"
-        return fault_at(hole, cols, f"{second}, and {missing}. {_advice('several blanks')}")
+        return fault_at(hole, cols, f"{second}, and {missing}. {_advice('several blanks')}{_FOR_WALLS}")
     stray = min(set(seen.values()).difference([hole], map(seen.get, wanted)))
     run = f"with {_name(cells[hole])} as the blank, tiles run from {written(wanted[0])} to {written(wanted[-1])}"
     return fault_at(stray, cols, f"tile {_cell(cells, stray, cols)} is out of range: {run}, and {missing}")

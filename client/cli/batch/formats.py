@@ -73,7 +73,7 @@ def _write_csv(columns: tuple[str, ...], long_cells: Path | None, row: Row) -> s
     cells = {**row, "title": _as_text(row.get("title") or "")}
     if error := row.get("error"):
         place = f"line {error['data']['line']}: " if "line" in error["data"] else ""
-        cells.update(error=error["data"]["kind"], message=place + _as_text(error["message"]))
+        cells.update(error=error["data"]["kind"], message=_as_text(place + error["message"]))
         if "stats" in (data := error["data"]):  # a search that ended without a solution
             cells.update(
                 data["stats"], lower_bound=data["lower_bound"], stop=data["stop"], elapsed=f"{data['elapsed']:.6f}"

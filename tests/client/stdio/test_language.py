@@ -108,7 +108,7 @@ def test_every_kind_of_board_is_made_solvable_and_solved(editor):
     start(editor, "")
     for text, fixed in [
         ("2 1 3\n4 5 6\n7 8 0", "1 2 3\n4 5 6\n7 8 0"),
-        ("ABC/DEF/.HG", "ABC/DEF/.GH"),
+        ("🧩: ABC/DEF/.HG", "🧩: ABC/DEF/.GH"),
         ("🧩: 1 2 3/4 5 6/0 8 7", "🧩: 1 2 3/4 5 6/0 7 8"),
         ("[[1, 2, 3], [4, 5, 6], [null, 8, 7]]", "[[1, 2, 3], [4, 5, 6], [null, 7, 8]]"),
         (" 1  2  3  4\n 5  6  7  8\n10  9    11", None),

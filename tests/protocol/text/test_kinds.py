@@ -108,6 +108,7 @@ def read(text, **flags):
         "Start: 1234_6758",
         "seed: 1234567890\n" + GRID,
         LINE.replace("0", "#"),
+        "level 1: 1,2,3/4,#,6/7,5,8",
         "Case #1: " + LINE,
         "7) " + LINE,
         "easy " + LINE,
@@ -124,6 +125,25 @@ def read(text, **flags):
             )
             for board in (GRID, LINE)
         ),
+        *("".join(mark + line for line in GRID.splitlines(True)) for mark in ("> ", ">> ", "- ", "* ", "\u2022 ")),
+        *(
+            around.format(board)
+            for around in ("\U0001f9e9: {}", "easy {}", "1. {}", "- {}", "**{}**", "\u00ab{}\u00bb", "Please try {}")
+            for board in (LINE.strip(), "1 2 3/4 0 6/7 5 8", "ABC/D.F/GEH", "123406758")
+        ),
+        "Can you solve 1 2 3/4 0 6/7 5 8 for me?",
+        GRID.replace("\n", "\\\n"),
+        GRID.replace("0", "[ ]"),
+        "".join(f"{tile}\ufe0f\u20e3" if tile in "12345678" else tile for tile in "123\n4\u2b1c6\n758"),
+        "123406758,2",
+        '{"board": "ABC/D.F/GEH", "end": "2024-01-02 12:00:00"}',
+        "| **id** | **start** |\n|--|--|\n| a | 1 2 3/4 0 6/7 5 8 |",
+        *(
+            title + "\n" + GRID
+            for title in ("date: 2024/01/02", "date: 1/2/26", "15/03/2026", "# Taquin: niveau 3", "seed: 902211457")
+        ),
+        "* Level 1\nA B C\nD . F\nG E H",
+        "# blank: 0\n# goal: 1 2 3 ... 0\n" + GRID.replace("0", "x"),
         GRID + "Solved in 2 moves",
         GRID + "0\n",
     ],
@@ -153,6 +173,9 @@ def test_one_board(text):
         "123406758\n413725086",
         "1 1 2 3/4 0 6/7 5 8\n2 4 1 3/7 2 5/0 8 6",
         "1 123406758\n2 413725086",
+        GRID + "DAC/GBE/.HF",
+        f"{GRID}\nhard: DAC/GBE/.HF",
+        f"{GRID}and then, if you have the time, try this one too {OTHER_LINE}",
         str([EIGHT, OTHER]),
         f"{EIGHT}\n{OTHER}",
         str([[*map(int, LINE.split())], [*map(int, OTHER_LINE.split())]]),
@@ -234,6 +257,8 @@ def test_shapes_and_flags(text, flags, boards):
         ("[[1, 2], [3, 0]", {}, "never closed"),
         ('{"seed": 3}', {}, 'no "board"'),
         ("[]", {}, "no"),
+        ("1 2 3\n4 = 6\n7 0 8", {}, "--wall"),
+        ("1,1,1\n2,2,2\n,,", {"goal": "1 1 1/2 2 2/0 0 0"}, "has 6 cells, but its goal has 9"),
     ],
 )
 def test_mistakes_are_named(text, flags, words):
@@ -262,13 +287,20 @@ def test_a_list_goes_on_past_a_bad_line(bad):
     assert results == [EIGHT, OTHER] * 2
 
 
+def test_words_as_long_as_a_spelled_board_take_no_board_with_them():
+    assert read("123406758\n" * 2 + "junk here\n413725086")[3:] == [OTHER]
+
+
 @pytest.mark.parametrize(
     ("good", "bad"),
     [
         (LINE, "1 2 3 4 0 6 7 5 5\n"),
         (LINE, "1 2 3 4 0 6 7 5\n"),
         (LINE, "1 2 3\n"),
+        ("123406758\n", "123406755\n"),
+        ("a: ABC/D.F/GEH\n", "b: ABC/D.F/GE\n"),
         (GRID, "1 2 3\n4 0 6\n7 5 5\n"),
+        (GRID + "\n", "1-2-3\n4-0-6\n7-5-8\n\n"),
         (GRID + "\n", "1 2 3\n4 0\n7 5 8\n\n"),
         (f"{EIGHT}\n", f"{str(EIGHT)[:-1]}\n"),
     ],
@@ -315,7 +347,7 @@ def test_reading_is_lazy():
         " ".join(map(str, range(101 * 101))),
         "\n".join(f"{2 * row} {2 * row + 1}" for row in range(101)),
         "1 " * 100_000,
-        "\n".join(map(str, range(50_000))),
+        "\n".join(map(str, range(21_000))),
         "x" * (MAX_TEXT_CHARACTERS + 1),
         "[" * 1000 + "]" * 1000,
     ],

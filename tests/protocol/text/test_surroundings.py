@@ -53,6 +53,18 @@ def test_understood(text, board):
         (f"# 2x8\n{COMMAS}", 0, "--size"),
         (f"{COMMAS}\n2 rows, 8 columns", 1, "--size"),
         (f"width: 8\n{COMMAS}", 0, "--size"),
+        (f"3x3:{COMMAS}", 0, "has 16 cells"),
+        (f"w=8 h=2\n{COMMAS}", 0, "--size"),
+        (f"2*8\n{COMMAS}", 0, "--size"),
+        (f"{COMMAS} (2x8)", 0, "--size"),
+        ("8 is the blank\n0 1 2/3 8 5/6 4 7", 0, "--blank"),
+        ("locked: 1\n" + GRID, 0, "not applied"),
+        ("# alike = 1,2\n" + GRID, 0, "not applied"),
+        ("# goal: 012345678\n" + GRID, 0, "not applied"),
+        ("# goal: 1 2 3/? ? ?/? ? ?\n" + GRID, 0, "not applied"),
+        (GRID + "# Goal\n# 0 1 2\n# 3 4 5\n# 6 7 8", 6, "not applied"),
+        (f'{{"start": {EIGHT}, "end": [[0, 1, 2], [3, 4, 5], [6, 7, 8]]}}', 0, "not applied"),
+        (f'{{"board": {EIGHT}, "walls": [1]}}', 0, "not applied"),
         ("8\n4\n" + GRID, 0, "neither"),
         ("8 " + LINE, 0, "an id"),
         ("GAME :7:Fifteen\nDESC :17:1,2,3,4,0,6,7,5,8\nMOVE :4:M0,2", 1, "saved game"),
@@ -81,7 +93,7 @@ def test_refused_with_its_line(text, line, words):
     assert (words in error.message, error.data["line"]) == (True, line)
 
 
-@pytest.mark.parametrize("title", ["Goal\n", "# goal state\n", "target: "])
+@pytest.mark.parametrize("title", ["Goal\n", "# goal state\n", "target: ", "The desired configuration is:\n"])
 def test_a_drawn_goal_is_never_passed_over(title):
     start, goal = f"start\n{GRID}", f"{title}0 1 2/3 4 5/6 7 8\n"
     assert all("draws a goal" in error.message for error in read(start + goal) + read(goal + start))
@@ -105,7 +117,8 @@ def test_the_lines_of_a_list_tell_an_id_from_a_length():
         GRID + "Moves: Down, Right",
         GRID + "['Down', 'Right']",
         GRID + "2 moves, optimal\nDR",
-        f"{LINE} DR",
+        *(GRID + moves for moves in ("D, R.", "`DR`", "1. down\n2. right", "**Moves (2):** DR", "DR (2 moves)")),
+        *(f"{board} DR" for board in (LINE, SLASHES + " ->", "123406758", "ABC/D.F/GEH:")),
         f"{EIGHT} D1R1",
         f"3.210\n2\n0.623\n\n{SLASHES}\n\nDR",
         f'{{"board": {EIGHT}, "moves": "DR"}}',
@@ -136,6 +149,20 @@ def test_a_comment_line_sets_the_rules_below_it_and_flags_win():
 
 
 @pytest.mark.parametrize(
+    "lines",
+    [
+        "# taquin: metric=multi\n# taquin: locked=1",
+        "## Taquin: Metric = Multi, locked = 1  # for clicks",
+        "# taquin metric=multi locked=1;;;",
+        "; taquin: metric=multi locked=1",
+        "# taquin: goal=snail\n\n> taquin: metric=multi locked=1",
+    ],
+)
+def test_rules_as_people_type_them(lines):
+    assert read(f"{lines}\n{GRID}") == [{"board": EIGHT, "metric": "multi", "locked": [1]}]
+
+
+@pytest.mark.parametrize(
     ("text", "flags", "params"),
     [
         ("= 2 3\n4 0 6\n7 5 8", {"wall": "="}, {"board": EIGHT, "locked": [1]}),
@@ -146,6 +173,11 @@ def test_a_comment_line_sets_the_rules_below_it_and_flags_win():
         (GRID, {"goal": "1 2 3\n? ? ?\n? ? ?"}, {"board": EIGHT, "goal": [[1, 2, 3], [-1] * 3, [-1] * 3]}),
         ("1 1\n0 2\n2 .", {"goal": "1 1/2 2/0 0"},
          {"board": [[1, 1], [0, 2], [2, 0]], "goal": [[1, 1], [2, 2], [0, 0]]}),
+        *((text, {"goal": "RRR/BBB/..."},
+           {"board": [[0, 0, 0], [2, 2, 2], [1, 1, 1]], "goal": [[2, 2, 2], [1, 1, 1], [0, 0, 0]]})
+          for text in ("...\nRRR\nBBB", "- - -\nR R R\nB B B", "one: .../RRR/BBB")),
+        ("1212\n1212\n3333\n4440", {"goal": "1111/2222/3333/4440"},
+         {"board": [[1, 2, 1, 2]] * 2 + [[3] * 4, [4, 4, 4, 0]], "goal": [[1] * 4, [2] * 4, [3] * 4, [4, 4, 4, 0]]}),
         ("R B R\nB . =", {"goal": "R R ?/B ? =", "wall": "="},
          {"board": [[2, 1, 2], [1, 0, 3]], "goal": [[2, 2, -1], [1, -1, 3]], "locked": [3]}),
         (f"tiles\tgoal\tlocked\talike\tmetric\n{LINE}\tsnail\t1 2\t4 5/6 7\tmulti", {"own_rules": True},

@@ -164,8 +164,8 @@ def test_copied_text_stays_text_in_a_spreadsheet(text):
 
 @pytest.mark.parametrize(
     "bad",
-    [b"[", b"[1 2 3 4 0 6 7 5 8", b"1 2 3 4 0 6 7 5 \xff8", b"1 2 3 4\x000 6 7 5 8", b"1" * 4_100_000],
-    ids=["bracket", "open board", "byte", "nul", "long"],
+    [b"[", b"[1 2 3 4 0 6 7 5 8", b"1 2 3 4 0 6 7 5 \xff8", b"1 2 3 4\x000 6 7 5 8", b"1" * 4_100_000, b"1 2 3"],
+    ids=["bracket", "open board", "byte", "nul", "long", "short"],
 )
 def test_one_bad_line_costs_one_row_that_names_it(taquin, tmp_path, bad):
     lines = [b"1 2 3 4 0 6 7 5 8"] * 20
@@ -174,7 +174,7 @@ def test_one_bad_line_costs_one_row_that_names_it(taquin, tmp_path, bad):
     done = taquin("batch", tmp_path / "boards", "--out", tmp_path / "out.csv")
     rows = table(tmp_path / "out.csv")
     assert [row["length"] for row in rows] == ["2"] * 10 + [""] + ["2"] * 9
-    assert rows[10]["message"].startswith("line 11: ")
+    assert rows[10]["message"].startswith("line 11: ") and not rows[10]["message"].startswith("line 11: '")
     assert (done.status, "board 11 (line 11)" in done.err) == (2, True)
 
 
