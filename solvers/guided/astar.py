@@ -18,7 +18,7 @@ from taquin.solvers.astar.search import Root, WeightedAStar
 from taquin.solvers.astar.visited import hash_of, salted
 from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.guided.guide import GUIDE, Guide, estimate, push
-from taquin.solvers.guided.own import run_guided
+from taquin.solvers.guided.runner import run_guided
 from taquin.solvers.guided.task import Guided
 from taquin.solvers.heuristics.geometry import WALL
 from taquin.solvers.model.task import Context, Search

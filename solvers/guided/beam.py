@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.guided.guide import GUIDE, NO_MOVE, Guide, estimate, is_worth_trying, push
-from taquin.solvers.guided.own import run_guided
+from taquin.solvers.guided.runner import run_guided
 from taquin.solvers.guided.task import Guided
 from taquin.solvers.model.paths import ONE_MORE_TILE, letters_of, most_children
 from taquin.solvers.model.task import Context, Found, OutOfMemoryError, Pace, Search

@@ -3,6 +3,7 @@
 A kernel calls the caller's function through its address, so one compiled kernel serves every function.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numba
@@ -11,6 +12,7 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from taquin.protocol.classes import ANYTHING
 from taquin.solvers.compiled.jit import step
 from taquin.solvers.heuristics.geometry import WALL, Geometry, geometry_of
 from taquin.solvers.heuristics.slide_bound import axis_of
@@ -22,31 +24,39 @@ NO_MOVE = -1
 
 
 class Question(NamedTuple):
-    """The arguments of the caller's function, and how to write a canonical board into them."""
+    """The arguments of the caller's function, and how to write a search's board into them."""
 
     address: int  # of a C function of the board, the goal and their length; 0 if there is none
     board: NDArray[np.int64]
     goal: NDArray[np.int64]
-    images: NDArray[np.uint64]  # for each of the caller's cells, the canonical one
-    names: NDArray[np.int64]  # for each canonical tile, the caller's number
+    images: NDArray[np.uint64]  # for each of the caller's cells, the search's
+    names: NDArray[np.int64]  # for each of the search's tiles, the caller's number
     has_failed: NDArray[np.bool_]  # then it is not asked again, and `board` stays as it was
 
 
 class Guide(NamedTuple):
     geometry: Geometry
     reach: int  # the most tiles that a move pushes
-    counts_misplaced: bool
+    classes: NDArray[np.int16]  # by tile
+    wanted: NDArray[np.int16]  # by cell: the class that must end there, or ANYTHING
+    counts_misplaced: bool  # or else the estimate is 0, unless there is a function to ask
     question: Question
 
 
-def new_question(address: int, goal: tuple[int, ...], images: tuple[int, ...]) -> Question:
-    tiles = np.array(goal, np.int64)
-    names = tiles[np.argsort(images)]
-    return Question(address, tiles.copy(), tiles, np.array(images, np.uint64), names, np.zeros(1, np.bool_))
+def new_question(
+    address: int, board: Sequence[int], goal: Sequence[int], images: Sequence[int], tiles: Sequence[int]
+) -> Question:
+    """`tiles` are the search's board, which is the caller's `board`."""
+    names = np.zeros(len(board), np.int64)
+    names[[tiles[image] for image in images]] = board
+    arguments = np.array(board, np.int64), np.array(goal, np.int64)
+    return Question(address, *arguments, np.array(images, np.uint64), names, np.zeros(1, np.bool_))
 
 
-NO_QUESTION = new_question(0, (0,), (0,))
-GUIDE = numba.typeof(Guide(geometry_of(Shape(1, 1)), 1, False, NO_QUESTION))
+NO_QUESTION = new_question(0, [0], [0], [0], [0])
+GUIDE = numba.typeof(
+    Guide(geometry_of(Shape(1, 1)), 1, np.zeros(1, np.int16), np.zeros(1, np.int16), False, NO_QUESTION)
+)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -70,14 +80,22 @@ def _ask(question: Question, tiles: NDArray[np.uint16]) -> float:
 
 
 @step
+def _is_wrong(guide: Guide, tiles: NDArray[np.uint16], cell: int) -> bool:
+    wanted = guide.wanted[cell]
+    return bool((wanted != ANYTHING) & (wanted != guide.classes[tiles[cell]]))
+
+
+@step
 def estimate(guide: Guide, tiles: NDArray[np.uint16]) -> tuple[float, bool]:
     """The moves that the board is thought to need, and whether it is the goal."""
-    misplaced = 0
-    for cell in range(len(tiles)):
-        misplaced += (tiles[cell] != cell) & (tiles[cell] != guide.geometry.home)
-    if misplaced and guide.question.address:
+    first = misplaced = 0
+    while first < len(tiles) and not _is_wrong(guide, tiles, first):
+        first += 1
+    if first < len(tiles) and guide.question.address:
         return _ask(guide.question, tiles), False
-    return float((misplaced + guide.reach - 1) // guide.reach * guide.counts_misplaced), misplaced == 0
+    for cell in range(first, len(tiles) * guide.counts_misplaced):
+        misplaced += _is_wrong(guide, tiles, cell) & (tiles[cell] != guide.geometry.home)
+    return float((misplaced + guide.reach - 1) // guide.reach), first == len(tiles)
 
 
 @step

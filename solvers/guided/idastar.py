@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from taquin.solvers.compiled.jit import kernel
 from taquin.solvers.guided.guide import GUIDE, NO_MOVE, Guide, estimate, is_worth_trying, push
-from taquin.solvers.guided.own import run_guided
+from taquin.solvers.guided.runner import run_guided
 from taquin.solvers.guided.task import Guided
 from taquin.solvers.model.paths import ONE_MORE_TILE, letters_of
 from taquin.solvers.model.task import NO_SOLUTION, Bound, Context, Found, Pace, Search

@@ -7,11 +7,12 @@ from taquin.solvers.model.task import Task
 
 
 class OwnHeuristic(NamedTuple):
-    """The caller's function, and how to show it a canonical board as the caller would write it."""
+    """The caller's function, and how to show it a search's board as the caller would write it."""
 
     function: Callable[[Any, Any], float]
-    goal: tuple[int, ...]
-    images: tuple[int, ...]  # for each of the caller's cells, the canonical one
+    board: tuple[int, ...]
+    goal: tuple[int, ...]  # with OPEN where anything may end
+    images: tuple[int, ...]  # for each of the caller's cells, the search's
 
 
 class Guided(Task):

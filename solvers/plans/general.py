@@ -12,6 +12,7 @@ from taquin.solvers.model.events import Ended
 from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import BeamRounds
+from taquin.solvers.plans.guided import GuidedSearch, is_guided
 from taquin.solvers.plans.naming import OnNamings, can_name, can_prove
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.strategy import InTurn, SolveState, Strategy
@@ -39,12 +40,16 @@ def needs_for(goal: Goal, metric: Metric) -> Needs:
 def general_strategy(state: SolveState) -> Strategy:
     """Raises if the request asks for what only the plain puzzle has."""
     params, solver = state.params, state.params.solver
+    if params.all_solutions:
+        raise InvalidParamsError(f"all_solutions does not count for boards {_RULES}: optimal gives one shortest")
+    if is_guided(params.options) and not params.goal.has_several_blanks:
+        return GuidedSearch(state)
     if solver == "weighted-astar":
         raise InvalidParamsError(f"weighted-astar does not solve boards {_RULES}: use auto, beam, astar or idastar")
     if params.options.heuristic not in (None, "pattern-db") or params.options.function is not None:
-        raise InvalidParamsError(f"boards {_RULES} have only the heuristic pattern-db: leave the option out")
-    if params.all_solutions:
-        raise InvalidParamsError(f"all_solutions does not count for boards {_RULES}: optimal gives one shortest")
+        raise InvalidParamsError(
+            f"boards {_RULES} have only the heuristic pattern-db or, with one blank, zero, misplaced and your own"
+        )
     if solver in ("rows", "fringe"):
         return Strategy(state)
     if solver != "astar" and can_name(params.goal) and can_prove(state.puzzle.classed):

@@ -1,5 +1,7 @@
 """Hands out the one task of a named solver whose heuristic is `misplaced`, `zero` or the caller's own function."""
 
+from itertools import chain
+
 from taquin.protocol.names import TEXTBOOK_HEURISTICS
 from taquin.protocol.requests import Options
 from taquin.solvers.astar.task import LADDERS
@@ -25,16 +27,26 @@ class GuidedSearch(Strategy):
         if self._is_out or offer.longest <= BRIEF_SECONDS or self.kernels[0] not in offer.resources.kernels:
             return None
         self._is_out = True
-        params, goal, function = self.state.params, self.state.params.goal, self.state.params.options.function
-        own = function and OwnHeuristic(function, goal.tiles, self.state.puzzle.symmetry.cells(goal.rows, goal.cols))
-        name = params.options.heuristic or getattr(function, "__name__", type(function).__name__)
-        return GUIDED[params.solver](heuristic=name, own=own, weights=self._weights(), width=params.options.width)
+        params, function = self.state.params, self.state.params.options.function
+        name = params.options.heuristic or str(getattr(function, "__name__", type(function).__name__))
+        return GUIDED[params.solver](
+            heuristic=name, own=self._own(), weights=self._weights(), width=params.options.width
+        )
 
     def finish(self, task: Task, ended: Ended) -> None:
-        self.ended = "memory_limit" if ended.out_of_memory else "finished"
+        self.ended = "memory_limit" if ended.out_of_memory else "time_limit" if ended.outcome else "finished"
 
     def lose(self, task: Task) -> None:
         self._is_out = False
+
+    def _own(self) -> OwnHeuristic | None:
+        puzzle, function = self.state.puzzle, self.state.params.options.function
+        if function is None:
+            return None
+        goal = tuple(chain.from_iterable(puzzle.goal.to_rows()))
+        return OwnHeuristic(
+            function, puzzle.board.tiles, goal, puzzle.symmetry.cells(puzzle.goal.rows, puzzle.goal.cols)
+        )
 
     def _weights(self) -> tuple[float, ...]:
         params, best = self.state.params, self.state.best

@@ -6,11 +6,16 @@ import numba
 import numpy as np
 import pytest
 
+from support import rules
 from support.puzzles import distances, shuffled_board
 from taquin.client import InvalidParamsError, NotFoundError
 from taquin.protocol.goal import standard_goal
 from taquin.protocol.metric import Metric
+from taquin.protocol.requests import read_solve
 from taquin.solvers.model.problem import Problem
+from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.solve import SolvePlan
+from taquin.solvers.runtime.runner import Run
 
 SOLVERS = "astar", "weighted-astar", "idastar", "beam"
 HARD = [[8, 6, 7], [2, 5, 4], [3, 0, 1]]  # 31 moves
@@ -76,6 +81,42 @@ def test_a_perfect_function_sees_the_callers_own_board_and_finds_a_shortest_solu
         assert found.length == truth and found.stats["expanded"] <= 8 * truth
 
 
+@pytest.mark.parametrize("metric", Metric)
+def test_under_any_rules_with_one_blank_they_agree_with_breadth_first_search(solver, metric):
+    solved = 0
+    for seed, combination in enumerate(each for each in rules.COMBINATIONS if "blanks" not in each):
+        params, board = rules.small_case(seed, combination, most_states=200)
+        if not (truth := rules.shortest(board, metric)):
+            continue
+
+        def optimistic(tiles, goal, params=params):
+            assert sorted(tiles) == sorted(np.ravel(params["board"])) and list(goal) == list(np.ravel(params["goal"]))
+            return 0.5
+
+        for name, heuristic in zip(SOLVERS, (["zero", "misplaced", optimistic] * 2)[seed % 3 :], strict=False):
+            found = solver.solve(**params, metric=metric, solver=name, options={"heuristic": heuristic}, time_limit=60)
+            assert found.lower_bound <= truth == found.length, (seed, name)
+            assert found.optimal or name == "beam" or heuristic is optimistic
+        solved += 1
+    assert solved > 12
+
+
+def test_several_blanks_are_refused(solver):
+    with pytest.raises(InvalidParamsError, match="with one blank, zero, misplaced and your own"):
+        solver.solve([[0, 1], [2, 0]], goal=[[1, 2], [0, 0]], solver="astar", options={"heuristic": "zero"})
+
+
+def test_any_callable_is_asked(solver):
+    class Memo(dict):  # it is false while it is empty
+        def __call__(self, board, goal):
+            return self.setdefault(board.tobytes(), 0)
+
+    found = solver.solve([[0, 1], [3, 2]], solver="astar", options={"heuristic": (memo := Memo())})
+    assert memo and found.heuristic == "Memo"
+    in_object_mode = numba.jit(forceobj=True, looplift=False)(lambda board, goal: 0)
+    assert solver.solve([[0, 1], [3, 2]], solver="astar", options={"heuristic": in_object_mode}).length == 2
+
+
 def test_a_compiled_function_searches_as_the_plain_one_does(solver):
     board = solver.scramble(3, 3, seed=1, distance=20).board
     compiled, plain = (
@@ -107,6 +148,7 @@ def takes_one(board):
     [
         (lambda board, goal: board[99], "failed with IndexError.* on the board", IndexError),
         (lambda board, goal: None, "failed with TypeError", TypeError),
+        (lambda board, goal: "3", "failed with TypeError", TypeError),
         (lambda board, goal: math.nan, "returned NaN", type(None)),
         (divides_by_zero, "divides_by_zero failed with ZeroDivisionError", ZeroDivisionError),
         (takes_one, "takes_one does not compile", Exception),
@@ -140,3 +182,15 @@ def test_a_search_that_runs_out_of_time_reports_its_work(solver, name):
     data = caught.value.data
     assert data["stats"]["generated"] > data["stats"]["expanded"] > 0
     assert data["elapsed"] >= 0.3 and data["lower_bound"] > 50 and data["stop"] == "time_limit"
+
+
+@pytest.mark.parametrize("name", SOLVERS)
+def test_a_search_that_sees_its_time_end_before_the_plan_does_has_not_finished(solver, name):
+    plan = SolvePlan(read_solve({"board": HARD, "solver": name, "options": {"heuristic": "zero"}}))
+    solver.solve([[0, 1], [3, 2]], solver=name, options={"heuristic": "zero"})
+    task = plan.offer(Offer(solver._loader.resources, 1))
+    run = Run(task, plan.puzzle, solver._loader, 2**26)
+    run.deadline = 0
+    for event in run.finish():
+        plan.apply(event, task)
+    assert plan.stop == "time_limit"
