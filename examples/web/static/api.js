@@ -1,8 +1,8 @@
 // The service's routes. Every failure becomes an Error whose message is fit to show.
 
 const PATIENCE_MS = 10_000; // twice the longest search, in which the server may have nothing to say
-const UNREACHABLE = "The server cannot be reached. Your game is safe, and you can play on.";
-const SILENT = "The server does not answer. Your game is safe, and you can play on.";
+const UNREACHABLE = "The server cannot be reached. You can play on.";
+const SILENT = "The server does not answer. You can play on.";
 
 class Refusal extends Error {}
 

@@ -21,6 +21,16 @@ export class Game {
     return new Game({ ...this.toJSON(), ...changes });
   }
 
+  /** The game up to that move. Its clicks stay whole, so that it still counts rightly in the other metric. */
+  before(move) {
+    const [game, moves] = [this.with({ clicks: [] }), this.moves];
+    for (const { tile, isMine } of this.clicks) {
+      const isWhole = this.metric === "multi" || game.moves.length + game.pushedBy(tile).length <= move;
+      if (game.moves.length < move) game.click(isWhole ? tile : moves[move - 1].tile, isMine);
+    }
+    return game;
+  }
+
   get isSolved() {
     return this.tiles.every((tile, cell) => tile === (cell + 1) % this.tiles.length);
   }
@@ -57,6 +67,7 @@ export class Game {
 
   /** Take in a solution from here. What was known stays, where it is better. */
   learn({ moves, lower_bound }) {
+    if (this.isSolved) return;
     if (!this.line || moves.length < this.line.length) this.line = moves;
     this.bound = Math.max(this.bound, lower_bound);
   }

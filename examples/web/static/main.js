@@ -89,7 +89,7 @@ function review(finished) {
     const { metric, start, moves } = finished;
     const played = { board: finished.rows(start), moves: moves.map(({ tile }) => tile), metric };
     const found = await api.ask("review", played, signal);
-    const goBack = (mistake) => showGame(finished.with({ clicks: finished.moves.slice(0, mistake.at) }), { mistake });
+    const goBack = (mistake) => showGame(finished.before(mistake.at), { mistake });
     showReview(finished, found, goBack);
     update({ review: found, error: null });
   });

@@ -5,8 +5,8 @@ import { $, element, setVariables } from "./dom.js";
 export function showReview(game, review, goBack) {
   const mistakes = review.mistakes.filter(({ at }) => game.moves[at].isMine);
   const wasted = mistakes.reduce((sum, { cost }) => sum + cost, 0);
-  const par = `${review.proven ? "Par is" : "The best found is"} ${game.count(review.remaining[0])}.`;
-  const advice = `You lost ${game.count(wasted)}. Pick a mistake to try again from there.`;
+  const par = `${review.best.optimal ? "Par is" : "The best found is"} ${game.count(review.remaining[0])}.`;
+  const advice = `You lost ${game.count(wasted)}. Pick a mistake to go back.`;
   $("verdict").textContent = `${par} ${wasted ? advice : review.proven ? "Flawless!" : "No mistake was found."}`;
 
   const highest = Math.max(...review.remaining);
