@@ -8,8 +8,6 @@ from itertools import pairwise
 from typing import Any
 
 from taquin.client.cli import output
-from taquin.client.cli.drawing import grid_text
-from taquin.client.cli.inputs import Puzzle
 from taquin.client.cli.report import NOTATION_WORDS
 from taquin.protocol.metric import Metric
 
@@ -17,14 +15,12 @@ _RED, _RESET = "\x1b[1;31m", "\x1b[0m"
 _WIDEST, _CHART_LINES = 80, 6
 
 
-def print_review(review: dict[str, Any], start: Puzzle | None = None) -> None:
-    """The wire's result, with the user's names for the tiles. `start` is a board that the user has not seen."""
+def print_review(review: dict[str, Any]) -> None:
+    """The wire's result, with the user's names for the tiles."""
     is_terminal, unit = output.is_terminal(sys.stdout), Metric(review["metric"]).unit
     width = min(shutil.get_terminal_size().columns, _WIDEST) if is_terminal else _WIDEST
     if not review["warm"]:
         output.note("taquin: warning: the solvers were still compiling or loading, so this review is rough")
-    if start:
-        print(grid_text(start.board, start.labels), end="\n\n")
     print(summary(review))
     if review["length"]:
         key = f"; each ? is a {unit} wasted, and a better one follows in brackets" * bool(review["mistakes"])
@@ -33,7 +29,9 @@ def print_review(review: dict[str, Any], start: Puzzle | None = None) -> None:
         print(f"\n{unit.capitalize()}s remaining:", *_chart(review["remaining"], width, blocks), sep="\n")
     if review["best"]["length"]:
         moves = review["best"]["moves"]
-        print(f"\nPar: {moves if isinstance(moves, str) else ' '.join(map(str, moves))}")
+        if review["notation"] == "cells":
+            moves = [moves[at : at + 2] for at in range(0, len(moves), 2)]
+        print(f"\nPar: {moves if isinstance(moves, str) else ' '.join(map(_word, moves))}")
 
 
 def summary(review: dict[str, Any]) -> str:

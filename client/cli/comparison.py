@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from taquin.client.cli import output
 from taquin.protocol.errors import InvalidParamsError
+from taquin.protocol.names import HEURISTICS
 
 
 class Contender(NamedTuple):
@@ -19,6 +20,7 @@ class Trial(NamedTuple):
 
     solver: str  # the contender's name
     board: int  # counted from 1
+    heuristic: str | None  # the one that found the solution
     length: int | None  # None without a solution
     optimal: bool
     lower_bound: int
@@ -38,7 +40,13 @@ def summary_table(trials: list[Trial]) -> str:
         rows.append([name, f"{len(lengths)}/{len(own)}", proven, length, f"{nodes:,.0f}", output.duration(seconds)])
     table = output.table(["solver", "solved", "proven", "mean length", "mean nodes", "mean time"], rows)
     is_partial = any(str(row[3]).endswith("*") for row in rows)
-    return table + "\n* of the boards that it solved, which are likely to be the easier ones" * is_partial
+    notes = ["* of the boards that it solved, which are likely to be the easier ones"] * is_partial
+    notes += dict.fromkeys(
+        f"{trial.solver} used {trial.heuristic}, which stands in for {asked} in this metric"
+        for trial in trials
+        if (asked := trial.solver.partition(":")[2]) in HEURISTICS and trial.heuristic not in (None, asked)
+    )
+    return "\n".join([table, *notes])
 
 
 def draw(trials: list[Trial], unit: str, path: str) -> None:

@@ -10,10 +10,11 @@ from taquin.protocol.errors import InvalidParamsError, describe
 from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.rules import notation_for
 from taquin.protocol.text import Cell, read_cell
+from taquin.protocol.text.moves import is_moves
 
 _TILE_FIELDS = ("tile", "goal", "board", "end")
 _MOVE_FIELDS = ("moves", "move", "solutions", "first_moves", "played", "better")
-_SEPARATORS = re.compile(r"""[\s,;\[\]"']+""")
+_SEPARATORS = re.compile(r"""[\s,;>\[\]"']+""")
 
 
 def renamed(result: dict[str, Any], puzzle: Puzzle, notation: str | None = None) -> dict[str, Any]:
@@ -37,6 +38,12 @@ def _renamed(value: Any, labels: Sequence[Cell]) -> Any:
     return labels[value] if isinstance(value, int) else value
 
 
+def with_walls(puzzle: Puzzle, mark: str | None) -> list[Cell]:
+    """Its labels, with the mark of `--wall` for each locked tile."""
+    walls = puzzle.goal.locked
+    return [mark if mark and tile in walls else label for tile, label in enumerate(puzzle.labels)]
+
+
 def moves_text(moves: Cell | Sequence[Any]) -> str:
     """One move or many, in any notation."""
     if isinstance(moves, str | int):
@@ -45,9 +52,11 @@ def moves_text(moves: Cell | Sequence[Any]) -> str:
 
 
 def typed_notation(text: str, asked: str | None, puzzle: Puzzle) -> str:
-    """Unless the user says otherwise, moves that are numbers are tiles."""
-    is_numbers = re.fullmatch(r"[\s\[]*[0-9][0-9\s,\]]*", text) and not puzzle.board.has_several_blanks
-    return notation_for(puzzle.goal, asked or ("numbers" if is_numbers else None))
+    """Unless the user says otherwise, moves are tiles if they are numbers, or tiles' letters and not all directions."""
+    words = set(_SEPARATORS.sub(" ", text).upper().split())
+    is_named = bool(words) and words <= {str(label).upper() for label in puzzle.labels[1:]} and not is_moves(text)
+    is_tiles = (is_named or re.fullmatch(r"[\s\[]*[0-9][0-9\s,\]]*", text)) and not puzzle.board.has_several_blanks
+    return notation_for(puzzle.goal, asked or ("numbers" if is_tiles else None))
 
 
 def read_moves(text: str, notation: str | None, puzzle: Puzzle, *, counts: bool = True) -> str | list[int]:

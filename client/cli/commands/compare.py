@@ -6,6 +6,7 @@ Exit status: 0 compared, even if a solver ran out of time; 1 an unsolvable board
 import argparse
 import os
 import runpy
+import sys
 from importlib.util import find_spec
 from typing import Any
 
@@ -18,6 +19,7 @@ from taquin.protocol.metric import Metric
 from taquin.protocol.names import OPTIONS_BY_SOLVER, SOLVE_SECONDS, SOLVERS
 from taquin.protocol.requests import read_solve
 from taquin.solvers import Solver
+from taquin.solvers.plans.solve import SolvePlan
 
 EXAMPLES = """
 taquin scramble 3x3 --count 20 | taquin compare --solver astar --heuristic zero,misplaced,manhattan
@@ -46,9 +48,11 @@ def run(args: argparse.Namespace) -> int:
     if args.plot:
         _check_plot(args.plot)
     contenders, boards = _contenders(args), []
+    is_chosen = bool(args.solver or args.heuristic)
     for subject, puzzle in with_subjects(read_puzzles(args.source, args)):
         try:
-            boards.append(_checked_params(args, puzzle, contenders))
+            boards.append(params := _params(args, puzzle))
+            contenders = _able(contenders, params, must_all_be=is_chosen)
         except TaquinError as error:
             return output.fail(error, args, subject)
     solver, trials = Solver(), []
@@ -98,33 +102,45 @@ def _contenders(args: argparse.Namespace) -> list[Contender]:
 
 def _heuristic(text: str) -> Any:
     path, _, name = text.rpartition(":")
+    if text.endswith(".py"):
+        raise InvalidParamsError(f"--heuristic needs the function's name too, as in {text}:estimate")
     if not path:
         return text
+    sys.path.append(os.path.dirname(os.path.abspath(path)))  # it may import the files beside it
     try:
         function = runpy.run_path(path).get(name)
-    except Exception as fault:
+    except (Exception, SystemExit) as fault:
         raise InvalidParamsError(f"cannot run {path}: {type(fault).__name__}: {fault}") from None
     if not callable(function):
         raise InvalidParamsError(f"{path} has no function called {name}")
     return function
 
 
-def _checked_params(
-    args: argparse.Namespace, puzzle: Puzzle | TaquinError, contenders: list[Contender]
-) -> dict[str, Any]:
-    """So that a fault in the last board or solver does not wait for all the runs before it."""
+def _params(args: argparse.Namespace, puzzle: Puzzle | TaquinError) -> dict[str, Any]:
     if isinstance(puzzle, TaquinError):
         raise puzzle
-    params = {"board": puzzle.board.to_rows(), **puzzle.rules, "time_limit": args.time}
+    puzzle.require_solvable()
+    return {"board": puzzle.board.to_rows(), **puzzle.rules, "time_limit": args.time}
+
+
+def _able(contenders: list[Contender], params: dict[str, Any], *, must_all_be: bool) -> list[Contender]:
+    """Those that take this board. So a fault in the last board or solver does not wait for all the runs before it."""
+    able = []
     for contender in contenders:
-        read_solve(params | {"solver": contender.solver, "options": contender.options})
-    return params
+        try:
+            SolvePlan(read_solve(params | {"solver": contender.solver, "options": contender.options}))
+            able.append(contender)
+        except InvalidParamsError as error:
+            if must_all_be or contender is contenders[0]:
+                raise
+            output.note(f"taquin: leaving out {contender.name}: {error.message}")
+    return able
 
 
 def _try(solver: Solver, contender: Contender, number: int, params: dict[str, Any]) -> Trial:
     try:
         result = vars(solver.solve(**params, solver=contender.solver, options=contender.options))
     except NotFoundError as error:
-        result = {"length": None, "optimal": False, **error.data}
-    facts = {name: result[name] for name in ("length", "optimal", "lower_bound", "stop", "elapsed")}
+        result = {"length": None, "optimal": False, "heuristic": None, **error.data}
+    facts = {name: result[name] for name in ("heuristic", "length", "optimal", "lower_bound", "stop", "elapsed")}
     return Trial(contender.name, number, **facts, **result["stats"])

@@ -12,7 +12,7 @@ from taquin.client.cli.drawing import grid_text
 from taquin.client.cli.inputs import read_one_puzzle, read_sized_goal
 from taquin.client.cli.levels import deal_levels
 from taquin.client.cli.live import LiveLine
-from taquin.client.cli.naming import renamed
+from taquin.client.cli.naming import renamed, with_walls
 from taquin.protocol import limits
 from taquin.protocol.board import Board
 from taquin.protocol.errors import InvalidParamsError
@@ -57,8 +57,7 @@ def run(args: argparse.Namespace) -> int:
         raise InvalidParamsError("--levels needs a range of distances, as in --distance 5..55")
     args.size = args.shape or args.size
     solved = read_one_puzzle([args.board], args) if args.board else read_sized_goal(args, args.size)
-    walls = solved.goal.locked if args.wall else ()
-    labels = [args.wall if tile in walls else label for tile, label in enumerate(solved.labels)]
+    labels = with_walls(solved, args.wall)
     params = flags.sized_params(solved) | {"time_limit": args.time}
     first_seed, line = random.randint(0, limits.MAX_SEED) if args.seed is None else args.seed, LiveLine("scrambling")
 

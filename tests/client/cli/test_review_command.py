@@ -36,14 +36,14 @@ def test_the_text_has_the_summary_the_marked_moves_and_the_chart(taquin):
     "arguments",
     [
         [SHARED_MOVES],
-        ["--moves", SHARED_MOVES, "--size", "4x4"],
+        [SHARED_MOVES, "--size", "4x4"],
         ["R2", "U", "L", "DLULU2R3D3L3UR2U2L2", "--notation", "tile"],
         [SHARED_BOARD, SHARED_MOVES],
         [f"{SHARED_BOARD}\r\n{SHARED_MOVES}\r\n"],
     ],
 )
-def test_a_speed_solvers_game_is_read_however_it_is_given(daemon, arguments):
-    [review] = run(daemon.env, "review", *arguments, "--format", "json").json
+def test_a_speed_solvers_game_is_read_however_it_is_given(taquin, arguments):
+    [review] = taquin("review", *arguments, "--format", "json").json
     assert "/".join(" ".join(map(str, row)) for row in review["board"]) == SHARED_BOARD
     assert (review["notation"], review["length"], review["solved"]) == ("tile", 26, True)
 
@@ -54,8 +54,27 @@ def test_a_game_is_pasted_or_its_board_is_piped(daemon):
     assert "1 mistake wasted 2" in pasted.out
 
 
+def test_moves_with_no_board_piped_in_are_the_whole_game(daemon):
+    [review] = run(daemon.env, "review", "--moves", "5 8", "--size", "3x3", "--format", "json", stdin="").json
+    assert review["board"] == [[1, 2, 3], [4, 0, 6], [7, 5, 8]]
+    assert "only letters tell the board's size" in run(daemon.env, "review", "--moves", "5 8", stdin="").err
+
+
+def test_an_unfinished_game_is_read_in_the_directions_that_are_legal(taquin):
+    [review] = taquin("review", SHARED_BOARD, SHARED_MOVES[:14], "--format", "json").json
+    assert (review["notation"], review["solved"]) == ("tile", False)
+
+
+def test_what_is_printed_can_be_read_back(taquin):
+    walled = "--goal", "1 2 3/4 = 6/7 8 0", "--wall", "="
+    assert taquin("review", "LLUURRDD", *walled, "--metric", "multi").out.startswith("4 1 2\n7 = 3\n8 6 0\n")
+    board, goal = "1 1 2/0 2 0", ("--goal", "1 1 2/2 0 0")
+    assert taquin("review", board, "0>3", *goal).out.endswith("Par: 4>3\n")
+    assert taquin("verify", board, "4>3", *goal).status == 0
+
+
 def test_tiles_keep_the_names_that_the_user_gave_them(taquin):
-    [review] = taquin("review", "A B C/D _ F/G E H", "B B E", "--notation", "numbers", "--format", "json").json
+    [review] = taquin("review", "A B C/D _ F/G E H", "B B E", "--format", "json").json
     assert review["played"] == ["B", "B", "E"] and review["best"]["moves"] == ["E", "H"]
     assert review["mistakes"] == [{"at": 0, "cost": 2, "better": "E"}] and review["end"][2] == ["G", "_", "H"]
 
@@ -80,7 +99,8 @@ def test_the_chart_is_written_as_svg(taquin, tmp_path):
     ("arguments", "status", "words"),
     [
         ([EASY], 2, "give the moves too"),
-        ([SHARED_MOVES, "--notation", "blank"], 2, "pass --notation tile"),
+        ([SHARED_MOVES, "--notation", "blank"], 2, "the tile slides: pass --notation tile\n"),
+        ([SHARED_BOARD, "R2ULDLD"], 2, "the 7th is illegal, as it is D and the blank is at the top edge, where a"),
         ([SHARED_MOVES, "--size", "3x3"], 2, "cannot end at the goal of a 3x3"),
         ([EASY, "DR", "--svg", "no/such/chart.svg"], 2, "--svg needs a file in a folder"),
         ([EASY, "UD" * 6000], 2, "10,000 letters"),
