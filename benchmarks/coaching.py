@@ -18,7 +18,6 @@ from taquin.protocol.moves import after, opposite
 from taquin.protocol.scramble import uniform
 
 _SLIPS = 0.1  # the chance that a move of the fallible player is a random one
-_LENGTH_TOLERANCE = 0.03
 _LOST_MOVES = 98  # and then about 52 to the goal
 
 Player = Callable[[Daemon, Case, random.Random], str]
@@ -46,12 +45,12 @@ def _lost(daemon: Daemon, case: Case, rng: random.Random) -> str:
 
 
 def _games(bench: Bench, side: int, length: int, player: Player) -> Iterator[tuple[Daemon, Case, str]]:
-    """On shuffled boards. Only games of about that length are kept."""
+    """On shuffled boards. Only games of just that length are kept."""
     boards = bench.boards.shuffled(side, side, 1)
     daemon, rng = bench.warm(boards), random.Random(bench.args.seed)
     while True:
         case = Case(uniform(boards.cases[0].goal, rng.getrandbits(31)))
-        if abs(len(moves := player(daemon, case, rng)) - length) <= _LENGTH_TOLERANCE * length:
+        if len(moves := player(daemon, case, rng)) == length:
             yield daemon, case, moves
 
 
@@ -69,7 +68,7 @@ def _review_4x4(bench: Bench) -> Figures:
         games = list(islice(_games(bench, 4, 150, player), bench.args.count or 30))
         reviews, times = zip(*(_review(*game) for game in games), strict=True)
         proven = sum(review.proven for review in reviews)
-        yield f"review of a {name} player's 150 moves on a 4x4", f"{spread(times)}, {proven} all proven"
+        yield f"review of a {name} player's 150 moves on a 4x4", f"{spread(times)}, {proven} of them all proven"
 
 
 def _review_5x5(bench: Bench) -> Figures:
