@@ -11,11 +11,6 @@ class _Result:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self)
 
-    def _picture(self, fields: dict[str, Any], caption: str | None = None) -> str | None:
-        from taquin.protocol.grid import picture
-
-        return picture(getattr(self, "_params", {}) | fields, caption)
-
     @classmethod
     def from_wire(cls, wire: dict[str, Any]) -> Self:
         """Skips the fields of a newer daemon."""
@@ -47,10 +42,13 @@ class Solution(_Result):
     first_moves: list[Any] | None = None
 
     def _repr_svg_(self) -> str | None:
+        from taquin.protocol.grid import solution_picture
+
         moves = {"moves": self.moves, "notation": self.notation, "metric": self.metric}
         unit = "slide" if self.metric == "multi" else "move"
         quality = "optimal" if self.optimal else f"lower bound {self.lower_bound}"
-        return self._picture(moves, f"{self.length} {unit}{'s' * (self.length != 1)}, {quality}")
+        caption = f"{self.length} {unit}{'s' * (self.length != 1)}, {quality}"
+        return solution_picture(getattr(self, "_params", {}) | moves, caption)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +71,7 @@ class Hint(_Result):
     moves: Any
     lower_bound: int
     optimal: bool
+    warm: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +83,9 @@ class Scramble(_Result):
     distance: int | None = None  # if a range was asked for
 
     def _repr_svg_(self) -> str | None:
-        return self._picture({"board": self.board})
+        from taquin.protocol.grid import scramble_picture
+
+        return scramble_picture(self.board, getattr(self, "_params", {}))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,5 +144,6 @@ class Review(_Result):
         from taquin.protocol.metric import Metric
 
         notes = {mistake.at: f"{mistake.at + 1}. wasted {mistake.cost}" for mistake in self.mistakes}
-        caption = f"{self.length} played, par {self.best.length}, {self.excess} wasted"
+        par = f"{'' if self.best.optimal else 'at most '}{self.best.length}"
+        caption = f"{self.length} played, par {par}, {self.excess} wasted{'' if self.proven else ' (not all proven)'}"
         return draw_chart(self.remaining, notes, caption, Metric(self.metric).unit)

@@ -50,6 +50,8 @@ class Request(Generic[T]):
         result = self._read(wire)
         if isinstance(result, Solution | Scramble):
             object.__setattr__(result, "_params", self.params)
+        elif isinstance(result, Review):
+            object.__setattr__(result.best, "_params", self.params | {"board": result.board, "goal": result.goal})
         return result
 
 
@@ -224,6 +226,8 @@ def request_solves(requests: Iterable[Outcome] | AsyncIterable[Outcome]) -> Batc
 def given(params: Map) -> Map:
     """Those that are not None. A set has no order, so it may stand only for the tiles of a rule."""
     present = {name: value for name, value in params.items() if value is not None}
+    if isinstance(rules := getattr(present.get("board"), "_rules", None), dict):  # a `Grid` brings its own
+        present = rules | present
     for name in "alike", "locked":
         if isinstance(value := present.get(name), list | tuple | Set):
             present[name] = [list(each) if isinstance(each, Set) else each for each in value]

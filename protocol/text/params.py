@@ -27,8 +27,11 @@ def read_with_text(read: Callable[[Any], T], params: dict[str, Any], *, takes_mo
             raise TooLargeError(f"the {name} has more than the limit of {MAX_BOARD_LINES:,} lines")
     if goal == "":
         raise InvalidParamsError("goal must be a name or a board, and not empty")
+    if takes_moves and "moves" not in given and isinstance(board, str) and is_moves(alone := plain_moves(board)):
+        given["moves"], board = alone, None
+        del given["board"]
     if not isinstance(board, str):
-        return read(given | _goal_params(given, Settings(goal=goal)))
+        return read(given | _goal_params(given, Settings(goal=goal)) if isinstance(goal, str) else given)
     text = goal if goal is None or isinstance(goal, str) else _as_text(Board.of_any_tiles(goal, "goal", least=OPEN))
     written = only_board(read_boards([board], Settings(goal=text)))
     stated = written.rules | given | {"board": written.board.to_rows()}

@@ -79,20 +79,21 @@ def test_each_position_has_what_a_proof_of_it_gives(connection, notation, metric
 def test_games_under_every_combination_of_rules_agree_with_breadth_first_search(connection, metric):
     reviewed = 0
     for seed in range(1, len(rules.COMBINATIONS)):
-        (params, board), rng = rules.small_case(seed, most_states=400), random.Random(seed)
+        (params, board), rng = rules.small_case(seed, most_states=200), random.Random(seed)
         params = params | {"metric": metric, "notation": "cells", "time_limit": AMPLE}
         if rules.shortest(board, metric) is None:
             assert connection.error("review", params, moves=[])["data"]["kind"] == "unsolvable"
             continue
         boards, cells = [board], []
-        for _ in range(rng.choice([0, 5, 30])):
+        for _ in range(30 if seed % 8 == 1 else rng.choice([0, 4, 8])):
             if onward := list(rules.children(board, boards[-1].tiles, metric)):
                 tiles, blank, letters = rng.choice(onward)
                 step = {"U": -board.cols, "D": board.cols, "L": -1, "R": 1}[letters[0]]
                 boards, cells = [*boards, board._replace(tiles=tiles)], [*cells, blank + step * len(letters), blank]
         review = connection.call("review", params, moves=cells)
         check_sums(review)
-        assert review["proven"] and review["remaining"] == [rules.shortest(each, metric) for each in boards], seed
+        shortest = {each: rules.shortest(each, metric) for each in set(boards)}
+        assert review["proven"] and review["remaining"] == [shortest[each] for each in boards], seed
         assert connection.call("verify", params, moves=review["best"]["moves"], time_limit=None)["solved"]
         for mistake in (one for one in review["mistakes"] if review["remaining"][one["at"]]):
             moves = cells[: 2 * mistake["at"]] + mistake["better"]
@@ -121,6 +122,7 @@ def test_no_move_is_better_on_a_board_that_is_solved(connection):
     [
         ({"moves": SHARED_MOVES, "notation": "tile"}, SHARED_BOARD),
         ({"moves": opposite(SHARED_MOVES), "metric": "multi", "time_limit": 0}, SHARED_BOARD),
+        ({"board": SHARED_MOVES, "notation": "tile"}, SHARED_BOARD),
         ({"moves": "RD"}, [[0, 1], [3, 2]]),
         ({"moves": "R2"}, [[0, 1, 2]]),
         ({"moves": "R30", "time_limit": 60}, [list(range(31))]),

@@ -43,11 +43,35 @@ def test_it_keeps_to_its_rules():
         Grid([[1, 1], [2, 0]])
 
 
+@pytest.mark.parametrize(
+    ("board", "goal", "moves"),
+    [
+        ("A B/_ C", "A B/C _", "R"),
+        ("# taquin: goal=blank-first\n1 0/2 3", None, "L"),
+        ("# taquin: alike=1,2\n2 1/0 3", None, "R"),
+        ("3 1 2/0 4 5", "1 2 ?/? ? ?", "URR"),
+    ],
+)
+def test_it_keeps_the_goal_and_the_rules_that_text_gave_it(solver, board, goal, moves):
+    grid = Grid(board, goal=goal)
+    assert grid.play(moves).is_solved and not grid.is_solved and shown(grid)
+    assert solver.verify(grid, moves).solved
+
+
+def test_a_method_takes_its_rules_unless_it_is_given_others(daemon):
+    grid = Grid([[1, 0], [2, 3]], goal="blank-first")
+    with Client(daemon.endpoint) as client:
+        assert client.solve(grid).moves == next(iter(client.solve_many([grid]))).moves == "L"
+        assert client.solve(grid, goal=[[1, 3], [2, 0]]).moves == "D"
+
+
 def test_boards_and_solutions_show_as_pictures(daemon, solver):
     assert shown(Grid(ROWS)) == (list("12345678"), 0)
     with Client(daemon.endpoint) as client:
         for each in client, solver:
             assert shown(each.scramble(2, 3, seed=1, goal="snail")) == (list("12345"), 0)
+            assert shown(each.scramble(2, 3, seed=1, goal="A B C/D E _")) == (list("12345"), 0)
+            assert shown(each.review(moves="RDLURD").best)[0][-1] == "6 moves, optimal"
             assert shown(each.solve(ROWS, metric="multi", notation="numbers")) == (
                 [*"12345678", "2 slides, optimal"],
                 3,

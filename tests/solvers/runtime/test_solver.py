@@ -78,6 +78,10 @@ def test_leaving_a_stream_cancels_it_and_the_reply_can_still_be_read(solver):
     assert reply.stop == "cancelled" and reply.length <= solution.length
 
 
+def test_a_hint_says_whether_it_is_warm(solver, client):
+    assert solver.hint(HARD).warm is client.hint(HARD).warm is True
+
+
 def test_background_priority_keeps_its_time_limit(solver):
     board = solver.scramble(5, 5, seed=1).board
     assert solver.solve(board, priority="background", time_limit=0.05).stop == "time_limit"
