@@ -102,7 +102,7 @@ def _levels(bench: Bench) -> Figures:
     yield "`taquin scramble 4x4 --levels 30 --distance 5..55`, whole process", spread(times)
 
 
-ROWS = [Row("review-4x4", 10, _review_4x4), Row("review-5x5", 600, _review_5x5), Row("levels", 10, _levels)]
+ROWS = [Row("review-4x4", 40, _review_4x4), Row("review-5x5", 600, _review_5x5), Row("levels", 10, _levels)]
 
 if __name__ == "__main__":
     parser = parser_for_rows("coaching", __doc__, ROWS)

@@ -77,13 +77,19 @@ def read_game(sources: Sequence[str], moves: str | None, args: argparse.Namespac
     if moves is not None:
         if moves == "-" and list(sources) in ([], ["-"]):
             raise InvalidParamsError("the board and the moves cannot each be standard input: paste them together")
-        return read_one_puzzle(sources, args), plain_moves(read_text(moves))
+        return read_one_puzzle(sources, args), read_moves_text(moves)
     first, *others = _joined(sources)
     game = "\n".join(map(read_text, [first, *others]))
     if is_moves(alone := plain_moves(game)):
         return None, alone
     puzzle = _only(_puzzles_in(first, [game], read_settings(args)))
     return puzzle, puzzle.moves and plain_moves(puzzle.moves)
+
+
+def read_moves_text(source: str) -> str:
+    if _LIKE_A_PATH.search(source) and not os.path.exists(source):
+        raise InvalidParamsError(f"there is no file {source[:200]!r} to read the moves from")
+    return plain_moves(read_text(source))
 
 
 def with_subjects(puzzles: Iterator[Puzzle | TaquinError]) -> Iterator[tuple[str | None, Puzzle | TaquinError]]:

@@ -77,7 +77,11 @@ class Searcher:
         except KeyboardInterrupt:
             self.was_interrupted = True
             return first | {"stop": "cancelled"}
-        return self._stream(puzzle, params | {"known": first["moves"]}, report, first["length"])
+        # A named solver's figures are to be its own, and a solution to beat would prune its search.
+        is_measured = self._args.stats and self._args.solver not in (None, "auto")
+        return self._stream(
+            puzzle, params | ({} if is_measured else {"known": first["moves"]}), report, first["length"]
+        )
 
     def _stream(self, puzzle: Puzzle, params: dict[str, Any], report: SolveReport, shown: int | None) -> dict[str, Any]:
         def on_progress(progress: Progress) -> None:

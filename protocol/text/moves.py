@@ -19,7 +19,7 @@ _RUN = re.compile(r"[UDLR]([0-9]{0,2})", re.IGNORECASE)
 _SLIDE = re.compile(r"U+|D+|L+|R+")
 _LENGTH_LINE = re.compile(r"\s*+([0-9]{1,9})(?: moves)?[ \t,;]*+\r?\n")
 # What `taquin solve` prints beside the moves, and comments.
-_ASIDE = re.compile(r"^(?:[0-9]+ (?:move|slide)s?, (?:optimal|lower bound)|solver \S+, ).*|#.*", re.MULTILINE)
+_ASIDE = re.compile(r"^(?:[0-9]+ (?:move|slide)s?, (?:optimal|lower bound)|solver \S+, ).*|(?:#|//).*", re.MULTILINE)
 
 
 def is_moves(text: str) -> bool:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from taquin.client import Client
 from taquin.client.cli import coaching, flags, output
 from taquin.client.cli.drawing import grid_text
-from taquin.client.cli.inputs import Puzzle, read_game, read_sized_goal, read_text
+from taquin.client.cli.inputs import Puzzle, read_game, read_moves_text, read_sized_goal, read_text
 from taquin.client.cli.live import LiveLine
 from taquin.client.cli.naming import read_moves, renamed_review, typed_notation, with_walls
 from taquin.client.cli.searching import on_interrupt, try_to_prepare
@@ -80,7 +80,7 @@ def _read(args: argparse.Namespace) -> tuple[Puzzle | None, str]:
     if game is None and moves not in (None, "-"):  # the board may be piped in
         game = "" if output.is_terminal(sys.stdin) else read_text("-").strip()
     if moves not in (None, "-") and not game:
-        return None, plain_moves(read_text(moves))
+        return None, read_moves_text(moves)
     if moves is not None and (not game or is_moves(plain_moves(game))):
         game, moves = f"{game} {moves}" if game else moves, None
     puzzle, text = read_game([game or "-"], moves, args)

@@ -71,3 +71,9 @@ def test_stats_and_batch_rows_report_a_search_that_found_nothing(taquin, daemon,
     row = dict(zip(header, cells, strict=False))
     assert (row["error"], row["stop"]) == ("not_found", "time_limit")
     assert int(row["expanded"]) > 0 and int(row["lower_bound"]) > 50
+
+
+def test_a_named_solvers_stats_are_its_own_even_the_first_time(taquin):
+    flags = "--solver", "idastar", "--heuristic", "misplaced", "--locked", "5", "--stats"
+    first, second = (taquin("solve", "1 2 3/4 5 6/0 7 8", *flags).out.splitlines()[-1].split(", ") for _ in range(2))
+    assert first[:2] == ["solver idastar", "heuristic misplaced"] and first[3:] == second[3:]

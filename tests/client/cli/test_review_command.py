@@ -38,6 +38,7 @@ def test_the_text_has_the_summary_the_marked_moves_and_the_chart(taquin):
         [SHARED_MOVES],
         [SHARED_MOVES, "--size", "4x4"],
         ["R2", "U", "L", "DLULU2R3D3L3UR2U2L2", "--notation", "tile"],
+        ["R2 U L D // the first row\nL U L U2 R3 D3 L3 U R2 U2 L2"],
         [SHARED_BOARD, SHARED_MOVES],
         [f"{SHARED_BOARD}\r\n{SHARED_MOVES}\r\n"],
     ],
@@ -98,6 +99,7 @@ def test_the_chart_is_written_as_svg(taquin, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
+        ([EASY, "moves.txt"], 2, "there is no file 'moves.txt'"),
         ([EASY], 2, "give the moves too"),
         ([SHARED_MOVES, "--notation", "blank"], 2, "the tile slides: pass --notation tile\n"),
         ([SHARED_BOARD, "R2ULDLD"], 2, "the 7th is illegal, as it is D and the blank is at the top edge, where a"),
