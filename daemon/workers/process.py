@@ -58,7 +58,8 @@ class _Worker:
         self._channel = channel
         self._sending = threading.Lock()
         self._unframer = Unframer()
-        self._loader = Loader()
+        self._loader = Loader(self._load_kernels_meanwhile)
+        self._warm_up = WarmUp(self._loader)
         self._quick: dict[int, Start] = {}
         self._express: deque[Express] = deque()
         self._runs: dict[int, tuple[Run, list[TaskEvent]]] = {}  # each with the events that it has not reported
@@ -67,6 +68,7 @@ class _Worker:
         self._last_sent = self._polls_until = self._quick_seconds = 0.0
         self._needs_trim = False
         self._loads: queue.SimpleQueue[Load | Forget] = queue.SimpleQueue()
+        self._put_off: deque[Load | Forget] = deque()  # taken from the loads while tables were being checked
         threading.Thread(target=self._load_for_ever, daemon=True).start()
 
     def serve(self) -> None:
@@ -163,18 +165,27 @@ class _Worker:
             self._channel.sendall(frame(messages))
 
     def _load_for_ever(self) -> None:
-        warm_up = WarmUp(self._loader)
         while True:
+            self._load(self._put_off.popleft() if self._put_off else self._loads.get())
+
+    def _load_kernels_meanwhile(self) -> None:
+        """Checking gigabytes of tables must neither hold up the searches that need none, nor look like a hang."""
+        self._send([])
+        while not self._loads.empty():
             command = self._loads.get()
-            if isinstance(command, Forget):
-                self._loader.forget(command.shape)
-                continue
-            result: bool | Survey | str
-            try:
-                result = self._loader.load(*command)
-                warm_up.catch_up(command.item)
-            except Exception as error:
-                result = repr(error)
-            if isinstance(command.item, str):
-                gc.freeze()  # else each full collection walks Numba's objects, a pause of tens of milliseconds
-            self._send([Loaded(command.item, result)])
+            is_kernel = isinstance(command, Load) and isinstance(command.item, str)
+            self._load(command) if is_kernel else self._put_off.append(command)
+
+    def _load(self, command: Load | Forget) -> None:
+        if isinstance(command, Forget):
+            self._loader.forget(command.shape)
+            return
+        result: bool | Survey | str
+        try:
+            result = self._loader.load(*command)
+            self._warm_up.catch_up(command.item)
+        except Exception as error:
+            result = repr(error)
+        if isinstance(command.item, str):
+            gc.freeze()  # else each full collection walks Numba's objects, a pause of tens of milliseconds
+        self._send([Loaded(command.item, result)])

@@ -1,7 +1,7 @@
 """The kernels and tables that this process has loaded."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -30,8 +30,9 @@ class Survey(NamedTuple):
 class Loader:
     """Loads what has been built, and never builds. One thread may load while another runs tasks."""
 
-    def __init__(self) -> None:
-        self.resources = Resources()
+    def __init__(self, meanwhile: Callable[[], object] = bool) -> None:
+        """`meanwhile` is called now and then during a slow check of tables. It may load kernels."""
+        self.resources, self._meanwhile = Resources(), meanwhile
         self._modules: dict[str, ModuleType] = {}
         self._mapped: dict[TableSet, MappedTables] = {}
 
@@ -95,7 +96,7 @@ class Loader:
     def _map(self, table_set: TableSet, store: TableStore) -> None:
         mapped = self._mapped.get(table_set)
         if mapped is None or not mapped.is_current():
-            self._mapped[table_set] = store.map(table_set)
+            self._mapped[table_set] = store.map(table_set, self._meanwhile)
         store.touch(table_set)
         self.resources.tables[table_set.shape] = table_set
         self.forget(table_set.shape, keep=table_set)

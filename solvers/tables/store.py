@@ -21,6 +21,7 @@ from taquin.solvers.tables.slides.views import slide_views
 _DRAFT = ".draft"
 _DISCARDED = ".discarded"
 _LEADING_VIEWS = 2
+_QUICK_SECONDS = 0.25  # to check a set
 
 
 class DamagedTableError(Exception):
@@ -40,14 +41,19 @@ class Entry:
 class MappedTables:
     """A set's files, checked and mapped. Its patterns and lookups point into them, and must not outlive it."""
 
-    def __init__(self, table_set: TableSet, folder: Path) -> None:
+    def __init__(self, table_set: TableSet, folder: Path, meanwhile: Callable[[], object]) -> None:
         from taquin.solvers.tables.patterns import Views, patterns_of
         from taquin.solvers.tables.slides.lookups import NO_LOOKUPS, lookups_of
 
         self.table_set = table_set
         self._stamps: dict[str, tuple[int, ...]] = {}
         self._checked_at = -math.inf
-        self._files = {spec: self._map(folder / spec.filename) for spec in table_set.tables}
+        self._files: dict[AnyTableSpec, mmap.mmap] = {}
+        began = time.perf_counter()
+        for spec in table_set.tables:
+            if time.perf_counter() - began >= _QUICK_SECONDS:
+                meanwhile()
+            self._files[spec] = self._map(folder / spec.filename)
         shape, views = table_set.shape, table_set.views
         self.patterns = patterns_of(shape, views[:_LEADING_VIEWS], self._files)
         self.views = self.leading_views = Views(patterns_of(shape, views, self._files, share=True))
@@ -98,9 +104,9 @@ class TableStore:
     def has(self, spec: AnyTableSpec) -> bool:
         return os.path.isfile(self.folder / spec.filename)
 
-    def map(self, table_set: TableSet) -> MappedTables:
-        """Raises `DamagedTableError` unless every file is there and whole."""
-        return MappedTables(table_set, self.folder)
+    def map(self, table_set: TableSet, meanwhile: Callable[[], object] = bool) -> MappedTables:
+        """Raises `DamagedTableError` unless every file is whole. A slow check calls `meanwhile` between files."""
+        return MappedTables(table_set, self.folder, meanwhile)
 
     def add(self, spec: AnyTableSpec, build: Callable[[], tuple[memoryview, memoryview]]) -> None:
         """Store the index and rows that `build` gives, unless another process gets there first."""
