@@ -29,7 +29,7 @@ from taquin.solvers.tables.partitions import Partition, groups_of, partitions_in
 from taquin.solvers.tables.store import MappedTables, TableStore
 
 _FOUR, _FIVE = Shape(4, 4), Shape(5, 5)
-_POOL = 60  # tables. All 111 would save about a tenth of the time.
+_POOL = 60  # tables. All 111 would save about a twentieth of the cost.
 _DIVES = 2
 
 
@@ -84,7 +84,10 @@ def second_partition(folder: Path) -> None:
 
 
 def pool(folder: Path) -> None:
-    """Let each board choose its views, drop the tables that the fewest chose, and so on until the pool is small."""
+    """Let each board choose its views, drop the tables that the fewest chose, and so on until the pool is small.
+
+    The samples are of what the standard views leave, so the costs are those of views that come on top of them.
+    """
     kept = sorted({group.table for one in candidates(_FIVE, (6,), least_pairs=23) for group in view_of(_FIVE, one)})
     every = PooledTableSet(_FIVE, "best", table_sets(_FIVE, "standard")[-1].partitions, tuple(kept))
     tables, needs = mapped(every, folder), [{group.table for group in view} for view in every.views]

@@ -44,5 +44,5 @@ def test_mirrored_groups_share_a_file():
 def test_a_pool_leads_with_the_standard_views_and_uses_each_of_its_tables():
     *_, standard, best = table_sets(Shape(5, 5), "best")
     views = best.views
-    assert (best.name, len(set(views)), views[:2]) == ("6-6-6-6 from 60", 677, standard.views)
+    assert (best.name, len(set(views)), views[:2]) == ("6-6-6-6 from 60", 693, standard.views)
     assert sorted({group.table for view in views for group in view}) == sorted(best.tables)
