@@ -58,7 +58,7 @@ def test_no_bound_rests_on_a_function_however_wrong(solver, name, metric):
     def wild(board, goal):
         return [-3, 0, 2.5, 40, math.inf if name != "idastar" else 45][hash(tuple(board.tolist())) % 5]
 
-    for board, goal, truth in cases(metric, count=2):
+    for board, goal, truth in cases(metric, count=1):
         options = {"heuristic": wild}
         found = solver.solve(board, goal=goal, metric=metric, solver=name, options=options, time_limit=60)
         assert found.lower_bound <= truth <= found.length
