@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from benchmarks.boards import BoardSet, WrongAnswerError
+from benchmarks.boards import WrongAnswerError
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows, spread
-from benchmarks.daemons import Timed
+from benchmarks.daemons import Timed, main_cache, running
+from taquin.client import Client
 from taquin.protocol.board import OPEN, Board
 from taquin.protocol.goal import Goal
 from taquin.protocol.metric import Metric
@@ -88,20 +89,23 @@ def _devquiz(bench: Bench) -> list[Puzzle]:
     return puzzles[: bench.boards.most]
 
 
-def _solve_all(bench: Bench, puzzles: Sequence[Puzzle], metric: Metric = Metric.SINGLE, **params: Any) -> list[Timed]:
-    """Each request is timed at the client, and replayed afterwards."""
-    client, results = bench.warm(BoardSet("", [])).client, []
-    for board, goal, _ in puzzles:
-        rules = {**Puzzle(board, goal).rules, "metric": metric.value}
-        client.prepare(board.rows, board.cols, board=board.to_rows(), **rules)
-        began = time.perf_counter()
-        solution = client.solve(board.to_rows(), **rules, **params)
-        results.append(Timed(solution, time.perf_counter() - began))
-        replay = Replay(board, metric, goal.walls)
-        replay.read(solution.moves, solution.notation)
-        if not goal.is_met_by(replay.board) or not solution.lower_bound <= solution.length == replay.length:
-            raise WrongAnswerError(f"{solution} is not true of {board} and {rules}")
-    return results
+def _solve_all(puzzles: Sequence[Puzzle], metric: Metric = Metric.SINGLE, **params: Any) -> list[Timed]:
+    """On a new daemon, since an earlier run of the same boards would have left their tables in its workers."""
+    with running(main_cache()) as daemon:
+        return [_solve(daemon.client, puzzle, metric, params) for puzzle in puzzles]
+
+
+def _solve(client: Client, puzzle: Puzzle, metric: Metric, params: dict[str, Any]) -> Timed:
+    """One request, timed at the client, and replayed afterwards."""
+    (board, goal, _), rules = puzzle, {**puzzle.rules, "metric": metric.value}
+    client.prepare(board.rows, board.cols, board=board.to_rows(), **rules)
+    began = time.perf_counter()
+    solution = client.solve(board.to_rows(), **rules, **params)
+    seconds, replay = time.perf_counter() - began, Replay(board, metric, goal.walls)
+    replay.read(solution.moves, solution.notation)
+    if not goal.is_met_by(replay.board) or not solution.lower_bound <= solution.length == replay.length:
+        raise WrongAnswerError(f"{solution} is not true of {board} and {rules}")
+    return Timed(solution, seconds)
 
 
 def _summary(results: Sequence[Timed], reference: str, lengths: Sequence[int]) -> str:
@@ -120,11 +124,10 @@ def _summary(results: Sequence[Timed], reference: str, lengths: Sequence[int]) -
 
 
 def _against_long_search(what: str, deal: Deal, count: int, seconds: float, long: float, bench: Bench) -> Figures:
-    """The long searches come last, so that the quick ones get no tables from them."""
     puzzles = _dealt(bench, deal, count)
-    quick = _solve_all(bench, puzzles, time_limit=seconds)
+    quick = _solve_all(puzzles, time_limit=seconds)
     unproven = [puzzle for puzzle, result in zip(puzzles, quick, strict=True) if not result.solution.optimal]
-    slow = iter(_solve_all(bench, unproven, time_limit=bench.args.long or long))
+    slow = iter(_solve_all(unproven, time_limit=bench.args.long or long))
     best = [result.solution if result.solution.optimal else next(slow).solution for result in quick]
     lengths = [min(one.length, result.solution.length) for one, result in zip(best, quick, strict=True)]
     reference = f"the best in {duration(bench.args.long or long)} ({sum(one.optimal for one in best)} of them proven)"
@@ -136,12 +139,12 @@ def _walls(seconds: float, bench: Bench) -> Figures:
         yield from _against_long_search("shuffled, with walls", _with_walls, 20, seconds, 5, bench)
         return
     puzzles = _devquiz(bench)
-    results, lengths = _solve_all(bench, puzzles, time_limit=seconds), [puzzle.published or 0 for puzzle in puzzles]
+    results, lengths = _solve_all(puzzles, time_limit=seconds), [puzzle.published or 0 for puzzle in puzzles]
     yield f"devquiz500, {len(puzzles)} boards with walls, {duration(seconds)}", _summary(results, "published", lengths)
 
 
 def _proofs(what: str, deal: Deal, count: int, metric: Metric, bench: Bench) -> Figures:
-    results = _solve_all(bench, _dealt(bench, deal, count), metric, optimal=True, time_limit=_PROOF_SECONDS)
+    results = _solve_all(_dealt(bench, deal, count), metric, optimal=True, time_limit=_PROOF_SECONDS)
     times, proven = [result.seconds for result in results], sum(result.solution.optimal for result in results)
     moves = statistics.mean(result.solution.length for result in results)
     facts = (

@@ -25,7 +25,7 @@ from taquin.protocol.names import (
     SOLVERS,
     TIERS,
 )
-from taquin.protocol.rules import notation_for, read_puzzle, read_sized_goal
+from taquin.protocol.rules import OTHER_RULES, notation_for, read_puzzle, read_sized_goal
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,11 @@ class Options:
     weights: tuple[float, ...] | None = None  # falling
     width: int | None = None
     function: Callable[[Any, Any], float] | None = None  # the caller's own heuristic, in its own process
+
+    @property
+    def is_textbook(self) -> bool:
+        """Whether the heuristic is one that only the textbook form of each search takes."""
+        return self.function is not None or self.heuristic in ("zero", "misplaced")
 
 
 @dataclass(slots=True)
@@ -130,6 +135,8 @@ def read_solve(params: Any) -> SolveParams:
     solver = given.choice("solver", SOLVERS) or "auto"
     options = _options(given.get("options"), solver, board)
     all_solutions = given.integer("all_solutions", 1, limits.MAX_LISTED_SOLUTIONS)
+    if not goal.is_plain:
+        _refuse_under_other_rules(goal, solver, options, all_solutions)
     optimal = given.flag("optimal") or all_solutions is not None
     if optimal:
         _require_prover("optimal" if all_solutions is None else "all_solutions", solver, options)
@@ -234,6 +241,8 @@ def _read_prepare(params: Any) -> PrepareParams:
     if solver is None and given.get("options") is not None:
         raise InvalidParamsError("options need a solver")
     options = _options(given.get("options"), solver or "auto", goal)
+    if not goal.is_plain:
+        _refuse_under_other_rules(goal, solver, options, None)
     tier = given.choice("tier", TIERS) or "standard"
     return PrepareParams(goal, tier, given.flag("stream"), _metric(given), solver, options)
 
@@ -311,6 +320,19 @@ def _require_prover(parameter: str, solver: str, options: Options) -> None:
         raise InvalidParamsError(f"{parameter} needs a proof, and none can rest on a heuristic of your own")
     if options.weights and options.weights[-1] != 1:
         raise InvalidParamsError(f"{parameter} needs a proof, which weighted-astar gives only if its weights end at 1")
+
+
+def _refuse_under_other_rules(goal: Goal, solver: str | None, options: Options, all_solutions: int | None) -> None:
+    if all_solutions:
+        raise InvalidParamsError(f"all_solutions does not count for boards {OTHER_RULES}: optimal gives one shortest")
+    if options.is_textbook and not goal.has_several_blanks:
+        return
+    if solver == "weighted-astar":
+        raise InvalidParamsError(f"{solver} does not solve boards {OTHER_RULES}: use auto, beam, astar or idastar")
+    if options.is_textbook or options.heuristic not in (None, "pattern-db"):
+        raise InvalidParamsError(
+            f"boards {OTHER_RULES} take only the heuristic pattern-db or, with one blank, zero, misplaced and your own"
+        )
 
 
 def _known(value: Any, notation: str) -> Moves | None:

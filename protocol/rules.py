@@ -12,6 +12,8 @@ from taquin.protocol.fields import is_whole
 from taquin.protocol.goal import Goal, read_goal
 from taquin.protocol.limits import check_walled_size
 
+OTHER_RULES = "with walls, look-alike tiles, open cells or several blanks"
+
 
 def read_puzzle(board: Any, goal: Any, alike: Any = None, locked: Any = None) -> tuple[Board, Goal]:
     if isinstance(goal, str):

@@ -3,10 +3,11 @@
 import math
 from typing import Any
 
-from taquin.protocol.errors import InvalidParamsError, TooLargeError, UnsolvableError
+from taquin.protocol.errors import TooLargeError, UnsolvableError
 from taquin.protocol.goal import Goal
 from taquin.protocol.metric import Metric
 from taquin.protocol.requests import SolveParams
+from taquin.protocol.rules import OTHER_RULES
 from taquin.solvers.general.task import KERNEL, MOST_CELLS, GeneralAStar, GeneralBeam, GeneralProof, Progress
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.resources import Needs, Resources
@@ -14,7 +15,7 @@ from taquin.solvers.model.task import Task
 from taquin.solvers.plans.beams import BeamRounds
 from taquin.solvers.plans.guided import GuidedSearch, is_guided
 from taquin.solvers.plans.naming import OnNamings, can_name, can_prove
-from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.strategy import InTurn, SolveState, Strategy
 
 _FIRST_BEAM_SECONDS_A_SQUARE_CELL = 1.5e-5
@@ -27,7 +28,6 @@ _GENERAL_BEAM_CELLS = 36  # up to which the general beam, given time, can do bet
 _GENERAL_BEAM_CELLS_WITH_BLANKS = 16  # the learned beam moves them all, and so loses less to its naming
 _NAMED_SECONDS = 0.25  # on a 5x5, after which a naming has little more to give
 _LOOK_SHARE = 0.05  # of the time, for a look at the proof before any beam on a naming
-_RULES = "with walls, look-alike tiles, open cells or several blanks"
 
 
 def needs_for(goal: Goal, metric: Metric) -> Needs:
@@ -38,28 +38,20 @@ def needs_for(goal: Goal, metric: Metric) -> Needs:
 
 
 def general_strategy(state: SolveState) -> Strategy:
-    """Raises if the request asks for what only the plain puzzle has."""
     params, solver = state.params, state.params.solver
-    if params.all_solutions:
-        raise InvalidParamsError(f"all_solutions does not count for boards {_RULES}: optimal gives one shortest")
-    if is_guided(params.options) and not params.goal.has_several_blanks:
+    if is_guided(params.options):
         return GuidedSearch(state)
-    if solver == "weighted-astar":
-        raise InvalidParamsError(f"weighted-astar does not solve boards {_RULES}: use auto, beam, astar or idastar")
-    if params.options.heuristic not in (None, "pattern-db") or params.options.function is not None:
-        raise InvalidParamsError(
-            f"boards {_RULES} have only the heuristic pattern-db or, with one blank, zero, misplaced and your own"
-        )
     if solver in ("rows", "fringe"):
         return Strategy(state)
-    if solver != "astar" and can_name(params.goal) and can_prove(state.puzzle.classed):
+    wants_tables = solver == "astar" or (solver == "beam" and params.options.heuristic == "pattern-db")
+    if not wants_tables and can_name(params.goal) and can_prove(state.puzzle.classed):
         return OnNamings(state, solver)
     if solver == "auto":
         return _auto(state)
-    if solver == "beam" and _is_worth_naming(params.goal):
+    if solver == "beam" and not wants_tables and _is_worth_naming(params.goal):
         return OnNamings(state, solver)
     if not _is_searchable(params.goal):
-        raise TooLargeError(f"{solver} takes boards {_RULES} of up to {MOST_CELLS} cells: use auto")
+        raise TooLargeError(f"{solver} takes boards {OTHER_RULES} of up to {MOST_CELLS} cells: use auto")
     return GeneralBeams(state) if solver == "beam" else GeneralProving(state)
 
 
@@ -115,7 +107,9 @@ class GeneralProving(Strategy):
         return max(self._progress.seconds_for(self.state.best_length - step), 2 * self._too_short)
 
     def next_task(self, offer: Offer, seconds: float = math.inf) -> Task | None:
-        seconds = min(seconds, offer.longest, offer.seconds)
+        # An iteration cannot be cut, so one that has outlasted a cluster's longest task gets a longer one.
+        needed = _PROOF_GROWTH * self._too_short if offer.longest > BRIEF_SECONDS else 0.0
+        seconds = min(seconds, max(offer.longest, needed), offer.seconds)
         if self.is_out or self.ended or KERNEL not in offer.resources.kernels or seconds <= 2 * self._too_short:
             return None
         self.is_out = True

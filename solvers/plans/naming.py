@@ -127,7 +127,8 @@ class _EveryProving(Proving):
         namings = complete(every_naming(self._real.puzzle.classed)) if self._can_prove else ()
         parts = {naming: Proving(_PlainState(self._real, naming)) for naming in namings}
         for part in parts.values():
-            part.state.raise_bound(part.state.puzzle.lower_bound)
+            # A checkpoint's or a hint's bound holds for every naming.
+            part.state.raise_bound(max(part.state.puzzle.lower_bound, self._real.lower_bound))
         return parts
 
     def work_left(self) -> float | None:

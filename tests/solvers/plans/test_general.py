@@ -5,13 +5,13 @@ import pytest
 from support.rules import COMBINATIONS, shortest, small_case
 from taquin.protocol.errors import InvalidParamsError, NotFoundError, TooLargeError, UnsolvableError
 from taquin.protocol.metric import Metric
-from taquin.protocol.requests import read_solve
+from taquin.protocol.requests import read_params, read_solve
 from taquin.protocol.rules import read_sized_goal
 from taquin.protocol.scramble import uniform
 from taquin.solvers.general.task import KERNEL, GeneralBeam, GeneralProof
 from taquin.solvers.model.events import Deadline, Ended, Lost
 from taquin.solvers.model.resources import Resources
-from taquin.solvers.plans.plan import Offer
+from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.runner import Run
@@ -71,9 +71,20 @@ def test_known_and_target_length_end_the_search(solver):
         ({"solver": "beam", "options": {"heuristic": "learned"}}, "only the heuristic pattern-db"),
     ],
 )
-def test_what_only_the_plain_puzzle_has_is_refused(solver, params, cause):
+def test_what_only_the_plain_puzzle_has_is_refused_before_any_work(params, cause):
     with pytest.raises(InvalidParamsError, match=cause):
-        solver.solve(**WALLED, **params)
+        read_solve(WALLED | params)
+    if "solver" in params:
+        with pytest.raises(InvalidParamsError, match=cause):
+            read_params("prepare", {"rows": 4, "cols": 4, **WALLED, **params})
+
+
+@pytest.mark.parametrize("last", [[13, 13, 15, 0], [13, 14, 0, 0]], ids=["look-alike", "two blanks"])
+def test_a_beam_that_asks_for_tables_gets_them(solver, last):
+    goal = [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], last]
+    options = {"heuristic": "pattern-db", "width": 50}
+    solution = solver.solve(goal[::-1], goal=goal, solver="beam", options=options, time_limit=60)
+    assert solution.heuristic == "pattern-db"
 
 
 def test_a_board_beyond_the_engine_is_refused_by_its_solvers(solver):
@@ -106,3 +117,11 @@ def test_two_workers_get_different_work_and_a_lost_proof_is_handed_out_again():
     assert plan.offer(offer) == proof
     plan.apply(Ended(proof.progress, proof.seconds), proof)
     assert plan.offer(offer).variant % 2 != beam.variant % 2
+
+
+def test_an_iteration_that_outlasts_the_longest_task_of_a_cluster_gets_a_longer_one():
+    plan, offer = SolvePlan(read_solve(deep(locked=[7]) | {"solver": "idastar"})), Offer(Resources({KERNEL}), longest=8)
+    for seconds in (8, 32, 128):
+        assert (proof := plan.offer(offer)).seconds == seconds
+        plan.apply(Ended(proof.progress, seconds), proof)
+    assert plan.offer(Offer(Resources({KERNEL}), longest=BRIEF_SECONDS)) is None

@@ -10,7 +10,9 @@ from support.rules import COMBINATIONS, random_case, shortest, small_case
 from taquin.protocol.errors import UnsolvableError
 from taquin.protocol.metric import Metric
 from taquin.protocol.requests import read_solve
+from taquin.solvers.model.resources import Resources
 from taquin.solvers.plans.naming import OnNamings
+from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.solve import SolvePlan
 
 CASES = int(os.environ.get("TAQUIN_FUZZ_CASES", "400"))
@@ -48,6 +50,13 @@ def test_the_shortest_solution_is_that_of_the_best_naming(solver):
     solutions = list(solver.stream(board, goal=goal, alike=[[1, 6, 11]], optimal=True))
     assert (solutions[-1].length, solutions[-1].optimal) == (min(lengths), True)
     assert max(solution.lower_bound for solution in solutions) == min(lengths) < max(lengths)
+
+
+def test_a_bound_that_is_known_is_not_proven_again_for_each_naming():
+    board, goal = shuffled(4, 4, [*range(1, 16), 0], 3)
+    plan = SolvePlan(read_solve({"board": board, "goal": goal, "alike": [[1, 6, 11]], "solver": "idastar"}))
+    plan.state.raise_bound(known := plan.puzzle.lower_bound + 10)
+    assert plan.offer(Offer(Resources(set(plan.needs.kernels)))).plain.bound >= known
 
 
 def test_a_beam_solves_every_combination_of_rules_without_walls(solver):
