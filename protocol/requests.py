@@ -23,6 +23,7 @@ from taquin.protocol.names import (
     SCRAMBLE_SECONDS,
     SOLVE_SECONDS,
     SOLVERS,
+    TEXTBOOK_HEURISTICS,
     TIERS,
 )
 from taquin.protocol.rules import OTHER_RULES, notation_for, read_puzzle, read_sized_goal
@@ -40,7 +41,7 @@ class Options:
     @property
     def is_textbook(self) -> bool:
         """Whether the heuristic is one that only the textbook form of each search takes."""
-        return self.function is not None or self.heuristic in ("zero", "misplaced")
+        return self.function is not None or self.heuristic in TEXTBOOK_HEURISTICS
 
 
 @dataclass(slots=True)

@@ -4,14 +4,13 @@ from taquin.protocol.requests import PrepareParams
 from taquin.solvers.methods.request import Reply, Request, Steps
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.plans.general import needs_for
-from taquin.solvers.plans.guided import is_guided
 from taquin.solvers.plans.prepare import PreparePlan, enough_for, everything_for
 from taquin.solvers.tables.catalog import table_sets
 
 
 def prepare(request: Request, params: PrepareParams) -> Steps[Reply]:
     shape = Shape.of(params.goal, params.metric)
-    if not params.goal.is_plain and not is_guided(params.options):
+    if not params.goal.is_plain and not params.options.is_textbook:
         needs = needs_for(params.goal, params.metric)._replace(tier=params.tier)
     elif params.solver is None:
         needs = everything_for(shape, params.tier)

@@ -79,6 +79,7 @@ class Context:
     generated: int = 0
     classed: ClassedBoard | None = None  # under other rules than the plain puzzle's. `problem` then has only its shape.
     other_starts: Sequence[Problem] = ()  # of the same shape and blank. A search may solve one in place of `problem`.
+    walls: Sequence[int] = ()  # cells of `problem` whose tiles must stay. Only the whole-board learned beam heeds them.
 
     def collect_counts(self, status: Any) -> int:
         """Move the node counts out of a kernel's status record. Returns how many it had expanded."""

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from taquin.protocol.board import Board
-from taquin.protocol.classes import BLANK, ClassedBoard
+from taquin.protocol.classes import BLANK, WALL, ClassedBoard
 from taquin.protocol.floor import regions
 from taquin.protocol.moves import Replay, stretches
 from taquin.solvers.beams.learned.task import LearnedBeam, LearnedBlanksBeam
@@ -35,6 +35,7 @@ def run(task: Named, context: Context) -> Search[Any]:
     board = opening.board
     (problem, symmetry), *others = (naming.problem(board.rows, board.cols, metric) for naming in namings)
     inner = replace(context, problem=problem, classed=None, other_starts=[other for other, _ in others])
+    inner.walls = [symmetry.cell(cell, board.rows, board.cols) for cell, tile in enumerate(board.tiles) if tile == WALL]
     search = import_module(task.plain.module).run(replace(task.plain, tables=task.tables), inner)
     # The best length may cut a search short only where none of a naming's moves are dropped.
     is_as_long = has_one_end(board) or (isinstance(task.plain, LearnedBlanksBeam) and has_one_goal(board))
@@ -60,8 +61,12 @@ def _namings(task: Named, opening: Recorder) -> Generator[None, None, list[Namin
     """They share their blank and its end."""
     if task.naming is not None:
         return [task.naming]
+    if task.solution is not None:
+        return [(yield from _solved_by(opening.board, task.solution))]
     if isinstance(task.plain, Shorten):
-        return [(yield from _solved_by(opening.board, task.plain.moves))]
+        board = opening.board
+        symmetry = canonical(board.rows, board.cols, board.wanted.index(BLANK))[1]
+        return [(yield from _solved_by(board, symmetry.moves_back(task.plain.moves)))]
     if isinstance(task.plain, LearnedBlanksBeam):
         return [(yield from naming_with_blanks(opening.board))]
     lone = yield from single_out_blank(opening, regions(opening.board)[0])
@@ -69,13 +74,12 @@ def _namings(task: Named, opening: Recorder) -> Generator[None, None, list[Namin
     return (yield from cheap_namings(lone, _STARTS if isinstance(task.plain, LearnedBeam) else 1))
 
 
-def _solved_by(board: ClassedBoard, turned_moves: str) -> Generator[None, None, Naming]:
-    """The naming that sends each tile where a solution takes it. The moves are those on the canonical problem."""
-    blank, symmetry = board.tiles.index(BLANK), canonical(board.rows, board.cols, board.wanted.index(BLANK))[1]
+def _solved_by(board: ClassedBoard, moves: str) -> Generator[None, None, Naming]:
+    """The naming that sends each tile where a solution takes it."""
     starts = tuple(0 if tile == BLANK else cell + 1 for cell, tile in enumerate(board.tiles))
     replay = Replay(Board(board.rows, board.cols, starts))
-    for stretch in stretches(symmetry.moves_back(turned_moves), _MOVES_A_SLICE):
+    for stretch in stretches(moves, _MOVES_A_SLICE):
         replay.play(stretch)
         yield None
     stops = {start: cell for cell, start in enumerate(replay.board.tiles)}
-    return Naming(blank, tuple(map(stops.__getitem__, starts)))
+    return Naming(board.tiles.index(BLANK), tuple(map(stops.__getitem__, starts)))

@@ -5,12 +5,16 @@ from taquin.solvers.naming.namings import Naming
 
 
 class Named(Task):
-    """For a board without walls. It passes on solutions and the outcome, but no bound: that is one naming's alone."""
+    """It passes on solutions and the outcome, but no bound: that is one naming's alone.
+
+    A board with walls needs a `solution`, and a whole-board learned beam.
+    """
 
     module = "taquin.solvers.naming.search"
 
     plain: Task
     naming: Naming | None = None  # without one, the worker finds the cheapest
+    solution: str | None = None  # or takes the naming under which these moves solve the board
 
     @property
     def solver(self) -> str:  # type: ignore[override]

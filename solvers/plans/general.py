@@ -8,22 +8,27 @@ from taquin.protocol.goal import Goal
 from taquin.protocol.metric import Metric
 from taquin.protocol.requests import SolveParams
 from taquin.protocol.rules import OTHER_RULES
+from taquin.solvers.beams.learned.task import LEARNED_BEAMS, has_network
 from taquin.solvers.general.task import KERNEL, MOST_CELLS, GeneralAStar, GeneralBeam, GeneralProof, Progress
 from taquin.solvers.model.events import Ended
+from taquin.solvers.model.problem import Shape
 from taquin.solvers.model.resources import Needs, Resources
 from taquin.solvers.model.task import Task
+from taquin.solvers.naming.namings import has_one_end
+from taquin.solvers.naming.task import Named
 from taquin.solvers.plans.beams import BeamRounds
-from taquin.solvers.plans.guided import GuidedSearch, is_guided
+from taquin.solvers.plans.guided import GuidedSearch
 from taquin.solvers.plans.naming import OnNamings, can_name, can_prove
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.strategy import InTurn, SolveState, Strategy
 
-_FIRST_BEAM_SECONDS_A_SQUARE_CELL = 1.5e-5
+_FIRST_BEAM_SECONDS_A_SQUARE_CELL = 0.8e-5
 _OPENING_SECONDS = 0.004  # for a first look at the proof, which settles small and shallow boards
 _PROOF_SHARE = 0.1  # of the beams' time, while the proof's end is not in sight
 _BEAM_SHARE = 0.25  # of the proof's time, once the proof leads
 _PROOF_GROWTH = 4  # an unfinished iteration is lost, so each task of a proof is much longer than the last
 _HOPE = 30  # how far off the forecast of a proof may be: it takes no account of better tables
+_LEARNED_TRIES = 2  # among walls, before a learned beam that does not lead is left out
 _GENERAL_BEAM_CELLS = 36  # up to which the general beam, given time, can do better than a plain one on a naming
 _GENERAL_BEAM_CELLS_WITH_BLANKS = 16  # the learned beam moves them all, and so loses less to its naming
 _NAMED_SECONDS = 0.25  # on a 5x5, after which a naming has little more to give
@@ -39,7 +44,7 @@ def needs_for(goal: Goal, metric: Metric) -> Needs:
 
 def general_strategy(state: SolveState) -> Strategy:
     params, solver = state.params, state.params.solver
-    if is_guided(params.options):
+    if params.options.is_textbook:
         return GuidedSearch(state)
     if solver in ("rows", "fringe"):
         return Strategy(state)
@@ -86,6 +91,30 @@ class GeneralBeams(BeamRounds):
 
     def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task:
         return GeneralBeam(seconds=seconds, variant=variant, width=width, reserve=min(0.001, seconds / 4))
+
+
+class BeamsAmongWalls(GeneralBeams):
+    """The plain puzzle's network sees no wall. Even so it beats small tables, unless the walls make long corridors."""
+
+    def __init__(self, state: SolveState) -> None:
+        super().__init__(state)
+        self._kind = LEARNED_BEAMS[state.shape.metric]
+        self._learned_done = 0
+
+    def finish(self, task: Task, ended: Ended) -> None:
+        super().finish(task, ended)
+        self._learned_done += isinstance(task, Named)
+
+    def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task:
+        """The two kinds take turns, the one with the best solution first."""
+        general, best = super()._task(offer, seconds, variant, width), self.state.best
+        if best is None or self._kind.module not in offer.resources.kernels:
+            return general
+        leads = best.heuristic == self._kind.heuristic or not self._learned_done
+        if variant % 2 == leads or not (leads or self._learned_done < _LEARNED_TRIES):
+            return general
+        learned = self._kind(variant=variant // 2)
+        return Named(plain=learned, solution=best.moves, seconds=seconds, reserve=general.reserve)
 
 
 class GeneralProving(Strategy):
@@ -140,8 +169,10 @@ class GeneralAuto(Strategy):
 
     def __init__(self, state: SolveState) -> None:
         super().__init__(state)
-        self._proving, self._beams = GeneralProving(state), GeneralBeams(state)
-        self.kernels = (KERNEL,) * _is_searchable(state.params.goal)
+        goal, metric = state.params.goal, state.shape.metric
+        can_learn = bool(goal.walls) and has_one_end(state.puzzle.classed) and has_network(Shape.of(goal, metric))
+        self._proving, self._beams = GeneralProving(state), (BeamsAmongWalls if can_learn else GeneralBeams)(state)
+        self.kernels = (KERNEL,) * _is_searchable(goal) + (LEARNED_BEAMS[metric].module,) * can_learn
         self.ended = None if self.kernels else "finished"
         self._beam_seconds = 0.0  # spent, or handed out
         self._best_since = 0, 0.0  # the best length, and the time of the beam after which it was first seen
@@ -159,7 +190,7 @@ class GeneralAuto(Strategy):
         self.error = self._proving.error
         if self.state.params.optimal or self._beams.ended:
             self.ended = self._proving.ended
-        if isinstance(task, GeneralBeam):
+        if not isinstance(task, GeneralProof):
             if self.state.best_length != self._best_since[0]:
                 self._best_since = self.state.best_length, task.seconds
             self._is_settled = task.seconds > 2 * self._best_since[1]

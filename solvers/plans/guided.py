@@ -2,18 +2,12 @@
 
 from itertools import chain
 
-from taquin.protocol.names import TEXTBOOK_HEURISTICS
-from taquin.protocol.requests import Options
 from taquin.solvers.astar.task import LADDERS
 from taquin.solvers.guided.task import GUIDED, OwnHeuristic
 from taquin.solvers.model.events import Ended
 from taquin.solvers.model.task import Task
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.strategy import SolveState, Strategy
-
-
-def is_guided(options: Options) -> bool:
-    return options.heuristic in TEXTBOOK_HEURISTICS or options.function is not None
 
 
 class GuidedSearch(Strategy):

@@ -12,7 +12,7 @@ from taquin.solvers.model.task import Bound, Task
 from taquin.solvers.plans.auto import Auto, Lookup, is_enumerated
 from taquin.solvers.plans.beams import Beams
 from taquin.solvers.plans.general import general_strategy
-from taquin.solvers.plans.guided import GuidedSearch, is_guided
+from taquin.solvers.plans.guided import GuidedSearch
 from taquin.solvers.plans.ladder import WeightLadder
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer, Phase, Plan
 from taquin.solvers.plans.proving import Counting, Proving
@@ -168,7 +168,7 @@ class SolvePlan(Plan):
             return general_strategy(self.state)
         if self._params.solver == "auto" and is_enumerated(self.state.shape):
             return Lookup(self.state)
-        return (GuidedSearch if is_guided(self._params.options) else _STRATEGIES[self._params.solver])(self.state)
+        return (GuidedSearch if self._params.options.is_textbook else _STRATEGIES[self._params.solver])(self.state)
 
     def _needs(self) -> Needs:
         kernels, uses_tables = self.strategy.kernels, self.strategy.uses_tables

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.evaluator import Evaluator
+from taquin.solvers.beams.learned.evaluator import Evaluator, ways_of
 from taquin.solvers.beams.learned.levels import Advance
 from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, WeightsError, read_network
 from taquin.solvers.beams.learned.state import (
@@ -72,6 +72,8 @@ def solve_by_beam(
     jitter_seed, turn = divmod(variant, len(shape.symmetries))
     symmetry = shape.symmetries[turn]
     net = _jittered((yield from _evaluator(shape)), jitter_seed)
+    if context.walls:
+        net = net._replace(ways=ways_of(shape, [symmetry.cell(wall, shape.rows, shape.cols) for wall in context.walls]))
     boards, manhattans = yield from _boards(net, starts, symmetry)
     nearest = int(manhattans.argmin())
     manhattan = int(manhattans[nearest])
@@ -85,7 +87,8 @@ def solve_by_beam(
     fits = min(context.memory // bytes_a_member(shape, levels, blanks), max_width(shape, blanks))
     capacity = capacity_for(width, fits, units, expected, context)
     beam = new_beam(shape, net.rows.shape[1], boards, max(capacity, len(starts)), levels)
-    status = beam.status[0]
+    status, first = beam.status[0], beam.members[0, : len(starts)]
+    first["ways"] = net.ways[first["blank"]]
     status["width"], status["moves_left"] = capacity, expected
     yield from drive(partial(advance, net, beam), beam, shape, context, limit, None if width else units)
     if status["phase"] != SOLVED or status["length"] >= limit():

@@ -1,5 +1,6 @@
 """A network together with its board's geometry, as kernels take them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,9 @@ class Evaluator(NamedTuple):
         return Evaluator(network.rows, network.output, linear, distance, neighbours, ways_of(shape), *sizes)
 
 
-def ways_of(shape: Shape) -> Array:
-    return np.packbits(geometry_of(shape).neighbours != WALL, axis=1, bitorder="little").ravel()
+def ways_of(shape: Shape, walls: Sequence[int] = ()) -> Array:
+    is_open = (geometry_of(shape).neighbours[..., None] != np.array([WALL, *walls])).all(axis=2)
+    return np.packbits(is_open, axis=1, bitorder="little").ravel()
 
 
 def distances(shape: Shape) -> Array:

@@ -8,9 +8,12 @@ from taquin.protocol.metric import Metric
 from taquin.protocol.requests import read_params, read_solve
 from taquin.protocol.rules import read_sized_goal
 from taquin.protocol.scramble import uniform
+from taquin.solvers.beams.learned.task import LearnedBeam
 from taquin.solvers.general.task import KERNEL, GeneralBeam, GeneralProof
 from taquin.solvers.model.events import Deadline, Ended, Lost
 from taquin.solvers.model.resources import Resources
+from taquin.solvers.naming.task import Named
+from taquin.solvers.plans.general import BeamsAmongWalls
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.solve import SolvePlan
 from taquin.solvers.runtime.loader import Loader
@@ -103,7 +106,7 @@ def answered(**params):
 
 def test_a_cold_cache_still_gives_the_first_answer():
     plan = answered(**deep(locked=[7]))
-    assert plan.needs.kernels == (KERNEL,)
+    assert plan.needs.kernels == (KERNEL, LearnedBeam.module)
     assert plan.offer(Offer(Resources(), seconds=1)) is None
     plan.apply(Deadline())
     assert (plan.stop, plan.state.best.solver) == ("time_limit", "fringe")
@@ -122,6 +125,18 @@ def test_two_workers_get_different_work_and_a_lost_proof_is_handed_out_again():
 def test_an_iteration_that_outlasts_the_longest_task_of_a_cluster_gets_a_longer_one():
     plan, offer = SolvePlan(read_solve(deep(locked=[7]) | {"solver": "idastar"})), Offer(Resources({KERNEL}), longest=8)
     for seconds in (8, 32, 128):
-        assert (proof := plan.offer(offer)).seconds == seconds
+        proof = plan.offer(offer)
+        assert proof.seconds == seconds
         plan.apply(Ended(proof.progress, seconds), proof)
     assert plan.offer(Offer(Resources({KERNEL}), longest=BRIEF_SECONDS)) is None
+
+
+def test_among_walls_the_kinds_of_beam_take_turns_until_the_learned_one_has_lost_twice():
+    beams = BeamsAmongWalls(answered(**deep(locked=[7])).state)
+    offer, rounds = Offer(Resources({KERNEL, LearnedBeam.module}), workers=2), []
+    for _ in range(3):
+        tasks = beams.next_task(offer), beams.next_task(offer)
+        rounds.append([type(task) for task in tasks])
+        for task in tasks:
+            beams.finish(task, Ended(None, task.seconds))
+    assert rounds == [[Named, GeneralBeam], [GeneralBeam, Named], [GeneralBeam, GeneralBeam]]

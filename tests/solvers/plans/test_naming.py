@@ -6,14 +6,24 @@ from contextlib import suppress
 
 import pytest
 
+from support.puzzles import CACHE_DIR
 from support.rules import COMBINATIONS, random_case, shortest, small_case
 from taquin.protocol.errors import UnsolvableError
 from taquin.protocol.metric import Metric
 from taquin.protocol.requests import read_solve
+from taquin.protocol.rules import read_sized_goal
+from taquin.protocol.scramble import uniform
+from taquin.solvers.beams.learned.task import LEARNED_BEAMS
+from taquin.solvers.compiled import kernels
+from taquin.solvers.constructive.task import Fringe
+from taquin.solvers.model.puzzle import Puzzle, Solved
 from taquin.solvers.model.resources import Resources
+from taquin.solvers.naming.task import Named
 from taquin.solvers.plans.naming import OnNamings
 from taquin.solvers.plans.plan import Offer
 from taquin.solvers.plans.solve import SolvePlan
+from taquin.solvers.runtime.loader import Loader
+from taquin.solvers.runtime.runner import Run
 
 CASES = int(os.environ.get("TAQUIN_FUZZ_CASES", "400"))
 WITHOUT_WALLS = [rules for rules in COMBINATIONS if rules and "locked" not in rules]
@@ -59,11 +69,30 @@ def test_a_bound_that_is_known_is_not_proven_again_for_each_naming():
     assert plan.offer(Offer(Resources(set(plan.needs.kernels)))).plain.bound >= known
 
 
+@pytest.mark.parametrize("metric", Metric)
+@pytest.mark.parametrize("size", [(4, 4), (5, 4)], ids=str)
+def test_a_learned_beam_keeps_off_walls_however_the_board_is_turned(metric, size):
+    rules, kind, loader = {"locked": [2, 12], "alike": [[5, 6, 9]]}, LEARNED_BEAMS[metric], Loader()
+    kernels.load(kind.module, CACHE_DIR)
+    for variant in range(4):
+        goal = read_sized_goal(*size, "blank-last", **rules)
+        puzzle = Puzzle(uniform(goal, variant), goal, metric=metric)
+        first = solution_of(Fringe(), puzzle, loader)
+        task = Named(plain=kind(width=1000, variant=variant), solution=first.moves)
+        assert solution_of(task, puzzle, loader).length < first.length
+
+
+def solution_of(task, puzzle, loader):
+    """The runner has replayed it."""
+    (solved,) = (event for event in Run(task, puzzle, loader, 2**28).finish() if isinstance(event, Solved))
+    return solved
+
+
 def test_a_beam_solves_every_combination_of_rules_without_walls(solver):
     for seed, rules in enumerate(WITHOUT_WALLS * max(CASES // 400, 1)):
         rng = random.Random(seed)
         case = random_case(rng, *rng.choice([(4, 4), (3, 5), (5, 4)]), rules)
-        params = {**case.params, "solver": "beam", "options": {"width": 200}, "time_limit": 60}
+        params = {**case.params, "solver": "beam", "options": {"width": 100}, "time_limit": 60}
         try:
             if isinstance(SolvePlan(read_solve(params)).strategy, OnNamings):
                 assert solver.verify(**case.params, moves=solver.solve(**params).moves).solved
