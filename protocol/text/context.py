@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from taquin.protocol.errors import TaquinError, describe
 from taquin.protocol.goal import GOALS
-from taquin.protocol.names import METRICS
 from taquin.protocol.text.source import Piece, Span
 
 Size: TypeAlias = tuple[int, int]
@@ -90,8 +90,6 @@ class Context:
             key, value = key.strip().lower(), value.strip(" \t,;\"'")
             if key not in _KEYS or not value or (key in stated and key != "alike"):
                 wanted = f"{', '.join(_KEYS)}, each once and as in goal=snail"
-            elif key == "metric" and (value := value.lower()) not in METRICS:
-                wanted = f"the metric {' or '.join(METRICS)}"
             elif key == "size" and not read_size(value):
                 wanted = "a size such as 3x4"
             else:
@@ -144,7 +142,7 @@ def read_size(text: str) -> Size | None:
 
 def goal_name(goal: str | None) -> str | None:
     """The standard goal that a setting names, which is the default if there is none. None for a board."""
-    name = (goal or GOALS[0]).strip().lower().replace("_", "-").replace(" ", "-")
+    name = (goal or GOALS[0]).strip(" \t\r\n.").lower().replace("_", "-").replace(" ", "-")
     return name if name in GOALS else None
 
 
@@ -154,9 +152,9 @@ def field_name(key: str) -> str:
 
 
 def _size_in(facts: Facts) -> Size | None:
-    if "rows" not in facts or "cols" not in facts:
-        return None
-    return read_size("x".join(re.sub(r"[.,]0*$", "", facts[side].text) for side in ("rows", "cols")))
+    with suppress(KeyError, ValueError):  # a spreadsheet may write 3 as 3.0 or 3,00E+00
+        return read_size("x".join(f"{float(facts[side].text.replace(',', '.')):g}" for side in ("rows", "cols")))
+    return None
 
 
 def _filled_in(settings: Settings, stated: dict[str, Any]) -> Settings:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from taquin.protocol.board import OPEN, Board
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, describe
 from taquin.protocol.goal import GOALS, standard_goal
+from taquin.protocol.names import METRICS
 from taquin.protocol.text.cells import Cell, read_cell
 from taquin.protocol.text.context import Context, Settings, Size, goal_name
 from taquin.protocol.text.grids import WrittenBoard
@@ -62,7 +63,9 @@ def tile_rules(labels: Sequence[Cell], settings: Settings, walls: Sequence[int] 
 
     locked = [*walls, *tiles((settings.locked or "").replace("/", " "), "locked")]
     alike = [group for text in re.split(r"[/;|\]]", settings.alike or "") if (group := tiles(text, "alike"))]
-    return {key: value for key, value in (("metric", settings.metric), ("locked", locked), ("alike", alike)) if value}
+    if (metric := (settings.metric or "").strip(" .").lower()) and metric not in METRICS:
+        raise InvalidParamsError(f"the metric must be {' or '.join(METRICS)}, not {describe(settings.metric)}")
+    return {key: value for key, value in (("metric", metric), ("locked", locked), ("alike", alike)) if value}
 
 
 def in_own_names(message: str, labels: Sequence[Cell]) -> str:

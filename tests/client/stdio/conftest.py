@@ -39,8 +39,12 @@ class Editor:
 def start_editor():
     with ExitStack() as stack:
 
-        def start(daemon):
-            code = f"import sys, taquin.client.stdio as stdio; sys.exit(stdio.main({daemon.endpoint!r}))"
+        def start(daemon, **address):
+            code = (
+                "import functools, sys, taquin.client.stdio as stdio;"
+                f"stdio.Address = functools.partial(stdio.Address, **{address!r});"
+                f"sys.exit(stdio.main({daemon.endpoint!r}))"
+            )
             command = [sys.executable, "-P", "-c", code]
             return Editor(stack.enter_context(running(command, daemon.env, stdin=subprocess.PIPE)))
 

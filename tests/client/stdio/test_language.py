@@ -175,7 +175,7 @@ def test_a_flood_of_faults_is_cut_short_in_words(editor):
 
 def test_diagnostics_go_on_without_the_daemon(start_daemon, start_editor):
     daemon = start_daemon("--workers", "1")
-    editor = start_editor(daemon)
+    editor = start_editor(daemon, connect_timeout=1)
     start(editor, "")
     daemon.close()
     assert len(change(editor, {"text": "1 2/0 3\n2 1/0 3"})) == 1

@@ -101,6 +101,13 @@ def test_a_drawn_goal_is_never_passed_over(title):
     assert read(goal) == [{"board": [[0, 1, 2], [3, 4, 5], [6, 7, 8]]}]
 
 
+def test_a_tables_values_are_read_as_a_spreadsheet_writes_them_and_checked():
+    table = "rows;cols;tiles;metric\n2,00E+00;3.0;1 2 3 4 0 5;MULTI\n2;3;1 2 3 4 0 5;clicks"
+    good, bad = read(table, own_rules=True)
+    assert good == {"board": [[1, 2, 3], [4, 0, 5]], "metric": "multi"}
+    assert ("single or multi" in bad.message, bad.data["line"]) == (True, 2)
+
+
 def test_the_lines_of_a_list_tell_an_id_from_a_length():
     other = "4 1 3 7 2 5 0 8 6"
     assert read(f"8 {LINE}\n11 {other}")[0] == {"board": EIGHT}
