@@ -1,7 +1,7 @@
 """Boards as people write them. Text that could change a board or its goal is either understood or refused.
 
-Lines become rows and headings (`scan`), rows are grouped into boards (`layout`), a group gets its shape (`grids`) and
-its tiles (`tiles`), and each board its moves, its goal and its rules (`reader`).
+Lines become rows and headings (`scan`, `prose`), rows are grouped into boards (`layout`), a group gets its shape
+(`grids`) and its tiles (`tiles`), and each board its moves, its goal and its rules (`reader`).
 """
 
 from taquin.protocol.text.cells import Cell, read_cell

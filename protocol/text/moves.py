@@ -27,6 +27,13 @@ def is_moves(text: str) -> bool:
     return bool(_LETTERS.fullmatch(letters := _initials(text))) and not _NO_COUNT.search(letters)
 
 
+def is_mistyped(text: str) -> bool:
+    """Whether it is directions but for a slip. Some repeat, which the tiles of a row do not."""
+    word = text.strip()
+    directions = [letter for letter in word if letter in "UDLR"]
+    return 4 * len(directions) >= 3 * len(word) and len(set(directions)) < len(directions)
+
+
 def lengths(text: str) -> set[int]:
     """What their writer may give as the number of these directions: single moves, or slides."""
     letters = re.sub("[^UDLR]+", "", _initials(text).upper())

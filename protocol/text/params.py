@@ -1,5 +1,6 @@
 """A request's board and goal where they are given as text."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -9,7 +10,7 @@ from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLar
 from taquin.protocol.fields import is_whole
 from taquin.protocol.limits import MAX_BOARD_LINES, MAX_BOARD_TEXT
 from taquin.protocol.text.context import Settings, goal_name
-from taquin.protocol.text.moves import is_moves, plain_moves
+from taquin.protocol.text.moves import plain_moves
 from taquin.protocol.text.reader import only_board, read_boards
 from taquin.protocol.text.rules import goal_rows, read_goal
 
@@ -39,7 +40,7 @@ def read_with_text(read: Callable[[Any], T], params: dict[str, Any], *, takes_mo
         stated["goal"] = written.rules["goal"]
     if written.walls and isinstance(given.get("locked"), list | tuple):
         stated["locked"] = [*written.walls, *given["locked"]]
-    if takes_moves and "moves" not in given and is_moves(written.moves or ""):
+    if takes_moves and "moves" not in given and re.search("[A-Za-z]", written.moves or ""):
         stated["moves"] = plain_moves(str(written.moves))
     try:
         return read(stated)

@@ -9,44 +9,41 @@ from functools import partial
 from taquin.protocol.errors import InvalidBoardError, TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.text.brackets import OPENING, Brackets, record_items, title_in
-from taquin.protocol.text.cells import MAX_TEXT_CHARACTERS, Cell, Heading, Item, Row, is_word, runs, spelled, split_row
+from taquin.protocol.text.cells import (
+    MAX_TEXT_CHARACTERS,
+    Cell,
+    Heading,
+    Item,
+    Row,
+    is_letter,
+    is_word,
+    runs,
+    split_row,
+)
 from taquin.protocol.text.columns import Table, ends_in_quotes
 from taquin.protocol.text.context import DIRECTIVE, GOAL_TITLE, NO_CONTEXT, SIZE, Context, goal_name
-from taquin.protocol.text.moves import MOVES_LABEL, is_moves
+from taquin.protocol.text.moves import MOVES_LABEL, is_mistyped, is_moves
+from taquin.protocol.text.prose import LABEL, NO_BRACKETS, WORD, has_tiles, labelled_row
 from taquin.protocol.text.source import UNREADABLE, Line, Piece, Span
-from taquin.protocol.text.tiles import is_nearly_board, spells_board
+from taquin.protocol.text.tiles import spells_board
 
 # No pattern of the reader repeats a group possessively, which early releases of Python 3.11 get wrong.
 _ONLY_NUMBERS = re.compile(r" *+[0-9]{1,8}+(?: ++[0-9]{1,9}+){0,10001} *+|[0-9]{1,9}+(?:, ?[0-9]{1,9}+){1,10001}")
 _SLASHED_ROWS = re.compile(r"[0-9]{1,4}+(?: [0-9]{1,4}+){1,99}(?:/[0-9]{1,4}+(?: [0-9]{1,4}+){1,99}){1,99}")
 _NUMBER = re.compile("[0-9]+")
-_WORD = re.compile(r"[^\s,;|\"'`:]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 # A comment begins at # or //, but not in quotes or in "Case #1".
 _BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|[^#/"]++|"|/(?!/)|(?<=\w )\#(?=[0-9]))*""")
 _LISP_COMMENT = re.compile(r"\s*+;++ [^;]*+")
-# "Board 1:", "start =", "7)" or "7."
-_LABEL = re.compile(r"\s*+(?:([^:=]++(?:[:=][^:=]++)*)[:=]|\(?([0-9]++)(?:\)(?=\s)|\.(?=\s++\w++(?:[\s,]|$))))")
-_ROW_LABEL = re.compile(r"(?:row|line|r)? ?[0-9]+", re.IGNORECASE)
 # A line of a box, an empty row of a spreadsheet, a Markdown fence, or Excel's note of the separator.
 _RULE = re.compile(r"""[\W_]{3,}+|[,;|+"'/]*+|(?:```|~~~)\w*+|sep=.?""")
 _BLANKS = re.compile(r"[._](?:[ ,;\t]*+[._])+|-(?:[ ,;\t]++-)+")
-# "AB D", "ab d" or "I.KM"
-_SPELLED = re.compile(
-    r"[0-9A-Z._*?=#-]++ [0-9A-Z._*?=#-]++|[0-9a-z._*?-]++ [0-9a-z._*?-]++|[\w.*?=#\u25a0-\u2b1c-]{2,36}+"
-)
-# "Level 12", or numbers joined as in a date
-_NOT_SPELLED = re.compile(r"[A-Za-z]{3,}+ [0-9]++|[0-9]++-[0-9]++-[0-9/-]++|(?:[0-9]++\.){4}.*")
-_DATE = re.compile(
-    r"\s*+(?:(?:.*: *)?(?:[0-9]++/[0-9]++/[0-9]{4}|[0-9]{4}/[0-9]++/[0-9]++)|\D*: *[0-9]++/[0-9]++/[0-9]{2})\s*+"
-)
-_COMMA_IN_PROSE = re.compile(r"(?<=[A-Za-z][a-z]),(?= [a-z]{2,}+ )")
-_HASH_AMONG_CELLS = re.compile(r"\w[\s,;|/]++# *+[,;|/\t][^a-z#]*+$")
+_TILE = re.compile("[0-9]{1,5}|[A-Za-z]")
+_HASH_AMONG_CELLS = re.compile(r"(?:\w[\s,;|/]++# *+[,;|/\t]|^[\s|]*+# *+[,;|/](?= *\w)|\w[,;] ?#$)(?!.*[A-Za-z]{2})")
 _BOARD_BEFORE_MOVES = re.compile(
     r"(?i)(?:(?:[^A-WYZ0-9]*+[0-9]++){8,10000}|[0-9_.]{9}|[\w.]{3,5}(?:/[\w.]{3,5}){2,4})[\s,;:|>\])}-]++(?=[UDLR])"
 )
-_EMPTY_BRACKETS = re.compile(r"\[ ?\]|\( ?\)")
-_NO_BRACKETS = str.maketrans("[](){}", "      ")
+_ABOUT_MOVES = re.compile(r"[0-9]*+(?:\s++[^0-9].*)?\s*+|[a-z]{4,}+\s*+")  # "moves: 31", or "moves: unknown"
 _NOT_TEXT = 'this line has a NUL or a byte that is not UTF-8: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
 
 
@@ -58,6 +55,7 @@ class Scanner:
         self._after_gap = False
         self._width: int | None = None  # of the last row
         self._table: Table | None = None
+        self._above: list[Cell] = []  # the last row
         self._in_titles: list[Cell] = []  # the numbers in the titles just above
         self._drawing = ""  # the comments since one that is a goal's title
 
@@ -91,7 +89,7 @@ class Scanner:
             return item.source.span.fault("every cell of this line is empty")
         if isinstance(item, Row):
             self._width, self._in_titles = len(item.filled) if len(item.filled) > 2 else self._width, []
-            self._drawing = ""
+            self._above, self._drawing = item.filled, ""
         return item
 
     def _read_line(self, number: int, raw: str) -> Iterator[Item]:
@@ -134,10 +132,10 @@ class Scanner:
             return whole.part(0, directive.start())
         if "#" not in text and "//" not in text:
             return whole
-        cells = re.findall(r"[^\s,;|/]+", text[:100_000])
-        numbers = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 6} - {0}
-        is_blank = "#" in cells and len(cells) == len(numbers) + 1 == (self._width or max(len(cells), 3))
-        is_blank = is_blank or bool(_HASH_AMONG_CELLS.search(text[:1000]))
+        cells = re.findall(r"[^\s,;|/]+", re.sub(r"^[^#:]*+:", "", text[:100_000]))
+        tiles = {cell.lstrip("0") for cell in cells if _TILE.fullmatch(cell)} - {""}
+        fits = "#" in cells and len(cells) == len(tiles) + 1 == (self._width or max(len(cells), 3))
+        is_blank = fits or bool(_HASH_AMONG_CELLS.search(text[:1000]))
         if is_blank or ("#" in (settings.blank, settings.wall) and not re.search("[a-z]{3}", text)):
             return whole
         return whole.part(0, before.end()) if (before := _BEFORE_COMMENT.match(text)) else whole
@@ -184,19 +182,10 @@ class Scanner:
             yield from record_items(title_in(record), iter([row]))
 
     def _read_text(self, text: Piece) -> Iterator[Item]:
-        label = MOVES_LABEL.match(text.text)
-        value = text.part(label.end()) if label else text
-        is_count = re.fullmatch(r"[0-9]*+(?:\s++[^0-9].*)?\s*+|[a-z]{4,}+\s*+", value.text)
-        is_tiles = self._width and re.fullmatch(r"[0-9]++[ ,][0-9 ,]++", value.text)
-        is_letter_tile = not (self._width or label) and len(text.text.strip(" \t,;|'\"")) == 1  # D, in a narrow board
-        if not label and self._context.goal_cells is not None:  # a row of red tiles, R R R
-            is_letter_tile |= set(re.findall("[A-Z]", text.text.upper())) <= set(
-                str(self._context.settings.goal).upper()
-            )
         if UNREADABLE in text.text:
             yield _spoiled(text, text.part(text.text.index(UNREADABLE)).part(0, 1).span.fault(_NOT_TEXT))
-        elif (is_moves(value.text) and not is_letter_tile) or (label and (label[1] or is_tiles) and not is_count):
-            yield _moves(value)
+        elif moves := self._moves_in(text):
+            yield _moves(moves)
         elif (board := _BOARD_BEFORE_MOVES.match(text.text)) and is_moves(text.text[board.end() :]):
             yield from self._read_text(text.part(0, len(board[0].rstrip(" \t,;:|>-"))))
             yield _moves(text.part(board.end()))
@@ -204,6 +193,27 @@ class Scanner:
             yield from self._read_brackets(text)
         else:
             yield from self._read_cells(text)
+
+    def _moves_in(self, text: Piece) -> Piece | None:
+        """Those with a slip in them count too, or a game would be judged without them."""
+        if label := MOVES_LABEL.match(text.text):
+            value = text.part(label.end())
+            is_tiles = label[1] or (self._width and re.fullmatch(r"[0-9]++[ ,][0-9 ,]++", value.text))
+            return value if is_moves(value.text) or (is_tiles and not _ABOUT_MOVES.fullmatch(value.text)) else None
+        if self._is_row_of_letters(text):
+            return None
+        if self._context.goal_cells is None:
+            return text if is_moves(text.text) or (self._width and is_mistyped(text.text)) else None
+        is_tiles = set(re.findall("[A-Z]", text.text.upper())) <= set(str(self._context.settings.goal).upper())
+        return text if is_moves(text.text) and not is_tiles else None  # R R R may be a row of red tiles
+
+    def _is_row_of_letters(self, text: Piece) -> bool:
+        """As `D L` may be, in a narrow board."""
+        cells, above = [piece.text for piece in runs(text.part(0, 100))], self._above
+        if not all(map(is_letter, cells)) or len(set(cells)) < len(cells):
+            return False
+        has_letters = any(is_letter(cell) and cell not in ("x", "X") for cell in above)
+        return not above or (len(above) == len(cells) and (has_letters or (not self._width and len(cells) == 1)))
 
     def _read_brackets(self, first: Piece) -> Iterator[Item]:
         """Brackets that are never closed cost their first line, and the others are read again."""
@@ -230,7 +240,7 @@ class Scanner:
         for comment in comments:
             self._note_comment(comment)
         before = first.part(0, len(re.split(r"[\[({]", first.text, maxsplit=1)[0]))
-        after, label = last.part(max(map(last.text.rfind, "])}")) + 1), _LABEL.match(before.text[:500])
+        after, label = last.part(max(map(last.text.rfind, "])}")) + 1), LABEL.match(before.text[:500])
         self._context = self._context.with_remarks(before).with_remarks(after, is_comment=True)
         for item in brackets.items(self._context):
             if isinstance(item, Row):
@@ -238,7 +248,7 @@ class Scanner:
             yield item
 
     def _read_cells(self, text: Piece) -> Iterator[Item]:
-        row, is_row = _labelled_row(text, self._context)
+        row, is_row = labelled_row(text, self._context)
         name, cells, head = row.label or "", len(row.filled), text.text[:500]
         if not is_row or any(map(is_word, row.filled)) or (cells <= 3 and SIZE.fullmatch(head.strip(' \t,;"'))):
             self._context = self._context.with_remarks(text, is_comment=is_row and cells > 3)
@@ -259,37 +269,10 @@ class Scanner:
         """A board that is written in a way that the reader does not know must not pass for titles."""
         numbers = [int(number[:9]) for number in _NUMBER.findall(text.text[:500])]
         self._in_titles = [*self._in_titles[-100:], *numbers] if len(numbers) > 2 else []
-        if _has_tiles(self._in_titles) or any(map(spells_board, _WORD.findall(text.text[:500]))):
+        if has_tiles(self._in_titles) or any(map(spells_board, WORD.findall(text.text[:500]))):
             self._in_titles = []
             raise InvalidBoardError("this looks like a board, but cannot be read: write it as in 1 2 3/4 0 6/7 5 8")
         return Heading(text.text.strip(' \t,;|:="*/'), text)
-
-
-def _labelled_row(text: Piece, context: Context) -> tuple[Row, bool]:
-    """The cells after its label, and whether they are more likely a row or a board than prose."""
-    head = text.text[:500]
-    has_wall = context.settings.wall == "=" or re.fullmatch(r"[0-9\s,;|/=]++", head)
-    label = _LABEL.match(head.replace("=", " ") if has_wall else head)
-    name, rest = label and (label[1] or label[2]).strip(), text.part(label.end() if label else 0)
-    marked = _EMPTY_BRACKETS.sub(lambda found: "_" * len(found[0]), _COMMA_IN_PROSE.sub(" ", rest.text))
-    row = split_row(replace(rest, text=marked.translate(_NO_BRACKETS)))
-    row.label, cells, words = name, len(row.filled), sum(map(is_word, row.filled))
-    if name and not _ROW_LABEL.fullmatch(name):
-        is_row = cells - words > max(words, 2)
-    else:
-        is_row = cells > 2 * words or _may_be_spelled(row)
-    if _has_tiles(row.filled):
-        return row, True
-    for word in rest.part(0, 500).find_all(_WORD)[-1:] if words or row.parts or cells == 1 or not is_row else ():
-        fills_goal = "/" in word.text and len(word.text.replace("/", "")) == context.goal_cells
-        if (fills_goal or spells_board(word.text)) and (board := spelled(split_row(word))):
-            board.label = name or rest.text[: word.start - rest.start].strip(" \t,;|\"'`") or None
-            return board, True
-    return row, is_row and not _DATE.fullmatch(head)
-
-
-def _has_tiles(cells: list[Cell]) -> bool:
-    return len(numbers := [cell for cell in cells if isinstance(cell, int)]) >= 8 and is_nearly_board([*numbers])
 
 
 def _without_end(line: str) -> str:
@@ -304,19 +287,10 @@ def _moves(text: Piece) -> Heading:
 
 def _spoiled(text: Piece, fault: TaquinError) -> Item:
     """A bad line among the rows of a grid stays one of them, lest the others be taken for a smaller board."""
-    row = split_row(replace(text, text=text.text[:1000].translate(_NO_BRACKETS).replace(UNREADABLE, " ")))
+    row = split_row(replace(text, text=text.text[:1000].translate(NO_BRACKETS).replace(UNREADABLE, " ")))
     return replace(row, fault=fault) if sum(isinstance(cell, int) for cell in row.filled) > 1 else fault
 
 
 def _has_same_tiles(line: Piece, above: Piece) -> bool:
     numbers, those_above = (set(_NUMBER.findall(each.text)) for each in (line, above))
     return len(numbers & those_above) > max(3, 0.75 * len(numbers))
-
-
-def _may_be_spelled(row: Row) -> bool:
-    """Whether it may have a cell to each character, as in `ABCD`, `12_/345` or `7 1234_5678`."""
-    text = row.source.text.strip()
-    if _NOT_SPELLED.fullmatch(text.strip(' \t,;"')):
-        return False
-    same_lengths = len({len(token) for token in text.replace("/", " ").replace(",", " ").split()}) == 1
-    return bool(_SPELLED.fullmatch(text)) or (same_lengths and all(_SPELLED.fullmatch(str(c)) for c in row.filled))

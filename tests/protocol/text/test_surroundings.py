@@ -137,6 +137,11 @@ def test_a_board_and_its_moves(game):
     assert plain_moves(written.moves).upper().replace(" ", "").replace("1", "") == "DR"
 
 
+def test_moves_with_a_slip_are_kept_for_their_reader_to_name_it():
+    [written] = read_boards([GRID + "UDUD\nUD?DR"])
+    assert written.moves == "UDUD\nUD?DR"
+
+
 def test_moves_are_no_titles_and_titles_no_moves():
     results = read_boards([f"L1\n{GRID}L2\n{GRID}DR\n{GRID}"])
     assert [(each.title, each.moves) for each in results] == [("L1", None), ("L2", "DR"), (None, None)]
