@@ -107,7 +107,7 @@ class Layout:
         """The next board, under any lines of numbers and titles. Or the first row as a title."""
         failure = plain = self._read_from(0, first)
         if plain.is_board:  # the first of its rows of two cells may still be a size
-            headed = self._read_below([first]) if _numbers(first) else None
+            headed = self._read_below([first]) if _numbers(first) and first.cells[1:] != [""] else None
             is_better = headed and headed.is_board and not headed.unexplained and self._is_break(headed.used)
             return headed if headed and is_better else plain
         above: list[Row | Heading] = []

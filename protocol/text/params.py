@@ -10,7 +10,7 @@ from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TooLar
 from taquin.protocol.fields import is_whole
 from taquin.protocol.limits import MAX_BOARD_LINES, MAX_BOARD_TEXT
 from taquin.protocol.text.context import Settings, goal_name
-from taquin.protocol.text.moves import plain_moves
+from taquin.protocol.text.moves import is_moves, plain_moves
 from taquin.protocol.text.reader import only_board, read_boards
 from taquin.protocol.text.rules import goal_rows, read_goal
 

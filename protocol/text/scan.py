@@ -212,8 +212,9 @@ class Scanner:
         cells, above = [piece.text for piece in runs(text.part(0, 100))], self._above
         if not all(map(is_letter, cells)) or len(set(cells)) < len(cells):
             return False
-        has_letters = any(is_letter(cell) and cell not in ("x", "X") for cell in above)
-        return not above or (len(above) == len(cells) and (has_letters or (not self._width and len(cells) == 1)))
+        if len(cells) == 1:
+            return not self._width or (len(above) == 1 and isinstance(above[0], str) and not is_word(above[0]))
+        return not above or (len(above) == len(cells) and any(is_letter(cell) for cell in {*above} - {"x", "X"}))
 
     def _read_brackets(self, first: Piece) -> Iterator[Item]:
         """Brackets that are never closed cost their first line, and the others are read again."""
