@@ -107,9 +107,11 @@ class Layout:
         """The next board, under any lines of numbers and titles. Or the first row as a title."""
         failure = plain = self._read_from(0, first)
         if plain.is_board:  # the first of its rows of two cells may still be a size
-            headed = self._read_below([first]) if _numbers(first) and first.cells[1:] != [""] else None
-            is_better = headed and headed.is_board and not headed.unexplained and self._is_break(headed.used)
-            return headed if headed and is_better else plain
+            headed = self._read_below([first]) if _numbers(first) else None
+            if not headed or not isinstance(written := headed.result, WrittenBoard) or headed.unexplained:
+                return plain
+            is_just_below = len(written.rows) == headed.used - 1  # or its second row would pass for column names
+            return headed if is_just_below and self._is_break(headed.used) else plain
         above: list[Row | Heading] = []
         for item in takewhile(_may_be_header, map(self._item, range(_MAX_HEADERS))):
             above.append(item)  # type: ignore[arg-type]
