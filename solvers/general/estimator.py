@@ -17,15 +17,17 @@ from numpy.typing import NDArray
 
 from taquin.protocol.classes import ANYTHING, BLANK
 from taquin.solvers.general import tables
-from taquin.solvers.general.graph import FAR, CellGraph
+from taquin.solvers.general.graph import CellGraph
 from taquin.solvers.general.groups import Group, Partitioner
 from taquin.solvers.general.tables import BYTES_TO_BUILD, MOST_ENTRIES, MOST_TOKENS, TableSpec
+from taquin.solvers.heuristics.geometry import FAR
 from taquin.solvers.model.task import SLICE_SECONDS, Pace, Search
 
 Partition: TypeAlias = list[tuple[Group, TableSpec]]
 
 _SECONDS_AN_ENTRY = {"additive": 5e-9, "every move": 12e-9, "no blank": 25e-9}
 _SECONDS_TO_USE, _SECONDS_A_TABLE = 3e-5, 8e-5  # for one that is kept, and one that is not, however small
+_CACHED, _UNCACHED = 2**21, 2.0  # a table of more entries misses the cache, and each takes so many times as long
 
 GROUP = np.dtype(
     [
@@ -209,4 +211,4 @@ def _spec(graph: CellGraph, group: Group, reach: int) -> TableSpec:
 
 def _seconds_for(spec: TableSpec) -> float:
     kind = "every move" if spec.reach else "additive" if spec.blank_homes else "no blank"
-    return _SECONDS_A_TABLE + _SECONDS_AN_ENTRY[kind] * spec.entries
+    return _SECONDS_A_TABLE + _SECONDS_AN_ENTRY[kind] * spec.entries * (_UNCACHED if spec.entries > _CACHED else 1)

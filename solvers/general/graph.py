@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from taquin.protocol.classes import ANYTHING, BLANK, WALL, ClassedBoard
 from taquin.protocol.moves import moves_from_clicks
+from taquin.solvers.heuristics.geometry import all_distances
 
 # For each cell, the next one up, left, right and down, or the cell itself if there is none.
 Neighbours: TypeAlias = tuple[tuple[int, ...], ...]
 
-FAR = 255
 _LARGEST_TRACKED_CLASS = 8
 
 
@@ -67,11 +67,7 @@ class CellGraph:
 
     @cached_property
     def distances(self) -> NDArray[np.int32]:
-        """Between every two cells, up to FAR."""
-        neighbours, found = np.array(self.neighbours), np.where(np.eye(len(self)), 0, FAR).astype(np.int16)
-        while ((nearer := np.minimum(found, found[neighbours].min(axis=1) + 1)) < found).any():
-            found = nearer
-        return found.astype(np.int32)
+        return all_distances(np.array(self.neighbours))
 
     @cached_property
     def corridors(self) -> set[int]:

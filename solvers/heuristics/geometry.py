@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from taquin.solvers.model.problem import Shape
 
 WALL = -1
+FAR = 255
 
 
 class Geometry(NamedTuple):
@@ -32,3 +33,11 @@ def geometry_of(shape: Shape) -> Geometry:
 
 
 GEOMETRY = numba.typeof(geometry_of(Shape(2, 2)))
+
+
+def all_distances(neighbours: NDArray[np.int64]) -> NDArray[np.int32]:
+    """Between every two cells of a graph, up to FAR. A cell is its own neighbour where it lacks one."""
+    found = np.where(np.eye(len(neighbours)), 0, FAR).astype(np.int16)
+    while ((nearer := np.minimum(found, found[neighbours].min(axis=1) + 1)) < found).any():
+        found = nearer
+    return found.astype(np.int32)

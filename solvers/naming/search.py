@@ -8,8 +8,9 @@ from typing import Any
 from taquin.protocol.board import Board
 from taquin.protocol.classes import BLANK, WALL, ClassedBoard
 from taquin.protocol.floor import regions
-from taquin.protocol.moves import Replay, stretches
+from taquin.protocol.moves import Replay, stretches, undo
 from taquin.solvers.beams.learned.task import LearnedBeam, LearnedBlanksBeam
+from taquin.solvers.constructive.walls.ears import as_set, paths_of
 from taquin.solvers.model.problem import canonical
 from taquin.solvers.model.task import NO_SOLUTION, Context, Found, Search, in_slices
 from taquin.solvers.naming.namings import (
@@ -34,6 +35,7 @@ def run(task: Named, context: Context) -> Search[Any]:
     namings = yield from in_slices(_namings(task, opening))
     board = opening.board
     (problem, symmetry), *others = (naming.problem(board.rows, board.cols, metric) for naming in namings)
+    problem = problem.inverse if task.is_backward else problem
     inner = replace(context, problem=problem, classed=None, other_starts=[other for other, _ in others])
     inner.walls = [symmetry.cell(cell, board.rows, board.cols) for cell, tile in enumerate(board.tiles) if tile == WALL]
     search = import_module(task.plain.module).run(replace(task.plain, tables=task.tables), inner)
@@ -45,7 +47,8 @@ def run(task: Named, context: Context) -> Search[Any]:
             event = next(search)
             context.expanded, context.generated = inner.expanded, inner.generated
             if isinstance(event, Found):
-                recorder, moves = Recorder(board), symmetry.selected_moves_back(event.moves, board.rows, board.cols)
+                recorder, moves = Recorder(board), undo(event.moves) if task.is_backward else event.moves
+                moves = symmetry.selected_moves_back(moves, board.rows, board.cols)
                 yield from in_slices(recorder.play(namings[0].blank, moves))
                 yield event._replace(moves=opening.moves + recorder.moves)
             else:
@@ -62,7 +65,9 @@ def _namings(task: Named, opening: Recorder) -> Generator[None, None, list[Namin
     if task.naming is not None:
         return [task.naming]
     if task.solution is not None:
-        return [(yield from _solved_by(opening.board, task.solution))]
+        if task.is_backward:
+            yield from opening.follow(_way_home(opening.board))
+        return [(yield from _solved_by(opening.board, undo(opening.moves) + task.solution))]
     if isinstance(task.plain, Shorten):
         board = opening.board
         symmetry = canonical(board.rows, board.cols, board.wanted.index(BLANK))[1]
@@ -72,6 +77,12 @@ def _namings(task: Named, opening: Recorder) -> Generator[None, None, list[Namin
     lone = yield from single_out_blank(opening, regions(opening.board)[0])
     assert lone is not None
     return (yield from cheap_namings(lone, _STARTS if isinstance(task.plain, LearnedBeam) else 1))
+
+
+def _way_home(board: ClassedBoard) -> list[int]:
+    """The blank's. A network is made for one home, which the way back from the goal then shares."""
+    floor = as_set(cell for cell, tile in enumerate(board.tiles) if tile != WALL)
+    return paths_of(board.rows, board.cols).shortest(board.tiles.index(BLANK), 1 << board.wanted.index(BLANK), floor)
 
 
 def _solved_by(board: ClassedBoard, moves: str) -> Generator[None, None, Naming]:

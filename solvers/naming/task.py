@@ -15,6 +15,7 @@ class Named(Task):
     plain: Task
     naming: Naming | None = None  # without one, the worker finds the cheapest
     solution: str | None = None  # or takes the naming under which these moves solve the board
+    is_backward: bool = False  # with a `solution`: the blank walks home, and the search goes from the goal to there
 
     @property
     def solver(self) -> str:  # type: ignore[override]

@@ -99,22 +99,27 @@ class BeamsAmongWalls(GeneralBeams):
     def __init__(self, state: SolveState) -> None:
         super().__init__(state)
         self._kind = LEARNED_BEAMS[state.shape.metric]
-        self._learned_done = 0
+        self._misses = 0  # learned beams after which none had the best solution
 
     def finish(self, task: Task, ended: Ended) -> None:
         super().finish(task, ended)
-        self._learned_done += isinstance(task, Named)
+        self._misses += isinstance(task, Named) and not self._has_learned_best
 
     def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task:
-        """The two kinds take turns, the one with the best solution first."""
+        """The two kinds take turns, the better first. What traps a beam one way seldom does so the other way."""
         general, best = super()._task(offer, seconds, variant, width), self.state.best
-        if best is None or self._kind.module not in offer.resources.kernels:
+        leads = self._has_learned_best or not self._misses
+        is_due = variant % 2 != leads and (leads or self._misses < _LEARNED_TRIES)
+        if not is_due or best is None or self._kind.module not in offer.resources.kernels:
             return general
-        leads = best.heuristic == self._kind.heuristic or not self._learned_done
-        if variant % 2 == leads or not (leads or self._learned_done < _LEARNED_TRIES):
-            return general
-        learned = self._kind(variant=variant // 2)
-        return Named(plain=learned, solution=best.moves, seconds=seconds, reserve=general.reserve)
+        plain, is_backward = self._kind(variant=variant // 2), self._misses % 2 == 1
+        return Named(
+            plain=plain, solution=best.moves, is_backward=is_backward, seconds=seconds, reserve=general.reserve
+        )
+
+    @property
+    def _has_learned_best(self) -> bool:
+        return self.state.best is not None and self.state.best.heuristic == self._kind.heuristic
 
 
 class GeneralProving(Strategy):

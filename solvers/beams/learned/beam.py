@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.evaluator import Evaluator, ways_of
+from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.levels import Advance
 from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, WeightsError, read_network
 from taquin.solvers.beams.learned.state import (
@@ -73,7 +73,7 @@ def solve_by_beam(
     symmetry = shape.symmetries[turn]
     net = _jittered((yield from _evaluator(shape)), jitter_seed)
     if context.walls:
-        net = net._replace(ways=ways_of(shape, [symmetry.cell(wall, shape.rows, shape.cols) for wall in context.walls]))
+        net = net.among(shape, [symmetry.cell(wall, shape.rows, shape.cols) for wall in context.walls])
     boards, manhattans = yield from _boards(net, starts, symmetry)
     nearest = int(manhattans.argmin())
     manhattan = int(manhattans[nearest])

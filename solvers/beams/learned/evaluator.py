@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taquin.solvers.beams.learned.network import MOVE, Array, Network
-from taquin.solvers.heuristics.geometry import WALL, geometry_of
+from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, Network
+from taquin.solvers.heuristics.geometry import FAR, WALL, all_distances, geometry_of
 from taquin.solvers.model.problem import Shape
+
+_DETOUR = 1.5  # what a step round a wall counts for, in ordinary steps
 
 
 class Evaluator(NamedTuple):
@@ -28,10 +30,20 @@ class Evaluator(NamedTuple):
         sizes = network.scale, shape.home, max(shape.rows, shape.cols) - 1
         return Evaluator(network.rows, network.output, linear, distance, neighbours, ways_of(shape), *sizes)
 
+    def among(self, shape: Shape, walls: Sequence[int]) -> "Evaluator":
+        """No move enters a wall. The network knows of none, so a tile's detour round them is added to its score."""
+        cells = np.arange(shape.cells)
+        steps = np.where(np.isin(self.neighbours, [WALL, *walls]), cells[:, None], self.neighbours)
+        around = all_distances(steps).ravel()
+        detours = np.where((around < FAR) & (self.distance > 0), around - self.distance, 0)
+        linear = self.linear + (_DETOUR * LENGTH_A_DISTANCE[shape.metric] * MOVE * detours).astype(self.linear.dtype)
+        return self._replace(
+            linear=linear, ways=np.packbits(steps != cells[:, None], axis=1, bitorder="little").ravel()
+        )
 
-def ways_of(shape: Shape, walls: Sequence[int] = ()) -> Array:
-    is_open = (geometry_of(shape).neighbours[..., None] != np.array([WALL, *walls])).all(axis=2)
-    return np.packbits(is_open, axis=1, bitorder="little").ravel()
+
+def ways_of(shape: Shape) -> Array:
+    return np.packbits(geometry_of(shape).neighbours != WALL, axis=1, bitorder="little").ravel()
 
 
 def distances(shape: Shape) -> Array:

@@ -131,12 +131,12 @@ def test_an_iteration_that_outlasts_the_longest_task_of_a_cluster_gets_a_longer_
     assert plan.offer(Offer(Resources({KERNEL}), longest=BRIEF_SECONDS)) is None
 
 
-def test_among_walls_the_kinds_of_beam_take_turns_until_the_learned_one_has_lost_twice():
+def test_among_walls_the_kinds_of_beam_take_turns_until_the_learned_one_has_lost_both_ways():
     beams = BeamsAmongWalls(answered(**deep(locked=[7])).state)
     offer, rounds = Offer(Resources({KERNEL, LearnedBeam.module}), workers=2), []
     for _ in range(3):
         tasks = beams.next_task(offer), beams.next_task(offer)
-        rounds.append([type(task) for task in tasks])
+        rounds.append([task.is_backward if isinstance(task, Named) else "tables" for task in tasks])
         for task in tasks:
             beams.finish(task, Ended(None, task.seconds))
-    assert rounds == [[Named, GeneralBeam], [GeneralBeam, Named], [GeneralBeam, GeneralBeam]]
+    assert rounds == [[False, "tables"], ["tables", True], ["tables", "tables"]]

@@ -78,7 +78,7 @@ def test_a_learned_beam_keeps_off_walls_however_the_board_is_turned(metric, size
         goal = read_sized_goal(*size, "blank-last", **rules)
         puzzle = Puzzle(uniform(goal, variant), goal, metric=metric)
         first = solution_of(Fringe(), puzzle, loader)
-        task = Named(plain=kind(width=1000, variant=variant), solution=first.moves)
+        task = Named(plain=kind(width=1000, variant=variant // 2), solution=first.moves, is_backward=variant % 2 == 1)
         assert solution_of(task, puzzle, loader).length < first.length
 
 
