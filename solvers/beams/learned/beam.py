@@ -34,6 +34,7 @@ _LEAST_SLICE = 400  # members: in a shorter slice, most of the time would go to 
 _LAST_SLICE = 2500  # members: what a beam may take beyond its time
 # n moves from the goal, a beam gains nothing from more than _LAST_WIDTH * funnel ** n
 _LAST_WIDTH, _FUNNELS = 32, {Metric.SINGLE: 1.4, Metric.MULTI: 1.7}
+_UNSEEN_MOVES = 40  # that walls may cost beyond a network's estimate, most of them near the goal
 _TILES_A_SLICE = 20_000
 _JITTER = 0.05 * MOVE
 _NETWORKS_KEPT = 8
@@ -121,10 +122,11 @@ def drive(
     status, pace, left = beam.status[0], Pace(_FIRST_STEPS), context.seconds_left() - kept_back
     capacity = int(status["width"])
     pacer = Pacer(units, left) if units and left < math.inf else None
+    unseen = _UNSEEN_MOVES * bool(context.walls)
     while left > 0:
         status["limit"] = min(limit(), len(beam.path))
         if pacer:
-            moves_left = min(int(status["moves_left"]), int(status["limit"] - status["level"]))
+            moves_left = min(int(status["moves_left"]) + unseen, int(status["limit"] - status["level"]))
             status["width"] = min(_paced_width(pacer, moves_left, _FUNNELS[shape.metric]), capacity)
         with pace as steps:
             most = _STEPS_A_MEMBER * max(pacer.longest_slice, _LEAST_SLICE) if pacer else steps
