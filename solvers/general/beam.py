@@ -19,7 +19,7 @@ from taquin.solvers.beams.pacing import Pacer
 from taquin.solvers.constructive import search as constructive
 from taquin.solvers.constructive.task import Fringe
 from taquin.solvers.general.estimator import Heuristic, Wish, choose_tables
-from taquin.solvers.general.frontier import LINK_BYTES, BreadthFirst, reach_of
+from taquin.solvers.general.frontier import LINK_BYTES, BreadthFirst, Node, reach_of
 from taquin.solvers.general.graph import CellGraph
 from taquin.solvers.general.levels import CHILDREN, NOISE_BITS
 from taquin.solvers.general.task import GeneralBeam
@@ -45,6 +45,9 @@ _STRETCH = 1.8  # the moves that a beam takes for each of the bound
 _SPARE_LEVELS = 10
 _RESCUE_STRETCH = 1.15  # a solution that is no longer than this times the planned levels is not beaten by a rescue
 _RESCUE_SECONDS, _RESCUE_SECONDS_A_SQUARE_CELL = 0.003, 2e-6
+_RESCUES, _RESCUE_STEP = 24, 2  # the most boards that are finished, and how many records apart they lie
+_STALLED_LEVELS = 25  # without a record, after which a beam is likely to be trapped
+_TRAPPED_RESERVE = 5  # such a beam leaves so many times as long for its rescues
 _LEAST_SHARE_LEFT = 0.25  # of the levels that were planned: a beam that seems to be there may be far from it
 
 
@@ -52,9 +55,14 @@ def run_beam(task: GeneralBeam, graph: CellGraph, context: Context) -> Search[No
     backward = graph.reversed() if task.variant % 2 else None
     heuristic = Heuristic(backward or graph)
     yield from _build_tables(task, heuristic, context, seed=0 if backward else task.variant % 2)
-    if (found := (yield from _Beam(task, heuristic, context).run())) is None:
-        return
-    clicks, tiles = found
+    # What the constructive solver takes from a board is much a matter of chance, so it is tried from several.
+    for clicks, tiles in (yield from _Beam(task, heuristic, context).run()):
+        yield from _finish(clicks, tiles, graph, context, backward=backward is not None)
+        if not 0 < context.seconds_left() < math.inf:
+            return
+
+
+def _finish(clicks: Clicks, tiles: bytes, graph: CellGraph, context: Context, *, backward: bool) -> Search[None]:
     moves = graph.moves([(cell, blank) for blank, cell in reversed(clicks)] if backward else clicks)
     reached = graph.tiles_on_board(tiles)
     rest = graph.board._replace(wanted=reached) if backward else graph.board._replace(tiles=reached)
@@ -109,28 +117,30 @@ class _Beam:
         self._capacity = self._greatest_width(memory // (member_bytes + LINK_BYTES * int(2 * self._levels + 1)))
         self._history_room = memory - self._capacity * member_bytes
 
-    def run(self) -> Search[tuple[Clicks, bytes] | None]:
-        """The way to a goal, or else to the best board that it saw if that is of any use, and that board."""
+    def run(self) -> Search[list[tuple[Clicks, bytes]]]:
+        """A goal, or else the best boards that it saw if they are of any use, each with the way to it."""
         search, context, room = self._search, self._context, self._capacity * self._search.most_children
         seen = np.zeros(max(1 << (_SEEN_A_MEMBER * self._capacity).bit_length() - 1, _LEAST_SEEN), np.int64)
         buffers, kept = (search.new_level(room), search.new_level(room)), np.zeros(1, np.int64)
-        nearest, least_score = None, self._score
+        records, least_score = list[Node](), self._score
         while search.depth + 1 < min(self._deepest, context.best_length) and search.history_bytes < self._history_room:
             search.descend(kept, buffers[search.depth % 2])
             yield from search.expand(seen, room)
             if search.status["goal"] >= 0:
                 goal = search.node(search.status["goal"])
-                return search.clicks(goal), goal.tiles
+                return [(search.clicks(goal), goal.tiles)]
             ranks, left = search.levels[CHILDREN].ranks[: search.status["children"]], context.seconds_left()
-            if not len(ranks) or left <= self._reserve:
+            is_trapped = bool(records) and search.depth - records[-1].depth > _STALLED_LEVELS
+            if not len(ranks) or left <= self._reserve * (_TRAPPED_RESERVE if is_trapped else 1):
                 break
             leader = int(ranks.argmin())
             if (score := ranks.item(leader) >> NOISE_BITS) < least_score:
-                nearest, least_score = search.node(leader), score
+                records.append(search.node(leader))
+                least_score = score
             kept = _best(ranks, self._width(len(kept), score, left - self._reserve))
         context.collect_counts(search.status)
         is_of_use = self._may_rescue and context.best_length > _RESCUE_STRETCH * self._levels
-        return (search.clicks(nearest), nearest.tiles) if nearest and is_of_use else None
+        return [(search.clicks(node), node.tiles) for node in records[::-_RESCUE_STEP][:_RESCUES]] if is_of_use else []
 
     def _greatest_width(self, fits: int) -> int:
         if fits < (self._task.width or 1):

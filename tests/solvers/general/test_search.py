@@ -100,3 +100,9 @@ def test_a_search_keeps_within_its_memory():
     for task in (GeneralProof(), GeneralBeam(width=100_000)):
         with pytest.raises(OutOfMemoryError):
             run_general(task, board, memory=2**22)
+
+
+def test_a_trapped_beam_with_time_to_spare_has_several_boards_finished():
+    board = shuffled(6, 4, 0, locked=[10, 15, 18])
+    lengths = run_general(GeneralBeam(width=2), board, seconds_left=lambda: 60.0).solutions
+    assert min(lengths) < lengths[0]
