@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from taquin.protocol.metric import Metric
+from taquin.solvers.beams.files import WeightsError
 from taquin.solvers.beams.learned.evaluator import Evaluator
 from taquin.solvers.beams.learned.levels import Advance
-from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, WeightsError, read_network
+from taquin.solvers.beams.learned.network import LENGTH_A_DISTANCE, MOVE, Array, read_network
 from taquin.solvers.beams.learned.state import (
     SOLVED,
     STEPS_TO_SCORE,

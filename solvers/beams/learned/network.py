@@ -22,6 +22,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.protocol.metric import Metric
+from taquin.solvers.beams.files import WeightsError, replacing
 from taquin.solvers.model.problem import Shape
 
 ONE = 127  # what 1.0 is in `rows`
@@ -39,10 +40,6 @@ _HEADER = struct.Struct("<16s5IQI")  # magic, version, rows, cols, home, units, 
 _CHECKSUM_BYTES = 4
 _CHUNK_BYTES = 1 << 19
 _CACHE_LINE = 64
-
-
-class WeightsError(Exception):
-    """A file cannot be used as a network or as a checkpoint."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +71,8 @@ def write_network(network: Network, path: Path) -> None:
     fields = _MAGIC, FORMAT_VERSIONS[shape.metric], shape.rows, shape.cols, shape.home, network.units, network.scale
     body = network.rows.tobytes() + network.output.astype("<i2").tobytes() + network.linear.astype("<i4").tobytes()
     checksum = zlib.crc32(body, zlib.crc32(_HEADER.pack(*fields, 0)[:-_CHECKSUM_BYTES]))
-    draft = path.with_name(path.name + ".part")
-    draft.write_bytes(_HEADER.pack(*fields, checksum) + body)
-    draft.replace(path)
+    with replacing(path) as file:
+        file.write(_HEADER.pack(*fields, checksum) + body)
 
 
 def read_network(path: Path, *shapes: Shape) -> Generator[None, None, Network]:

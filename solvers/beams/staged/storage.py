@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.network import FORMAT_VERSIONS, WeightsError
+from taquin.solvers.beams.files import check_version, reading_archive, write_archive
+from taquin.solvers.beams.learned.network import FORMAT_VERSIONS
 from taquin.solvers.beams.staged import features
 
 _SHIPPED = {Metric.SINGLE: "score.npz", Metric.MULTI: "score-multi.npz"}
@@ -15,18 +16,14 @@ _UNIT = 1 / 512
 
 
 def write_weights(weights: NDArray[np.float32], path: Path, metric: Metric) -> None:
-    draft = path.with_name(path.name + ".part")
-    with draft.open("wb") as file:
-        rounded = np.rint(weights / _UNIT).clip(-32767, 32767).astype("<i2")
-        np.savez(file, version=FORMAT_VERSIONS[metric], weights=rounded)
-    draft.replace(path)
+    rounded = np.rint(weights / _UNIT).clip(-32767, 32767).astype("<i2")
+    write_archive(path, version=FORMAT_VERSIONS[metric], weights=rounded)
 
 
 def read_weights(path: Path, metric: Metric) -> NDArray[np.float32]:
-    with np.load(path) as archive:
-        version, weights = int(archive["version"]), archive["weights"]
-    if version != FORMAT_VERSIONS[metric] or weights.shape != (features.SIZES[metric],):
-        raise WeightsError(f"{path} does not hold weights of format version {FORMAT_VERSIONS[metric]}")
+    with reading_archive(path, "a staged beam's score") as arrays:
+        check_version(path, int(arrays["version"]), FORMAT_VERSIONS[metric])
+        weights = arrays["weights"].reshape(features.SIZES[metric])
     return np.asarray(weights * np.float32(_UNIT), np.float32)
 
 

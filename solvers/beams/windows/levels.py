@@ -16,7 +16,7 @@ from taquin.solvers.beams.learned.state import TRACE, LearnedBeamState, new_beam
 from taquin.solvers.beams.learned.vectors import BLOCK, copy_board, differences
 from taquin.solvers.beams.windows.evaluator import OUTPUT_SHIFT, Carried, WindowEvaluator, Windows
 from taquin.solvers.beams.windows.network import BY_CELL, BY_HOME, PLANES, SIZES, TAPS, WindowNetwork
-from taquin.solvers.beams.windows.units import clipped, load, pair_products, store, total
+from taquin.solvers.beams.windows.units import load, pair_products, store, total, units_of
 from taquin.solvers.compiled.jit import step
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.tables.intrinsics import lowest_one
@@ -30,11 +30,6 @@ def _offset(net: WindowEvaluator, tile: Any, cell: Any) -> Any:
 @step
 def _middle_tap(look: int, plane: int) -> int:
     return int((int64(look) * PLANES + plane) * TAPS + TAPS // 2)
-
-
-@step
-def _units(sums: Any) -> Any:
-    return clipped(sums) * clipped(sums)
 
 
 @step
@@ -77,7 +72,7 @@ def _change_by_home(net: WindowEvaluator, sums: Array, tile: Any, before: int, a
             window, tap = centre + down * net.stride + right, 3 * down + right
             was = load(sums, window)
             now = was - load(net.taps, old + tap) + load(net.taps, new + tap)
-            change += pair_products(_units(now) - _units(was), load(net.output, window))
+            change += pair_products(units_of(now) - units_of(was), load(net.output, window))
     return change
 
 
@@ -85,6 +80,7 @@ def _change_by_home(net: WindowEvaluator, sums: Array, tile: Any, before: int, a
 def _change_by_cell(net: WindowEvaluator, sums: Array, cell: Any, direction: int, before: int, after: int) -> Any:
     """Of the first plane's output, and the new head's output, when the blank's move pushes the tile from a cell."""
     centre, old, new = net.windows[cell], _middle_tap(before, BY_CELL), _middle_tap(after, BY_CELL)
+    # Directions are up, left, right and down. Forward is the way that the tile goes, against the blank.
     is_vertical, sign = (direction == 0) | (direction == 3), 1 - (direction & 2)
     forward, sideways = (sign * net.stride, 1) if is_vertical else (sign, net.stride)
     tap_forward, tap_sideways = (sign * 3, 1) if is_vertical else (sign, 3)
@@ -96,22 +92,24 @@ def _change_by_cell(net: WindowEvaluator, sums: Array, cell: Any, direction: int
             now -= load(net.taps, old + tap + along * tap_forward)
             if along > -1:
                 now += load(net.taps, new + tap + (along - 1) * tap_forward)
-            change += pair_products(_units(now) - _units(was), load(net.output, window + along * forward))
-            head += pair_products(_units(now), load(net.head, TAPS // 2 + tap + along * tap_forward))
+            change += pair_products(units_of(now) - units_of(was), load(net.output, window + along * forward))
+            head += pair_products(units_of(now), load(net.head, TAPS // 2 + tap + along * tap_forward))
         was = load(sums, window + 2 * forward)  # a window that the tile enters
         now = was + load(net.taps, new + tap + tap_forward)
-        change += pair_products(_units(now) - _units(was), load(net.output, window + 2 * forward))
+        change += pair_products(units_of(now) - units_of(was), load(net.output, window + 2 * forward))
     return change, head
 
 
 @step
 def _nothing(net: WindowEvaluator) -> Any:
+    """Zeros, of the type that `pair_products` gives."""
     units = load(net.head, 0)
     return pair_products(units - units, units)
 
 
 @step
 def _scaled(products: Any) -> int:
+    """Their sum as a score, to the nearest."""
     return int(int64(total(products)) + (1 << OUTPUT_SHIFT - 1) >> OUTPUT_SHIFT)
 
 

@@ -13,14 +13,14 @@ plane's windows share their weights. A cell's zone says how near the edges it is
 A score is in moves. It is only meant to rank boards, and never bounds anything.
 """
 
-import zipfile
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from taquin.solvers.beams.learned.network import Array, WeightsError
+from taquin.solvers.beams.files import check_version, reading_archive, write_archive
+from taquin.solvers.beams.learned.network import Array
 from taquin.solvers.beams.windows.task import LONGEST_SIDE
 
 VERSION = 1
@@ -72,18 +72,11 @@ def _axis_zones(side: int) -> Array:
 
 
 def write_network(network: WindowNetwork, path: Path) -> None:
-    draft = path.with_name(path.name + ".part")
-    with draft.open("wb") as file:
-        np.savez(file, version=VERSION, **{name: part.astype("<f2") for name, part in network._asdict().items()})
-    draft.replace(path)
+    write_archive(path, version=VERSION, **{name: part.astype("<f2") for name, part in network._asdict().items()})
 
 
 def read_network(path: Path) -> WindowNetwork:
-    try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-            if (version := int(archive["version"])) != VERSION:
-                raise WeightsError(f"{path} has format version {version}, not {VERSION}")
-            parts = zip(WindowNetwork._fields, SIZES, strict=True)
-            return WindowNetwork._make(archive[name].astype(np.float32).reshape(size) for name, size in parts)
-    except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
-        raise WeightsError(f"{path} is damaged, or is not a window network") from error
+    with reading_archive(path, "a window network") as arrays:
+        check_version(path, int(arrays["version"]), VERSION)
+        parts = zip(WindowNetwork._fields, SIZES, strict=True)
+        return WindowNetwork._make(arrays[name].astype(np.float32).reshape(size) for name, size in parts)

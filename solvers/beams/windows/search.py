@@ -1,5 +1,6 @@
 """The window beam as a search: which boards it serves, with which network, and at what width."""
 
+import math
 from collections.abc import Generator
 from functools import lru_cache
 from pathlib import Path
@@ -28,11 +29,13 @@ _JITTER = 0.02 * MOVE
 def sweep(
     advance: Advance, context: Context, problem: Problem, width: int | None, jitter_seed: int
 ) -> Generator[None, None, tuple[str, bool]]:
-    """Moves, and whether they solve the problem. If not, the beam got stuck, ran out of time or could not win."""
+    """Moves, and whether they solve the problem. If not, it got stuck, could not win, or lacked time or memory."""
     shape = problem.shape
     pulls, net = _shipped(shape)
     yield None
     fits = context.memory // (bytes_a_member(shape, most_levels(problem), bytes_a_tile=2) + BYTES_A_MEMBER)
+    if fits < (width or _LATE_WIDTH):  # peeling needs much less memory
+        return "", False
     expected = _moves_left(shape, problem.manhattan)
     capacity = capacity_for(width, min(fits, MAX_WIDTH[shape.metric]), _UNITS, expected, context)
     beam = WindowBeam(advance, _jittered(net, jitter_seed), pulls, problem, capacity)
@@ -44,7 +47,7 @@ def sweep(
         if not beam.is_over:
             status["moves_left"] = _moves_left(shape, int(status["manhattan"]))
 
-    units, kept_back = (None, 0.0) if width else (_UNITS, _peeling_seconds(shape, context.seconds_left()))
+    units, kept_back = None if width else _UNITS, _peeling_seconds(shape, context.seconds_left())
     yield from drive(advance_and_estimate, beam.state, shape, context, lambda: context.best_length, units, kept_back)
     while not beam.is_over and context.seconds_left() > kept_back / 2:  # it is late, but may be nearly there
         status["width"] = min(_LATE_WIDTH, capacity)
@@ -56,7 +59,8 @@ def sweep(
 
 
 def _peeling_seconds(shape: Shape, seconds: float) -> float:
-    return max(_PEELING_SECONDS * shape.cells, min(_PEELING_SHARE_A_CELL * shape.cells, _MOST_PEELING_SHARE) * seconds)
+    share = min(_PEELING_SHARE_A_CELL * shape.cells, _MOST_PEELING_SHARE)
+    return max(_PEELING_SECONDS * shape.cells, share * seconds) if seconds < math.inf else 0.0
 
 
 def _moves_left(shape: Shape, manhattan: int) -> int:

@@ -4,16 +4,16 @@ from taquin.protocol.metric import Metric
 from taquin.solvers.beams.learned.task import SHIPPED_WEIGHTS, weights_path
 from taquin.solvers.model.problem import Problem, Shape
 
-LONGEST_SIDE = 32
+SHORTEST_SIDE, LONGEST_SIDE = 4, 32
 
-_LEAST_CELLS, _SHORTEST_SIDE = 37, 4
+_LEAST_CELLS = 37
 _BEATEN = {None, SHIPPED_WEIGHTS / "8x8.weights"}  # any other network of the board's size comes first
 # With less time the other beams do better. Past the largest board that it was trained on, it needs much more.
 _SECONDS_A_UNIT, _SECONDS_A_CELL, _TRAINED_CELLS = 2e-5, 1.2e-4, 400
 
 
 def has_windows(shape: Shape) -> bool:
-    fits = shape.cells >= _LEAST_CELLS and shape.rows >= _SHORTEST_SIDE and shape.cols <= LONGEST_SIDE
+    fits = shape.cells >= _LEAST_CELLS and shape.rows >= SHORTEST_SIDE and shape.cols <= LONGEST_SIDE
     if not fits or shape.metric is not Metric.SINGLE:
         return False
     return {weights_path(shape), weights_path(shape._replace(home=0))} <= _BEATEN

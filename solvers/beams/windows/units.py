@@ -13,6 +13,7 @@ from numba.core import cgutils
 
 from taquin.solvers.beams.learned.network import ONE
 from taquin.solvers.beams.windows.network import UNITS
+from taquin.solvers.compiled.jit import step
 
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 _numba: Any = extending  # which has no annotations
@@ -102,6 +103,11 @@ def clipped(_: Any, units: Any) -> Any:
         return vector
 
     return units(units), emit
+
+
+@step
+def units_of(sums: Any) -> Any:
+    return clipped(sums) * clipped(sums)
 
 
 @_intrinsic

@@ -5,7 +5,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +14,11 @@ from rich.progress import Progress, TimeElapsedColumn
 
 from taquin.protocol.metric import Metric
 from taquin.protocol.pausing import complete
-from taquin.solvers.beams.learned.network import MOST_CELLS, UNIT_BLOCK, WeightsError, read_network
+from taquin.solvers.beams.files import WeightsError
+from taquin.solvers.beams.learned.network import MOST_CELLS, UNIT_BLOCK, read_network
 from taquin.solvers.beams.learned.task import WEIGHTS_VARIABLE, weights_name
 from taquin.solvers.model.problem import SYMMETRIES, Shape
+from taquin.solvers.training.arguments import positive, whole
 from taquin.solvers.training.network.adam import Moments, at_rest
 from taquin.solvers.training.network.devices import Device, NoDeviceError, cpu
 from taquin.solvers.training.network.parameters import ParameterLayout
@@ -40,10 +42,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
     if args.units % UNIT_BLOCK:
         parser.error(f"--units must be a multiple of {UNIT_BLOCK}")
-    if args.width > _WIDEST:
-        parser.error(f"--width must be at most {_WIDEST}")
-    if args.seed < 0:
-        parser.error("--seed must not be negative")
     shape = args.shape._replace(metric=Metric(args.metric))
     layout, console = ParameterLayout(shape, args.units), Console(stderr=True, highlight=False, markup=False)
     path = args.output / weights_name(shape)
@@ -63,33 +61,24 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="taquin train", description=__doc__)
-    add, whole, real = parser.add_argument, _positive(int), _positive(float)
+    add = parser.add_argument
     add("shape", type=_shape, help="RxC, or RxC@CELL if the goal's blank is not in a corner; cells count from 0")
     add("--metric", choices=list(map(str, Metric)), default="single", help="multi: a network for the fewest slides")
     folder = os.environ.get(WEIGHTS_VARIABLE) or "."
     add("--output", type=Path, default=folder, metavar="DIR", help=f"default: ${WEIGHTS_VARIABLE}, or else here")
-    add("--minutes", type=real, help=f"how long to train (default: {_DEFAULT_MINUTES}, unless --rounds is given)")
-    add("--rounds", type=whole, help="train for so many rounds: on the CPU, a seed then always gives the same file")
-    add("--units", type=whole, default=256, help="the network's size (default: %(default)s)")
-    add("--width", type=whole, default=48, help="of the self-play beams (default: %(default)s)")
-    add("--games", type=whole, help=f"a round (default: {_DEFAULT_GAMES['cpu']}; {_DEFAULT_GAMES['cuda']} on a GPU)")
-    add("--batch", type=whole, help=f"examples (default: {_DEFAULT_BATCH['cpu']}; {_DEFAULT_BATCH['cuda']} on a GPU)")
-    add("--rate", type=real, default=1.5e-3, help="the learning rate at the start (default: %(default)s)")
-    add("--seed", type=int, default=0)
+    add("--minutes", type=positive, help=f"how long to train (default: {_DEFAULT_MINUTES}, unless --rounds is given)")
+    add("--rounds", type=whole(), help="train for so many rounds: on the CPU, a seed then always gives the same file")
+    add("--units", type=whole(), default=256, help="the network's size (default: %(default)s)")
+    add("--width", type=whole(1, _WIDEST), default=48, help="of the self-play beams (default: %(default)s)")
+    add("--games", type=whole(), help=f"a round (default: {_DEFAULT_GAMES['cpu']}; {_DEFAULT_GAMES['cuda']} on a GPU)")
+    add("--batch", type=whole(), help=f"examples (default: {_DEFAULT_BATCH['cpu']}; {_DEFAULT_BATCH['cuda']} on a GPU)")
+    add("--rate", type=positive, default=1.5e-3, help="the learning rate at the start (default: %(default)s)")
+    add("--seed", type=whole(0), default=0)
     add("--device", choices=["cpu", "cuda"], default="cpu")
     origin = parser.add_mutually_exclusive_group()
     origin.add_argument("--resume", action="store_true", help="go on from the checkpoint in the output folder")
     origin.add_argument("--start-from", type=Path, metavar="FILE", help="train these weights further")
     return parser
-
-
-def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
-    def positive(text: str) -> float:
-        if not 0 < kind(text) < math.inf:
-            raise ValueError(text)
-        return kind(text)
-
-    return positive
 
 
 def _shape(text: str) -> Shape:

@@ -15,6 +15,7 @@ import numpy as np
 
 from taquin.solvers.beams.learned.network import Array, aligned_bytes
 from taquin.solvers.beams.learned.vectors import copy_board, move_sums, output_keeping
+from taquin.solvers.compiled.pipeline import KernelCompiler, StepCompiler
 
 Compiled: TypeAlias = Callable[..., Any]
 
@@ -49,7 +50,8 @@ class Device:
 
 
 def cpu() -> Device:
-    step = numba.njit(forceinline=True, fastmath=True, error_model="numpy", no_cpython_wrapper=True, _nrt=False)
+    options = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    step = numba.njit(pipeline_class=StepCompiler, forceinline=True, no_cpython_wrapper=True, _nrt=False, **options)
 
     def add(array: Array, index: Any, value: float) -> None:
         array[index] += value
@@ -63,7 +65,7 @@ def cpu() -> Device:
             for team in range(teams):
                 body(team, scratch, job)
 
-        compiled = numba.njit(run_teams, nogil=True, fastmath=True, error_model="numpy")
+        compiled = numba.njit(run_teams, pipeline_class=KernelCompiler, nogil=True, **options)
         return lambda teams, job: compiled(teams, empty((size,), np.float32), job)
 
     def empty(size: tuple[int, ...], kind: Any) -> Array:

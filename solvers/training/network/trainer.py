@@ -3,7 +3,6 @@
 import json
 import math
 import time
-import zipfile
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.network import WeightsError, write_network
+from taquin.solvers.beams.files import WeightsError, check_version, reading_archive, write_archive
+from taquin.solvers.beams.learned.network import write_network
 from taquin.solvers.training.network.adam import Adam, Moments
 from taquin.solvers.training.network.descent import Descent
 from taquin.solvers.training.network.devices import Device
@@ -106,11 +106,7 @@ class Trainer:
 
     def _write_checkpoint(self) -> None:
         header = {"version": CHECKPOINT_VERSION, "layout": _describe(self._layout), "standing": asdict(self.state)}
-        path = checkpoint_path(self._path)
-        draft = path.with_name(path.name + ".part")
-        with draft.open("wb") as file:
-            np.savez(file, header=json.dumps(header), **self._adam.moments()._asdict())
-        draft.replace(path)
+        write_archive(checkpoint_path(self._path), header=json.dumps(header), **self._adam.moments()._asdict())
 
 
 def _describe(layout: ParameterLayout) -> dict[str, object]:
@@ -124,13 +120,9 @@ def checkpoint_path(weights: Path) -> Path:
 
 
 def read_checkpoint(path: Path, layout: ParameterLayout) -> tuple[Moments, TrainingState]:
-    try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            header = json.loads(str(arrays["header"]))
-            if header["version"] != CHECKPOINT_VERSION:
-                raise WeightsError(f"{path} has format version {header['version']}, not {CHECKPOINT_VERSION}")
-            if header["layout"] != _describe(layout):
-                raise WeightsError(f"{path} is not a checkpoint of a {layout.shape} network with {layout.units} units")
-            return Moments._make(arrays[name] for name in Moments._fields), TrainingState(**header["standing"])
-    except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
-        raise WeightsError(f"{path} is damaged, or is not a checkpoint") from error
+    with reading_archive(path, "a checkpoint") as arrays:
+        header = json.loads(str(arrays["header"]))
+        check_version(path, header["version"], CHECKPOINT_VERSION)
+        if header["layout"] != _describe(layout):
+            raise WeightsError(f"{path} is not a checkpoint of a {layout.shape} network with {layout.units} units")
+        return Moments._make(arrays[name] for name in Moments._fields), TrainingState(**header["standing"])

@@ -16,6 +16,7 @@ from taquin.protocol.metric import Metric
 from taquin.solvers.beams.staged.storage import write_weights
 from taquin.solvers.beams.staged.task import STAGED_BEAMS
 from taquin.solvers.compiled import kernels
+from taquin.solvers.training.arguments import output_file, whole
 
 _GAMES = 8000
 
@@ -24,15 +25,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="taquin train staged", description=__doc__, epilog="example: taquin train staged score.npz --games 2000"
     )
-    parser.add_argument("output", type=Path, help="the file to write")
+    parser.add_argument("output", type=output_file, help="the file to write")
     parser.add_argument("--metric", choices=list(map(str, Metric)), default="single", help="multi: count slides")
-    parser.add_argument("--games", type=int, default=_GAMES, help="how many to play (default: %(default)s)")
-    parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same weights (default: 0)")
+    parser.add_argument("--games", type=whole(), default=_GAMES, help="how many to play (default: %(default)s)")
+    parser.add_argument("--seed", type=whole(0), default=0, help="the same seed gives the same weights (default: 0)")
     args = parser.parse_args(argv)
-    if args.games < 1 or args.seed < 0:
-        parser.error("--games must be at least 1, and --seed at least 0")
-    if args.output.is_dir() or not args.output.parent.is_dir():
-        parser.error(f"cannot write {args.output}")
 
     console, metric, cache = Console(stderr=True), Metric(args.metric), Path(cache_dir())
     with console.status("compiling"):

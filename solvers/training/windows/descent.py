@@ -30,7 +30,7 @@ from taquin.solvers.beams.windows.network import (
     zones_of,
 )
 from taquin.solvers.beams.windows.task import LONGEST_SIDE
-from taquin.solvers.beams.windows.units import clipped, load, spread, store, total, unclipped
+from taquin.solvers.beams.windows.units import clipped, load, spread, store, total, unclipped, units_of
 from taquin.solvers.compiled.jit import kernel, step
 from taquin.solvers.training.windows.self_play import BOARDS, FIRST_RIVAL, LATER, WINNER, Examples
 
@@ -88,11 +88,6 @@ def _add(array: Array, row: int, units: Any) -> None:
 
 
 @step
-def _units(sums: Any) -> Any:
-    return clipped(sums) * clipped(sums)
-
-
-@step
 def _window(job: _Job, plane: int, cell: int, tap: int) -> int:
     """One of the nine that hold a cell."""
     stride = job.side + 2
@@ -140,7 +135,7 @@ def _read_head(job: _Job, sums: Array, blank: int, potentials: Array) -> float:
     """The terms that depend on the blank."""
     net, output = job.net, spread(0)
     for tap in range(TAPS):
-        output += _units(load(sums, _window(job, BY_CELL, blank, tap))) * load(net.head, tap)
+        output += units_of(load(sums, _window(job, BY_CELL, blank, tap))) * load(net.head, tap)
     pull = net.pulls[0] * potentials[0] + net.pulls[1] * potentials[1]
     return float(OUTPUT_GAIN * total(output) + net.by_zone[job.cells[blank].zone] + pull)
 
@@ -151,7 +146,7 @@ def _blame_head(job: _Job, sums: Array, slopes: Array, blank: int, potentials: A
     gradient, gain = job.gradient, spread(OUTPUT_GAIN * slope)
     for tap in range(TAPS):
         window = _window(job, BY_CELL, blank, tap)
-        _add(gradient.head, tap, gain * _units(load(sums, window)))
+        _add(gradient.head, tap, gain * units_of(load(sums, window)))
         _add(slopes, window, (gain + gain) * load(job.net.head, tap) * unclipped(load(sums, window)))
     gradient.by_zone[job.cells[blank].zone] += slope
     gradient.pulls[0] += slope * potentials[0]
@@ -199,7 +194,7 @@ def _difference(job: _Job, winner: Array, other: Array, cells: Array, windows: A
     for cell in cells:
         linear += _include(job, space.other, other[cell], cell, 1) + _include(job, space.other, winner[cell], cell, -1)
     for window in windows:
-        change = _units(load(space.other, window)) - _units(load(space.winner, window))
+        change = units_of(load(space.other, window)) - units_of(load(space.winner, window))
         output += change * load(job.net.output, job.zones[window])
     return float(linear + OUTPUT_GAIN * total(output))
 
@@ -221,7 +216,7 @@ def _contest(job: _Job, examples: Examples, example: int, board: int, winner_hea
     for window in windows:
         own, winners, zone = load(space.other, window), load(space.winner, window), job.zones[window]
         weights = (gain + gain) * load(job.net.output, zone)
-        _add(job.gradient.output, zone, gain * (_units(own) - _units(winners)))
+        _add(job.gradient.output, zone, gain * (units_of(own) - units_of(winners)))
         store(space.own_slopes, window, weights * unclipped(own))
         _add(space.slopes, window, spread(-1) * weights * unclipped(winners))
     _blame_head(job, space.other, space.own_slopes, blank, examples.potentials[example, board], slope)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from taquin.protocol.board import Board
+from taquin.protocol.goal import Goal
 from taquin.solvers.beams.learned.network import Array
 from taquin.solvers.beams.learned.state import WORST
 from taquin.solvers.beams.windows.beam import WindowBeam
@@ -55,9 +57,6 @@ def play(net: WindowEvaluator, pulls: Array, side: int, width: int, rng: np.rand
     at_blanks = heights[np.arange(len(levels))[:, None], boards.argmin(axis=2)]
     has_rivals = is_solved | (levels + _UNSETTLED < len(path))
     examples = Examples(np.full(len(levels), side), boards, at_blanks, moves, has_rivals)
-    # The board's mirror image is just as good, and neighbouring levels are alike, so this doubles what a game teaches.
-    mirror = np.arange(cells, dtype=np.uint16).reshape(side, side).T.ravel()
-    examples.boards[::2] = mirror.take(examples.boards[::2].take(mirror, axis=2))
     return examples, len(path) / max(problem.manhattan, 1) if is_solved else np.inf
 
 
@@ -69,12 +68,11 @@ def joined(games: list[Examples]) -> Examples:
 
 
 def _shuffled(side: int, rng: np.random.Generator) -> Problem:
-    """Each exchange of two tiles changes the parity, as each step of the blank does."""
-    tiles, exchanges = list(range(side**2)), 0
+    goal, tiles = Goal(side, side, tuple(range(side**2))), list(range(side**2))
     for cell, other in enumerate(rng.integers(np.arange(1, len(tiles) + 1)).tolist()):
-        tiles[cell], tiles[other], exchanges = tiles[other], tiles[cell], exchanges + (cell != other)
-    if (exchanges + sum(divmod(blank := tiles.index(0), side))) % 2:
-        first = 2 if blank < 2 else 0
+        tiles[cell], tiles[other] = tiles[other], tiles[cell]
+    if not goal.is_reachable_from(Board(side, side, tuple(tiles))):
+        first = 2 if tiles.index(0) < 2 else 0
         tiles[first], tiles[first + 1] = tiles[first + 1], tiles[first]
     return Problem(Shape(side, side), tuple(tiles))
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from taquin.solvers.beams.windows.evaluator import WindowEvaluator
 from taquin.solvers.beams.windows.network import LOOKS, PLANES, SIZES, TAPS, UNITS, WindowNetwork
+from taquin.solvers.beams.windows.task import SHORTEST_SIDE
 from taquin.solvers.model.problem import Shape
 from taquin.solvers.training.windows.adam import Adam
 from taquin.solvers.training.windows.descent import add_gradient, new_workspace
 from taquin.solvers.training.windows.self_play import Examples, joined, play
-
-SMALLEST_SIDE = 4
+from taquin.solvers.training.windows.symmetry import symmetrise
 
 _EXAMPLES_A_ROUND, _BATCH = 16_384, 256
 _ENOUGH_SOLVED = 0.6  # of the games on the largest board so far, for the next to be tried
@@ -32,7 +32,7 @@ class Trainer:
     def __init__(self, settings: Settings, start: WindowNetwork | None) -> None:
         self._settings, self._rng = settings, np.random.default_rng(settings.seed)
         self._adam, self._space = Adam(start or _initial(self._rng)), new_workspace()
-        self._largest = settings.sides[1] if start else SMALLEST_SIDE
+        self._largest = settings.sides[1] if start else SHORTEST_SIDE
 
     @property
     def network(self) -> WindowNetwork:
@@ -46,6 +46,7 @@ class Trainer:
             order = self._rng.permutation(len(examples.sides))
             for batch in np.array_split(order, len(order) // _BATCH):
                 add_gradient(adam.network, adam.gradient, self._space, examples, batch)
+                symmetrise(adam.gradient)
                 adam.step(settings.rate * (1 - done / settings.rounds))
             yield ratios
 
@@ -69,8 +70,9 @@ class Trainer:
 def _initial(rng: np.random.Generator) -> WindowNetwork:
     """A network that ranks almost as the tiles' distances do, with every unit in its working range."""
     network = WindowNetwork._make(np.zeros(size, np.float32) for size in SIZES)
-    network.taps[:] = rng.normal(0, 0.03, network.taps.shape)
-    network.taps[:, LOOKS // 2] = rng.normal(0, 0.1, (PLANES, TAPS, UNITS))  # of a tile at home
-    network.bias[:], network.output[:] = 0.3, rng.normal(0, 0.03, (PLANES, 1, UNITS))
-    network.slopes[:], network.pulls[:] = (1.2, 0.5), (1.0, 0.5)
+    network.taps[:] = rng.normal(0, 0.075, network.taps.shape)
+    network.taps[:, LOOKS // 2] = rng.normal(0, 0.25, (PLANES, TAPS, UNITS))  # of a tile at home
+    network.bias[:], network.output[:] = 0.3, rng.normal(0, 0.075, (PLANES, 1, UNITS))
+    network.slopes[:], network.pulls[:] = (0.7, 0.9), (0.1, 0.6)
+    symmetrise(network, zone_kinship=1)
     return network

@@ -7,7 +7,7 @@ import pytest
 
 from support.puzzles import CACHE_DIR, distances, run_task, shuffled, walked
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.network import WeightsError
+from taquin.solvers.beams.files import WeightsError
 from taquin.solvers.beams.learned.task import LEARNED_BEAMS, SHIPPED_WEIGHTS, LearnedBeam, has_network
 from taquin.solvers.compiled import kernels
 from taquin.solvers.model.problem import SYMMETRIES, Problem, Shape

@@ -4,8 +4,9 @@ import pytest
 from support.puzzles import CACHE_DIR, shuffled
 from taquin.protocol.metric import Metric
 from taquin.protocol.pausing import complete
+from taquin.solvers.beams.files import WeightsError
 from taquin.solvers.beams.learned.evaluator import Evaluator
-from taquin.solvers.beams.learned.network import MOVE, ONE, WeightsError, read_network, write_network
+from taquin.solvers.beams.learned.network import MOVE, ONE, read_network, write_network
 from taquin.solvers.beams.learned.state import SCORE, new_beam
 from taquin.solvers.beams.learned.task import LEARNED_BEAMS, SHIPPED_WEIGHTS, weights_path
 from taquin.solvers.compiled import kernels

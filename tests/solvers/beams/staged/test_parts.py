@@ -3,7 +3,7 @@ import pytest
 
 from support.puzzles import run_task, shuffled
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.network import WeightsError
+from taquin.solvers.beams.files import WeightsError
 from taquin.solvers.beams.potential import fit_potential
 from taquin.solvers.beams.staged import features, storage
 from taquin.solvers.beams.staged.corners import best_corner, every_corner

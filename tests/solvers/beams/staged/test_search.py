@@ -14,6 +14,13 @@ from taquin.solvers.model.task import Context, Found, OutOfMemoryError
 both_metrics = pytest.mark.parametrize("metric", Metric)
 
 
+@pytest.fixture(autouse=True)
+def only_peeling(monkeypatch):
+    """The window beam would take many of these boards. It has tests of its own."""
+    kernels.load(StagedBeam.module, CACHE_DIR)
+    monkeypatch.setattr("taquin.solvers.beams.staged.search.suits_windows", lambda *_: False)
+
+
 def solve(problem, *, width=None, variant=0, **context):
     """The moves, in pieces that count one each."""
     metric = problem.shape.metric

@@ -6,7 +6,8 @@ import pytest
 from support.puzzles import CACHE_DIR, run_task, shuffled, walked
 from support.windows import random_network, score
 from taquin.protocol.metric import Metric
-from taquin.solvers.beams.learned.network import MOVE, WeightsError
+from taquin.solvers.beams.files import WeightsError
+from taquin.solvers.beams.learned.network import MOVE
 from taquin.solvers.beams.learned.state import SCORE
 from taquin.solvers.beams.staged.task import StagedBeam
 from taquin.solvers.beams.windows.beam import WindowBeam
@@ -78,6 +79,18 @@ def test_it_uses_its_time_and_does_not_overrun_it():
     (found,) = filter(None, kernels.load(StagedBeam.module, CACHE_DIR).run(StagedBeam(), context))
     assert context.problem.is_solved_by(found.moves)
     assert -0.005 < context.seconds_left() < 0.03
+
+
+def test_a_width_that_is_too_slow_for_the_time_still_gives_a_solution_in_time():
+    context = Context(shuffled(Shape(10, 10), 0))
+    context.seconds_left = lambda: 1 - 1e-5 * context.expanded
+    (found,) = filter(None, kernels.load(StagedBeam.module, CACHE_DIR).run(StagedBeam(width=200), context))
+    assert context.problem.is_solved_by(found.moves)
+    assert context.seconds_left() > -0.005
+
+
+def test_a_width_that_fits_the_memory_only_in_peeling_is_peeled():
+    assert run_task(StagedBeam(width=20), shuffled(Shape(20, 20), 0), memory=200_000).solutions
 
 
 def test_when_the_time_ends_at_any_pause_there_is_still_a_solution():

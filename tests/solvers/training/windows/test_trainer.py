@@ -5,8 +5,9 @@ from support.puzzles import CACHE_DIR, shuffled
 from support.windows import random_network, score
 from taquin.solvers.beams.windows.network import WindowNetwork, read_network
 from taquin.solvers.compiled import kernels
-from taquin.solvers.model.problem import Shape
+from taquin.solvers.model.problem import SYMMETRIES, Shape, Symmetry
 from taquin.solvers.training.windows.command import main
+from taquin.solvers.training.windows.symmetry import symmetrise
 
 
 @pytest.fixture
@@ -31,6 +32,23 @@ def test_training_goes_on_from_a_file(train, tmp_path):
     first = train("--rounds", "1")
     further = train("--rounds", "1", "--seed", "1", "--start-from", str(tmp_path / "network.npz"))
     assert 0 < abs(further.taps - first.taps).max() < 0.01
+
+
+def test_a_trained_network_scores_a_board_and_its_mirror_image_alike(train):
+    network, problem = train("--rounds", "1"), shuffled(Shape(7, 7), 0)
+    scores = [score(network, 7, 7, board.tiles) for board in (problem, problem.turned(Symmetry(transpose=True)))]
+    assert scores[0] == pytest.approx(scores[1], abs=0.01)
+
+
+@pytest.mark.parametrize("symmetry", SYMMETRIES[1:], ids=str)
+def test_a_symmetric_network_values_misplaced_tiles_alike_however_they_are_turned(symmetry):
+    network, shape = random_network(0), Shape(11, 11)
+    symmetrise(network, zone_kinship=1)
+    tiles, cells, turned = np.arange(shape.cells), np.array([48, 49, 61, 70]), np.arange(shape.cells)
+    images = np.take(symmetry.cells(11, 11), cells)
+    tiles[cells], turned[images] = np.roll(cells, 1), np.roll(images, 1)
+    assert score(network, 11, 11, tiles) == pytest.approx(score(network, 11, 11, turned), abs=1e-3)
+    assert score(network, 11, 11, tiles) != pytest.approx(score(network, 11, 11, range(shape.cells)), abs=0.1)
 
 
 def test_the_gradient_is_that_of_the_losses():
