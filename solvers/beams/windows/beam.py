@@ -13,6 +13,7 @@ from taquin.solvers.model.problem import Problem
 _LAP = 32  # levels between two fits of the potential
 _LEAST_GAIN = 4 * MOVE  # of the best score, for a lap to count as progress
 _PATIENCE = 2 * _LAP
+_SOUND = 0.2  # times the longer side squared: the least Manhattan distance that peeling takes over at
 
 
 def most_levels(problem: Problem) -> int:
@@ -67,7 +68,7 @@ class WindowBeam:
         carried.potential[:] = self._windows.net.by_blank + MOVE * heights
         if (score := int(carried.lasting[1 - level & 1, member["child"]])) < self._record - _LEAST_GAIN:
             self._record, self._record_level = score, level
-            self.sound_level = level if abs(offsets).sum() > shape.cells else self.sound_level
+            self.sound_level = level if abs(offsets).sum() > _SOUND * shape.cols**2 else self.sound_level
         if level - self._record_level >= _PATIENCE:
             self.status["phase"] = FAILED
         self._next_lap = level + _LAP

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,9 @@ from taquin.solvers.model.paths import letters_of
 from taquin.solvers.model.problem import Problem, Shape
 from taquin.solvers.model.task import Context
 
-_SHIPPED = {1024: "medium.npz"}  # by the most cells that each serves
+# Both were trained on from one network, so their weights can be mixed. A mixture does better than either.
+_SHIPPED = "medium.npz", "large.npz"
+_SIDES, _LARGE_SHARES = (10, 16, 32), (0.0, 0.45, 0.75)  # of the longer side, and in a line between these
 _UNITS = 1100  # a member takes about as long as one of a learned beam with this many units
 # Kept back for peeling: so long for each cell, or a share of the time that grows with the risk of getting stuck.
 _PEELING_SECONDS, _PEELING_SHARE_A_CELL, _MOST_PEELING_SHARE = 7e-5, 2e-4, 0.08
@@ -70,11 +72,12 @@ def _moves_left(shape: Shape, manhattan: int) -> int:
 
 @lru_cache(maxsize=8)
 def _shipped(shape: Shape) -> tuple[Array, WindowEvaluator]:
-    network = _read(next(name for most, name in _SHIPPED.items() if shape.cells <= most))
+    share, pairs = float(np.interp(shape.cols, _SIDES, _LARGE_SHARES)), zip(*map(_read, _SHIPPED), strict=True)
+    network = WindowNetwork._make(medium + share * (large - medium) for medium, large in pairs)
     return network.pulls, WindowEvaluator.of(network, shape)
 
 
-@lru_cache(maxsize=len(_SHIPPED))
+@cache
 def _read(name: str) -> WindowNetwork:
     return read_network(Path(__file__).parent / "weights" / name)
 

@@ -8,8 +8,9 @@ SHORTEST_SIDE, LONGEST_SIDE = 4, 32
 
 _LEAST_CELLS = 37
 _BEATEN = {None, SHIPPED_WEIGHTS / "8x8.weights"}  # any other network of the board's size comes first
-# With less time the other beams do better. Past the largest board that it was trained on, it needs much more.
-_SECONDS_A_UNIT, _SECONDS_A_CELL, _TRAINED_CELLS = 2e-5, 1.2e-4, 400
+# With less time the other beams do better. Past the longest side that it was trained on, it needs much more.
+_SECONDS_A_UNIT, _SECONDS_A_CELL, _TRAINED_SIDE = 3e-5, 1.2e-4, 20
+_NARROW_FACTOR = 3  # and so it does on the narrowest boards, where it is often stuck
 
 
 def has_windows(shape: Shape) -> bool:
@@ -24,5 +25,6 @@ def suits_windows(problem: Problem, seconds: float) -> bool:
     cells = problem.shape.cells
     if not has_windows(problem.shape) or problem.manhattan <= cells:
         return False
-    unit_seconds = _SECONDS_A_UNIT * max(cells / _TRAINED_CELLS, 1) ** 2
+    unit_seconds = _SECONDS_A_UNIT * max(problem.shape.cols / _TRAINED_SIDE, 1) ** 2
+    unit_seconds *= _NARROW_FACTOR if problem.shape.rows == SHORTEST_SIDE else 1
     return seconds >= unit_seconds * problem.manhattan + _SECONDS_A_CELL * cells

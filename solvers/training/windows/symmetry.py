@@ -37,7 +37,8 @@ def symmetrise(network: WindowNetwork, zone_kinship: float = _ZONE_KINSHIP) -> N
 @cache
 def _images() -> dict[str, list[Array]]:
     """For each array and each mirror, where the image of each weight is."""
-    sizes, images = dict(zip(WindowNetwork._fields, SIZES, strict=True)), {}
+    sizes = dict(zip(WindowNetwork._fields, SIZES, strict=True))
+    images: dict[str, list[Array]] = {}
     units = [(kind, *image) for kind, heading in enumerate(_KINDS) for image in _orbit(heading)]
     for mirror in _MIRRORS:
         plane, unit = [0, 1], [units.index((kind, *mirror(down, right))) for kind, down, right in units]

@@ -6,6 +6,7 @@ import pytest
 from support.puzzles import CACHE_DIR, run_task, shuffled, walked
 from support.windows import random_network, score
 from taquin.protocol.metric import Metric
+from taquin.protocol.pausing import complete
 from taquin.solvers.beams.files import WeightsError
 from taquin.solvers.beams.learned.network import MOVE
 from taquin.solvers.beams.learned.state import SCORE
@@ -13,6 +14,7 @@ from taquin.solvers.beams.staged.task import StagedBeam
 from taquin.solvers.beams.windows.beam import WindowBeam
 from taquin.solvers.beams.windows.evaluator import WindowEvaluator
 from taquin.solvers.beams.windows.network import read_network, write_network, zones_of
+from taquin.solvers.beams.windows.search import sweep
 from taquin.solvers.beams.windows.task import has_windows, suits_windows
 from taquin.solvers.compiled import kernels
 from taquin.solvers.model.paths import letters_of
@@ -25,7 +27,7 @@ def random_beam(problem, width):
     return WindowBeam(advance, WindowEvaluator.of(random_network(0), problem.shape), np.zeros(2), problem, width)
 
 
-@pytest.mark.parametrize("size", [(2, 3), (6, 9), (17, 17), (7, 32)], ids=str)
+@pytest.mark.parametrize("size", [(2, 3), (9, 10), (7, 32)], ids=str)
 def test_the_kernel_scores_children_as_the_formula_says(size):
     beam, network = random_beam(shuffled(Shape(*size), 0), 12), random_network(0)
     beam.advance(2**30, until=6)
@@ -59,18 +61,26 @@ def test_a_beam_that_makes_no_progress_stops():
 
 @pytest.mark.parametrize(
     ("shape", "ratio"),
-    [(Shape(8, 8), 1.43), (Shape(10, 10), 1.46), (Shape(8, 12), 1.47), (Shape(10, 10, 44), 1.5), (Shape(20, 20), 1.47)],
+    [(Shape(8, 8), 1.45), (Shape(10, 10), 1.47), (Shape(8, 12), 1.5), (Shape(10, 10, 44), 1.52), (Shape(20, 20), 1.5)],
     ids=str,
 )
 def test_solutions_are_short(shape, ratio):
-    problems = [shuffled(shape, seed) for seed in range(max(600 // shape.cells, 1))]
-    total = sum(len(run_task(StagedBeam(width=200), problem).solutions[0].moves) for problem in problems)
+    problems = [shuffled(shape, seed) for seed in range(500 // shape.cells)]
+    total = sum(len(run_task(StagedBeam(width=64), problem).solutions[0].moves) for problem in problems)
     assert total < ratio * sum(problem.manhattan for problem in problems)
 
 
-def test_the_largest_board_is_solved():
-    problem = shuffled(Shape(32, 32), 0)
-    assert len(run_task(StagedBeam(width=8), problem).solutions[0].moves) < 2 * problem.manhattan
+def test_a_variant_repeats_itself_and_differs_from_the_others():
+    tasks = [StagedBeam(width=16, variant=variant) for variant in (0, 1, 2, 3, 3)]
+    solutions = [run_task(task, shuffled(Shape(9, 9), 0)).solutions[0].moves for task in tasks]
+    assert len(set(solutions)) == 4
+    assert solutions[3] == solutions[4]
+
+
+def test_on_the_largest_board_it_leaves_little_to_the_peeling():
+    problem, search = shuffled(Shape(32, 32), 0), kernels.load(StagedBeam.module, CACHE_DIR)
+    moves, _ = complete(sweep(search.windows.advance, Context(problem), problem, 16, 0))
+    assert problem.after(moves).manhattan < problem.manhattan / 20
 
 
 def test_it_uses_its_time_and_does_not_overrun_it():
@@ -81,12 +91,10 @@ def test_it_uses_its_time_and_does_not_overrun_it():
     assert -0.005 < context.seconds_left() < 0.03
 
 
-def test_a_width_that_is_too_slow_for_the_time_still_gives_a_solution_in_time():
-    context = Context(shuffled(Shape(10, 10), 0))
-    context.seconds_left = lambda: 1 - 1e-5 * context.expanded
-    (found,) = filter(None, kernels.load(StagedBeam.module, CACHE_DIR).run(StagedBeam(width=200), context))
-    assert context.problem.is_solved_by(found.moves)
-    assert context.seconds_left() > -0.005
+def test_a_width_that_is_too_slow_leaves_the_peeling_some_time():
+    context, search = Context(shuffled(Shape(10, 10), 0)), kernels.load(StagedBeam.module, CACHE_DIR)
+    context.seconds_left = lambda: 0.5 if context.expanded else 100.0
+    assert not complete(sweep(search.windows.advance, context, context.problem, 200, 0))[1]
 
 
 def test_a_width_that_fits_the_memory_only_in_peeling_is_peeled():

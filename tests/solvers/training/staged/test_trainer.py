@@ -26,8 +26,9 @@ def train(tmp_path, monkeypatch):
 
 
 def test_the_seed_decides_the_weights(train):
-    assert np.array_equal(train(2, seed=1), train(2, seed=1))
-    assert not np.array_equal(train(2, seed=1), train(2, seed=2))
+    first, again, other = (train(2, seed) for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
 
 
 @pytest.mark.parametrize("metric", Metric)
@@ -43,7 +44,7 @@ def test_a_little_training_shortens_the_solutions(train, metric):
             total += metric.length(peeling.settle_on())
         return total
 
-    assert total_length(train(60, 0, metric)) < 0.97 * total_length(selfplay.first_weights(metric))
+    assert total_length(train(36, 0, metric)) < 0.97 * total_length(selfplay.first_weights(metric))
 
 
 def test_a_score_of_version_1_still_opens(tmp_path):
