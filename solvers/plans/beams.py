@@ -50,7 +50,7 @@ class BeamRounds(Strategy):
         return max(self._least, growth * self.longest_done)
 
     def next_task(self, offer: Offer, growth: float = _GROWTH) -> Task | None:
-        if self._is_closing or not offer.resources.kernels.issuperset(self.kernels):
+        if self._is_closing or not self._is_ready(offer):
             return None
         if (width := self.state.params.options.width) is not None:
             task = self._beam(offer, math.inf, 0, width) if offer.longest > BRIEF_SECONDS else None
@@ -83,6 +83,9 @@ class BeamRounds(Strategy):
         self._out -= 1
         self._is_closing = False
 
+    def _is_ready(self, offer: Offer) -> bool:
+        return offer.resources.kernels.issuperset(self.kernels)
+
     def _beam(self, offer: Offer, seconds: float, variant: int, width: int | None = None) -> Task | None:
         if task := self._task(offer, seconds, variant, width):
             self._handed_out += 1
@@ -106,10 +109,16 @@ class Beams(BeamRounds):
         self.kernels = learned_kernels(shape) if self._is_learned else (HEURISTIC_BEAMS[shape.metric].module,)
         self.uses_tables = self._heuristic_name() == "pattern-db"
 
+    def _is_ready(self, offer: Offer) -> bool:
+        """A board's own network serves while the window beam compiles. A fixed width waits, so as to be repeatable."""
+        has_stand_in = has_network(self.state.shape) and self.state.params.options.width is None
+        return offer.resources.kernels.issuperset(self.kernels[:1] if has_stand_in else self.kernels)
+
     def _task(self, offer: Offer, seconds: float, variant: int, width: int | None) -> Task | None:
         if self._is_learned:
             shape = self.state.shape
-            is_whole = has_network(shape) and not suits_windows(self.state.puzzle.problem, seconds)
+            is_windowed = super()._is_ready(offer) and suits_windows(self.state.puzzle.problem, seconds)
+            is_whole = has_network(shape) and not is_windowed
             kind = (LEARNED_BEAMS if is_whole else STAGED_BEAMS)[shape.metric]
             return kind(width=width, variant=variant, seconds=seconds, reserve=min(self._replay_seconds, seconds / 4))
         if choice := self._heuristic(offer.resources):
