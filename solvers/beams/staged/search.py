@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -30,6 +31,7 @@ _CORE_CELLS_A_SECOND = 300  # a large network needs time, or it finds nothing
 _LARGE_CORE_SHARE = 0.75  # of the board
 _MOST_STARTS = 200  # that the core's beam chooses from
 _LONG_LINE = 13
+_LATE_SHARE = 0.25  # of the time: with less left after the window beam, peeling cannot afford a fixed width
 
 
 class Kernels(NamedTuple):
@@ -84,12 +86,14 @@ def _sweep_and_peel(
     kernels: Kernels, task: StagedBeam, context: Context, problem: Problem, jitter_seed: int
 ) -> Generator[None, None, str | None]:
     """The window beam goes first where it does better. Peeling cannot fail, so it solves whatever that leaves."""
-    shape, swept = problem.shape, ""
-    if kernels.sweep and suits_windows(problem, context.seconds_left()):
+    shape, swept, seconds = problem.shape, "", context.seconds_left()
+    if kernels.sweep and suits_windows(problem, seconds):
         swept, is_solved = yield from sweep(kernels.sweep, context, problem, task.width, jitter_seed)
         if is_solved:
             return swept
         problem = problem.after(swept)
+        if context.seconds_left() < _LATE_SHARE * seconds:
+            task = replace(task, width=None)
         yield None
     weights = guarded_weights(shape.metric, shape.rows >= _LONG_LINE, jitter_seed)
     peeled = yield from _peel(kernels, task, context, problem, weights, len(swept))

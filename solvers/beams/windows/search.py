@@ -49,7 +49,7 @@ def sweep(
         if not beam.is_over:
             status["moves_left"] = _moves_left(shape, int(status["manhattan"]))
 
-    units, kept_back = None if width else _UNITS, _peeling_seconds(shape, context.seconds_left())
+    units, kept_back = None if width else _UNITS, _peeling_seconds(shape, context.seconds_left(), width)
     yield from drive(advance_and_estimate, beam.state, shape, context, lambda: context.best_length, units, kept_back)
     while not beam.is_over and context.seconds_left() > kept_back / 2:  # it is late, but may be nearly there
         status["width"] = min(_LATE_WIDTH, capacity)
@@ -60,9 +60,10 @@ def sweep(
     return letters_of(path if is_solved else path[: beam.sound_level]), is_solved
 
 
-def _peeling_seconds(shape: Shape, seconds: float) -> float:
+def _peeling_seconds(shape: Shape, seconds: float, width: int | None) -> float:
     share = min(_PEELING_SHARE_A_CELL * shape.cells, _MOST_PEELING_SHARE)
-    return max(_PEELING_SECONDS * shape.cells, share * seconds) if seconds < math.inf else 0.0
+    least = _PEELING_SECONDS * shape.cells * (4 if width else 1)  # a fixed width may leave nearly the whole board
+    return max(least, share * seconds) if seconds < math.inf else 0.0
 
 
 def _moves_left(shape: Shape, manhattan: int) -> int:

@@ -91,10 +91,12 @@ def test_it_uses_its_time_and_does_not_overrun_it():
     assert -0.005 < context.seconds_left() < 0.03
 
 
-def test_a_width_that_is_too_slow_leaves_the_peeling_some_time():
-    context, search = Context(shuffled(Shape(10, 10), 0)), kernels.load(StagedBeam.module, CACHE_DIR)
-    context.seconds_left = lambda: 0.5 if context.expanded else 100.0
-    assert not complete(sweep(search.windows.advance, context, context.problem, 200, 0))[1]
+def test_a_width_that_is_too_slow_for_the_time_is_narrowed():
+    context = Context(shuffled(Shape(10, 10), 0))
+    context.seconds_left = lambda: 0.012 if context.expanded else 1.0
+    (found,) = filter(None, kernels.load(StagedBeam.module, CACHE_DIR).run(StagedBeam(width=5000), context))
+    assert context.problem.is_solved_by(found.moves)
+    assert context.expanded < 500 * len(found.moves)
 
 
 def test_a_width_that_fits_the_memory_only_in_peeling_is_peeled():
