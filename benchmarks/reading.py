@@ -29,6 +29,7 @@ _FORMS: dict[str, Callable[[int, Rows], str]] = {
     "a letter to a cell": lambda _, rows: "".join(f"{tile:x}" for row in rows for tile in row),
     "JSON Lines": lambda number, rows: json.dumps({"id": number, "board": rows}),
     "one a line, with a stray [ after every hundredth": lambda n, rows: _joined(rows, " ") + "\n[" * (n % 100 == 0),
+    "in brackets, with a stray [ after every 200th": lambda n, rows: str(rows) + "\n[" * (n % 200 == 1),
 }
 _BAD_LINES = ("1 ", "x", "[", "[1,", '"', "a:", "1/", "(a", "#", "R2", "é ", "goal ", "<td ")
 _REPEATS = 3

@@ -33,6 +33,7 @@ _TOKEN = re.compile(
 _SEVERAL_CELLS = re.compile(r"\S[\s,;/|]++\S|^\w{9,}+$")
 _BOARD_KEYS = ("board", "boards", "tiles", "grid", "puzzle", "puzzles", "state", "start", "initial", "scramble")
 _MAX_VALUES = 100_000
+_TOO_DEEP = f"brackets are nested more than {MAX_NESTING} deep"
 
 _Value: TypeAlias = "Piece | _Group"
 
@@ -57,10 +58,15 @@ class Brackets:
         self._key: str | None = None
         self._settled: dict[str, tuple[int, ...]] = {}
         self._characters = 0
+        self.given_up: list[int] = []  # the lines of outer brackets that had too many others open inside them
 
     @property
     def is_open(self) -> bool:
         return len(self._nest) > 1
+
+    @property
+    def open_lines(self) -> list[int]:
+        return [group.opening.line.number for group in self._nest[1:]]
 
     @property
     def is_in_numbers(self) -> bool:
@@ -95,6 +101,8 @@ class Brackets:
         nest[-1].row_ends.add(len(nest[-1].values))
         if self._characters > MAX_TEXT_CHARACTERS:
             raise _too_much(f"{MAX_TEXT_CHARACTERS:,} characters")
+        if self.given_up and not self.is_open:
+            raise TooLargeError(_TOO_DEEP)
 
     def _add_value(self, value: _Value) -> None:
         group, key, self._key = self._nest[-1], self._key, None
@@ -107,7 +115,10 @@ class Brackets:
         if len(group.values) > _MAX_VALUES:
             raise _too_much(f"{_MAX_VALUES:,} values")
         if len(self._nest) > MAX_NESTING + 1:
-            raise TooLargeError(f"brackets are nested more than {MAX_NESTING} deep")
+            outer = self._nest.pop(1).opening.line
+            if outer is self._nest[-1].opening.line:
+                raise TooLargeError(_TOO_DEEP)
+            self.given_up.append(outer.number)  # it may be a stray, and going on finds the others in the same pass
 
     def items(self, context: Context) -> Iterator[Item]:
         outermost = self._nest[0]

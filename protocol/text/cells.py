@@ -13,6 +13,7 @@ from taquin.protocol.text.source import Piece, Span
 MAX_TEXT_CHARACTERS = 4_000_000  # of one line, or of one value in brackets
 MAX_CELLS = 2 * MAX_SIDE**2  # with room for empty columns, and to name the size of a board a little too large
 MAX_SPELLED = 80  # characters of a line, or cells of a board, with a cell to each character
+BULLETS = ("-", "*", "+", "\N{BULLET}")
 
 Cell: TypeAlias = int | str  # a number, a letter or a word as written; "" for an empty cell
 
@@ -139,7 +140,7 @@ def spelled(row: Row) -> Row | None:
         return None
     tokens = [run for piece in row.locate() for run in runs(piece)]
     lengths, label, parts = tuple(len(token.text) for token in tokens), row.label, tuple[int, ...]()
-    if len(tokens) == 2 and lengths[1] >= 9:
+    if len(tokens) == 2 and (lengths[1] >= 9 or (lengths[0] < lengths[1] == 4 and tokens[0].text.isdecimal())):
         label, tokens = tokens[0].text, tokens[1:]
     elif len(tokens) == 2 and lengths[0] in (9, 16) and lengths[1] <= 2 and isinstance(row.filled[-1], int):
         del tokens[1]  # its length

@@ -36,7 +36,9 @@ class Table:
         return None
 
     def holds_board(self, text: str) -> bool:
-        return len(dict(zip(self.names, _fields(text, self.delimiter), strict=False)).get(self.board_column, "")) >= 7
+        fields = _fields(text, self.delimiter)
+        board = dict(zip(self.names, fields, strict=False)).get(self.board_column, "")
+        return len(board) >= 7 or (len(board.split()) > 2 and len(fields) == len(self.names))
 
     def record(self, line: Piece) -> dict[str, Fact]:
         """The fields that are not empty."""

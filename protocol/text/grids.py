@@ -12,10 +12,10 @@ from taquin.protocol.board import Board, check_size
 from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, TooLargeError, describe
 from taquin.protocol.goal import GOALS, standard_goal
 from taquin.protocol.limits import MAX_SIDE
-from taquin.protocol.text.cells import MAX_CELLS, Cell, Row, is_word, span_of
+from taquin.protocol.text.cells import BULLETS, MAX_CELLS, Cell, Row, is_word, span_of
 from taquin.protocol.text.context import Context, Size
-from taquin.protocol.text.source import Span
-from taquin.protocol.text.tiles import read_any_tiles, read_tiles, wall_cells
+from taquin.protocol.text.source import Piece, Span
+from taquin.protocol.text.tiles import is_one_row, read_any_tiles, read_tiles, wall_cells
 
 
 class Margins(NamedTuple):
@@ -25,7 +25,6 @@ class Margins(NamedTuple):
     after: int = 0
 
 
-_BULLETS = ("-", "*", "+", "\N{BULLET}")
 _NO_MARGINS = Margins()
 _MARGINS = (Margins(1, 0), Margins(2, 0), Margins(3, 0), Margins(0, 1), Margins(1, 1))
 
@@ -77,7 +76,7 @@ class WrittenBoard:
 
 
 def read_grid(rows: list[Row], usual: Margins | None = None, below: Row | None = None) -> WrittenBoard:
-    """For one line of a list, `usual` are the margins of the line above."""
+    """For one line of a list, `usual` are the margins of the line above, and `below` is the next as long."""
     try:
         if len(rows) > 1 and sum(len(row.filled) for row in rows) > MAX_CELLS:
             raise TooLargeError(f"the board has more cells than the largest, {MAX_SIDE}x{MAX_SIDE}")
@@ -126,7 +125,7 @@ def _read_rows(rows: list[Row]) -> WrittenBoard:
 def _has_bullets(rows: list[Row]) -> bool:
     """A board has one blank, unless its goal says otherwise, so a mark that begins every row is none."""
     mark, context = rows[0].cells[0], rows[0].context
-    is_bullet = mark in _BULLETS and mark != context.settings.wall and context.goal_cells is None
+    is_bullet = mark in BULLETS and mark != context.settings.wall and context.goal_cells is None
     return is_bullet and all(row.cells[0] == mark and len(row.filled) > 1 for row in rows)
 
 
@@ -192,8 +191,7 @@ def _with_aligned_hole(grid: list[Row]) -> list[Row] | None:
         return None
     for edge in (1, 0):  # flush right, or left
         present, *places = (
-            [len(p.line.text[: p.start + edge * len(p.text)].expandtabs()) for p in row.locate()]
-            for row in (short, *others)
+            [_on_screen(piece, edge * len(piece.text)) for piece in row.locate()] for row in (short, *others)
         )
         if all(place == places[0] for place in places) and set(present) < set(places[0]):
             column = next(column for column, place in enumerate(places[0]) if place not in present)
@@ -207,6 +205,10 @@ def _with_aligned_hole(grid: list[Row]) -> list[Row] | None:
     return None
 
 
+def _on_screen(piece: Piece, offset: int) -> int:
+    return len(piece.line.text[: piece.start + offset].rpartition("\n")[2].expandtabs())
+
+
 def _read_line(row: Row, usual: Margins | None, below: Row | None) -> WrittenBoard:
     """A whole board on one line, perhaps after an id or before a length."""
     line = _without_padding(row)
@@ -217,8 +219,7 @@ def _read_line(row: Row, usual: Margins | None, below: Row | None) -> WrittenBoa
         with suppress(InvalidParamsError):
             if not isinstance(blank := (written := _read_within(line, words, row.label)).labels[0], int) or blank == 0:
                 return written
-    is_alike = below is not None and len(below.filled) == len(row.filled)
-    return _read_within(line, usual or _find_margins(line, below if is_alike else None), row.label)
+    return _read_within(line, usual or _find_margins(line, below), row.label)
 
 
 def _words_around(line: Row) -> Margins:
@@ -233,9 +234,9 @@ def _find_margins(line: Row, neighbour: Row | None) -> Margins:
     cells, context, possible = line.cells, line.context, _possible_margins(line)
     shared = _possible_margins(_without_padding(neighbour)) if neighbour else []
     possible = [margins for margins in possible if margins in shared] or possible
-    if shared and neighbour and not _is_one_row(neighbour.filled, context):
+    if shared and neighbour and not is_one_row(neighbour.filled, context.settings):
         possible = possible or shared[:1]
-    elif not is_word(cells[0]) and (line.parts or (_is_one_row(cells, context) and not context.settings.size)):
+    elif not is_word(cells[0]) and (line.parts or (is_one_row(cells, context.settings) and not context.settings.size)):
         return _NO_MARGINS  # alone, it could as well have a slip in it, or be a longer board
     if len({margins.after for margins in possible}) > 1:
         raise InvalidBoardError(f"either the first {cells[0]} is an id, or the last {cells[-1]} is a length: remove it")
@@ -276,18 +277,15 @@ def _explains(cells: list[Cell], margins: Margins, written: WrittenBoard) -> boo
     if not margins.after:
         return margins.before == 1 or is_word(first) or [*cells[: margins.before]] == [board.rows, board.cols]
     is_sized = isinstance(first, int) and isinstance(second, int) and first + second <= first * second == len(cells) - 2
-    if is_sized or is_word(cells[margins.before]) or (margins.before and _is_one_row(cells[1:], written.context)):
+    if (
+        is_sized
+        or is_word(cells[margins.before])
+        or (margins.before and is_one_row(cells[1:], written.context.settings))
+    ):
         return False
     goals = (standard_goal(name, board.rows, board.cols).tiles for name in GOALS)
     misplaced = min(sum(0 != tile != wanted for tile, wanted in zip(board.tiles, goal, strict=True)) for goal in goals)
     return isinstance(cells[-1], int) and cells[-1] >= misplaced
-
-
-def _is_one_row(cells: list[Cell], context: Context) -> bool:
-    """Whether they would all make a board."""
-    with suppress(InvalidBoardError):
-        return bool(read_tiles(cells, (1, len(cells)), context.settings))
-    return False
 
 
 def _without_padding(row: Row) -> Row:

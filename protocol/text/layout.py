@@ -14,11 +14,11 @@ from taquin.protocol.limits import MAX_SIDE
 from taquin.protocol.text.cells import MAX_CELLS, MAX_SPELLED, Cell, Heading, Item, Row, is_word, repeats, spelled
 from taquin.protocol.text.context import SIZE
 from taquin.protocol.text.grids import Margins, WrittenBoard, read_grid
-from taquin.protocol.text.tiles import resembles_board, without_walls
+from taquin.protocol.text.tiles import is_one_row, resembles_board, without_walls
 
 _LONG_LINE = 9  # a line this long that has every tile is more likely a board than a row of one
 _SLIPS = 12  # in rows that are still to get one error, and not several
-_MAX_HEADERS = 6
+_LOOK_AHEAD = 6  # items
 _MAX_TITLE = 200
 
 _View = Callable[[Row], Row | None]
@@ -47,17 +47,19 @@ class Layout:
         self._results = 0
         self._title: str | None = None
         self._listed_width = 0  # of the last board, if that was one line of a list
+        self._listed = 0  # boards of one line just above, not counting one under a title
         self._margins: dict[int, Margins] = {}  # of the last line that was a board, by its number of cells
 
     def readings(self) -> Iterator[Reading | Heading]:
         while (item := self._item(0)) is not None:
             found = self._read(item) if isinstance(item, Row) else item
-            is_in_list = self._listed_width and self._results > 1
-            if isinstance(found, Heading) and found.prose and is_in_list and not found.after_gap:
+            self._listed = 0 if not isinstance(item, TaquinError) and item.after_gap else self._listed
+            if isinstance(found, Heading) and found.prose and not found.after_gap and self._is_in_list():
                 found = found.prose.span.fault("this line, in a list of boards, is no board")
             if isinstance(found, Heading):
                 self._tried.pop(id(self._held.popleft()), None)
                 self._title, self._listed_width = found.title, 0
+                self._listed = -1 if found.prose or found.moves else self._listed
                 yield found
             else:
                 yield self._take(item, Reading(1, found) if isinstance(found, TaquinError) else found)
@@ -70,6 +72,7 @@ class Layout:
             self._held.popleft()  # the rest of the same board
         title, self._title, self._results = self._title, None, self._results + 1
         if isinstance(written := reading.result, WrittenBoard):
+            self._listed = self._listed + 1 if reading.used == 1 else 0
             self._margins = {len(written.rows[0].filled): written.margins} if any(written.margins) else {}
             written.title = (written.title or title or "")[:_MAX_TITLE] or None
         if isinstance(first, Row) and (reading.is_board or not self._listed_width):
@@ -87,10 +90,37 @@ class Layout:
     def _is_break(self, index: int) -> bool:
         return (row := self._row(index)) is None or row.after_gap
 
+    def _is_in_list(self) -> bool:
+        """Whether a line of words is under two lines of a list, or between the lines of a list of three."""
+        if self._listed_width and self._results > 1:
+            return True
+        boards = self._listed
+        for item in map(self._item, range(1, _LOOK_AHEAD)) if self._listed > 0 else ():
+            if not isinstance(item, Row | Heading) or item.after_gap:
+                break
+            if isinstance(item, Heading) and (item.prose or item.moves):
+                break
+            if isinstance(item, Row) and not any(_attempt([row]).is_board for row in (item, spelled(item)) if row):
+                break
+            boards += isinstance(item, Row)
+        return boards > max(self._listed, 2)
+
+    def _next_as_long(self, start: int, first: Row) -> Row | None:
+        for row in map(self._row, range(start + 1, start + _LOOK_AHEAD)):
+            if row and len(row.filled) == len(first.filled):
+                return row
+        return None
+
+    def _read_alone(self, rows: list[Row], start: int) -> Reading:
+        """The lines around a board of one line show which of its cells are an id or a length."""
+        if len(rows) > 1:
+            return _attempt(rows)
+        return _attempt(rows, self._margins.get(len(rows[0].filled)), self._next_as_long(start, rows[0]))
+
     def _read(self, first: Row) -> Reading | Heading:
         below, is_listed = self._item(1), self._listed_width > 0 and not first.after_gap
         if is_listed and len(first.filled) == self._listed_width > 2:
-            reading = _attempt([first], self._margins.get(len(first.filled)), self._row(1))
+            reading = self._read_alone([first], 0)
             if reading.is_board or first.is_spelled or not spelled(first):
                 return reading
         if self._results and first.filled in ([0], [0, 0]) and self._item(2) is None:
@@ -106,17 +136,19 @@ class Layout:
     def _read_with_headers(self, first: Row) -> Reading | Heading:
         """The next board, under any lines of numbers and titles. Or the first row as a title."""
         failure = plain = self._read_from(0, first)
-        if plain.is_board:  # the first of its rows of two cells may still be a size
-            headed = self._read_below([first]) if _numbers(first) else None
+        if isinstance(whole := plain.result, WrittenBoard):  # the first of its rows of two cells may still be a size
+            headed = self._read_below([first]) if _numbers(first) and "" not in whole.grid[0].cells else None
             if not headed or not isinstance(written := headed.result, WrittenBoard) or headed.unexplained:
                 return plain
             is_just_below = len(written.rows) == headed.used - 1  # or its second row would pass for column names
             return headed if is_just_below and self._is_break(headed.used) else plain
         above: list[Row | Heading] = []
-        for item in takewhile(_may_be_header, map(self._item, range(_MAX_HEADERS))):
+        for item in takewhile(_may_be_header, map(self._item, range(_LOOK_AHEAD))):
             above.append(item)  # type: ignore[arg-type]
             if (headed := self._read_below(above)) and isinstance(written := headed.result, WrittenBoard):
-                if isinstance(item, Row) and _could_be_row_of(item, written):
+                if len(above) == 1 and _is_board_apart(first, written):
+                    return _attempt([first])
+                if isinstance(item, Row) and (_could_be_row_of(item, written) or _spell_a_board(above)):
                     break
                 self._title = item.title if isinstance(item, Heading) else self._title
                 return headed if _numbers(first) else _as_title(first)
@@ -144,10 +176,10 @@ class Layout:
 
     def _try_views(self, start: int, first: Row) -> Reading:
         below = self._row(start + 1)
-        failure = reading = _attempt(rows := self._board_rows(start), self._margins.get(len(first.filled)), below)
+        failure = reading = self._read_alone(rows := self._board_rows(start), start)
         if reading.is_board and len(rows) == len(first.filled) == 1 and (self._results or start or self._item(2)):
             is_stated = first.context.settings.size or (1, 1) in first.context.likely_sizes(None)
-            return reading if is_stated else _stray(first)
+            failure = reading = reading if is_stated else _stray(first)
 
         # With a cell to each character. But 3x12 above a board is its size, though it spells a 2x2.
         is_column = first.context.goal_cells == 0 and len(first.filled) == max(len(first.parts), 1)  # 111/222/330
@@ -209,7 +241,9 @@ class Layout:
         # 4. What could be its next row, but for a slip, is. Anything else is apart if either of the two is a board.
         if not is_repeat and not last.parts and (slack == 0 or (slack == 1 and min(width, len(last.filled)) > 1)):
             return False
-        may_be_done = (not is_new or width == 1) if len(rows) > 1 else (last.parts or cells >= _LONG_LINE)
+        may_be_done = (
+            (not is_new or width == 1 or row.is_spelled) if len(rows) > 1 else (last.parts or cells >= _LONG_LINE)
+        )
         if may_be_done and is_mostly_distinct and len(rows) <= MAX_SIDE and _attempt(rows).is_board:
             return True
         return bool(row.parts or width >= _LONG_LINE) and (slack > 0 or is_repeat) and _attempt([row]).is_board
@@ -273,8 +307,21 @@ def _is_aside(row: Row) -> bool:
     return words > 0 and len(row.filled) - words < 4 and not row.fault and not _is_mistyped([spelled(row) or row])
 
 
+def _is_board_apart(title: Row, written: WrittenBoard) -> bool:
+    """`A,B,,C` is a board, unless it names the columns of the one below."""
+    names_columns = len(written.rows) > 1 and len(title.filled) == written.board.cols
+    return len(title.filled) > 2 and not names_columns and _attempt([title]).is_board
+
+
+def _spell_a_board(titles: list[Row | Heading]) -> bool:
+    rows = [row for title in titles if isinstance(title, Row) and not _numbers(title) and (row := spelled(title))]
+    return len(rows) > 1 and _is_mistyped(rows)
+
+
 def _could_be_row_of(title: Row, written: WrittenBoard) -> bool:
-    """A line with a word in it may be the first row of a mistyped grid."""
+    """A line with a word in it may be the first row of a mistyped grid, and a mark the blank that a column lacks."""
+    if len(title.filled) == len(written.rows[0].filled) == 1 < len(written.rows) and not _numbers(title):
+        return not is_word(title.filled[0]) and is_one_row([*title.filled, *written.cells], title.context.settings)
     numbers, highest = {cell for cell in title.filled if isinstance(cell, int)}, len(written.labels) + len(title.filled)
     is_as_wide = len(title.filled) == written.board.cols and len(written.rows) > 1 and not _numbers(title)
     is_numbered = isinstance(written.labels[-1], int) and bool(numbers)
@@ -285,6 +332,10 @@ def _as_title(row: Row) -> Heading:
     return Heading(row.source.text.strip(), row.source, row.after_gap)
 
 
+def _after_first_cell(row: Row) -> Row:
+    return row.only(range(row.cells.index(row.filled[0]) + 1, len(row.cells)))
+
+
 def _under_column_names(header: Row, below: Row) -> _View | None:
     """How to read the rows under a header of column numbers or names, as pandas and spreadsheets write them."""
     has_corner = header.cells[0] != "" and isinstance(header.filled[0], str) and len(header.filled) > 2
@@ -293,5 +344,6 @@ def _under_column_names(header: Row, below: Row) -> _View | None:
     if len(header.filled) < 2 or header.fault or not (is_counted or all(isinstance(n, str) for n in header.filled)):
         return None
     if (header.cells[0] == "" or len(below.filled) > len(names)) and below.filled[0] in (0, 1):
-        return lambda row: row.only(range(row.cells.index(row.filled[0]) + 1, len(row.cells)))
+        numbers = count(int(below.filled[0]))
+        return lambda row: _after_first_cell(row) if row.filled[0] == next(numbers) else None
     return (lambda row: row) if is_counted else None

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from taquin.protocol.text.cells import Cell, Row, is_word, spelled, split_row
+from taquin.protocol.text.cells import BULLETS, Cell, Row, is_word, spelled, split_row
 from taquin.protocol.text.context import Context
 from taquin.protocol.text.source import Piece
 from taquin.protocol.text.tiles import is_nearly_board, spells_board
@@ -37,6 +37,8 @@ def labelled_row(text: Piece, context: Context) -> tuple[Row, bool]:
     row.label, cells, words = name, len(row.filled), sum(map(is_word, row.filled))
     if name and not _ROW_LABEL.fullmatch(name):
         is_row = cells - words > max(words, 2)
+    elif cells > 1 and row.filled[0] in BULLETS and is_word(row.filled[1]):  # "- easy"
+        is_row = cells > 2 * (words + 1)
     else:
         is_row = cells > 2 * words or _may_be_spelled(row)
     if has_tiles(row.filled):

@@ -116,8 +116,9 @@ def _check_rules(written: WrittenBoard, facts: Facts) -> None:
 
 
 def _check_blank(written: WrittenBoard, facts: Facts) -> None:
-    """The number may be its name, or its place."""
-    if (fact := facts.get("blank")) and written.context.settings.blank is None and fact.text.isdecimal():
+    """The number may be its name, or its place. Beside a cell that is no tile, no number can be the blank."""
+    is_guessed = written.context.settings.blank is None and str(written.labels[0]).isdecimal()
+    if (fact := facts.get("blank")) and is_guessed and fact.text.isdecimal():
         place = written.board.tiles.index(0) if 0 in written.board.tiles else 0
         if fact.text in map(str, written.labels[1:]) and fact.text not in (str(place), str(place + 1)):
             raise fact.source.span.fault(f"the text says that the blank is {fact.text[:9]}: if so, pass it as --blank")

@@ -38,6 +38,7 @@ _LISP_COMMENT = re.compile(r"\s*+;++ [^;]*+")
 # A line of a box, an empty row of a spreadsheet, a Markdown fence, or Excel's note of the separator.
 _RULE = re.compile(r"""[\W_]{3,}+|[,;|+"'/]*+|(?:```|~~~)\w*+|sep=.?""")
 _BLANKS = re.compile(r"[._](?:[ ,;\t]*+[._])+|-(?:[ ,;\t]++-)+")
+_BOXED_MARK = re.compile(r"\| *+[._*#] *+\|")
 _TILE = re.compile("[0-9]{1,5}|[A-Za-z]")
 _HASH_AMONG_CELLS = re.compile(r"(?:\w[\s,;|/]++# *+[,;|/\t]|^[\s|]*+# *+[,;|/](?= *\w)|\w[,;] ?#$)(?!.*[A-Za-z]{2})")
 _BOARD_BEFORE_MOVES = re.compile(
@@ -51,11 +52,12 @@ class Scanner:
     def __init__(self, lines: Iterable[str], context: Context) -> None:
         self._lines = enumerate(piece for line in lines for piece in _LINE_END.split(_without_end(line)))
         self._unread: deque[tuple[int, str]] = deque()  # taken for a bracket or a quote that is never closed
+        self._unclosed: set[int] = set()  # lines that are known to open such a bracket
         self._context = context
         self._after_gap = False
-        self._width: int | None = None  # of the last row
+        self._width: int | None = None  # of the last row that was surely one
         self._table: Table | None = None
-        self._above: list[Cell] = []  # the last row
+        self._above: Row | None = None  # the last row
         self._in_titles: list[Cell] = []  # the numbers in the titles just above
         self._drawing = ""  # the comments since one that is a goal's title
 
@@ -80,6 +82,11 @@ class Scanner:
     def _next_line(self) -> tuple[int, str] | None:
         return self._unread.popleft() if self._unread else next(self._lines, None)
 
+    def _peek(self) -> str:
+        if numbered := self._next_line():
+            self._unread.appendleft(numbered)
+        return numbered[1] if numbered else ""
+
     def _placed(self, item: Item) -> Item:
         """Notes what came before the item, and what it is to those that follow."""
         if not isinstance(item, TaquinError):
@@ -88,8 +95,9 @@ class Scanner:
         if isinstance(item, Row) and not item.filled:
             return item.source.span.fault("every cell of this line is empty")
         if isinstance(item, Row):
-            self._width, self._in_titles = len(item.filled) if len(item.filled) > 2 else self._width, []
-            self._above, self._drawing = item.filled, ""
+            if len(item.filled) > 2 and not any(map(is_word, item.filled[:3])):
+                self._width = len(item.filled)
+            self._above, self._in_titles, self._drawing = item, [], ""
         return item
 
     def _read_line(self, number: int, raw: str) -> Iterator[Item]:
@@ -100,7 +108,7 @@ class Scanner:
             text = whole.part(0, 0) if _LISP_COMMENT.fullmatch(whole.text) else self._uncommented(whole)
             bare = text.text.strip()
             if self._table and bare and not self._is_rule(bare):
-                if self._table.is_certain or self._table.holds_board(whole.text) or self._is_table_below(self._table):
+                if self._table.is_certain or any(map(self._table.holds_board, (whole.text, self._peek()))):
                     yield from self._read_record(self._table, whole)
                     continue
                 self._table = None
@@ -115,14 +123,11 @@ class Scanner:
             else:
                 yield from self._read_text(text)
 
-    def _is_table_below(self, table: Table) -> bool:
-        if numbered := self._next_line():
-            self._unread.appendleft(numbered)
-        return numbered is not None and table.holds_board(numbered[1])
-
     def _is_rule(self, text: str) -> bool:
         settings = self._context.settings
         if "?" in text or UNREADABLE in text or (settings.wall and settings.wall in text) or text[:2] == "[[":
+            return False
+        if _BOXED_MARK.fullmatch(text):  # the blank of a board of one column
             return False
         return bool(_RULE.fullmatch(text)) and not (_BLANKS.fullmatch(text) and not goal_name(settings.goal))
 
@@ -132,13 +137,28 @@ class Scanner:
             return whole.part(0, directive.start())
         if "#" not in text and "//" not in text:
             return whole
-        cells = re.findall(r"[^\s,;|/]+", re.sub(r"^[^#:]*+:", "", text[:100_000]))
-        tiles = {cell.lstrip("0") for cell in cells if _TILE.fullmatch(cell)} - {""}
-        fits = "#" in cells and len(cells) == len(tiles) + 1 == (self._width or max(len(cells), 3))
-        is_blank = fits or bool(_HASH_AMONG_CELLS.search(text[:1000]))
-        if is_blank or ("#" in (settings.blank, settings.wall) and not re.search("[a-z]{3}", text)):
+        is_named = "#" in (settings.blank, settings.wall) and not re.search("[a-z]{3}", text)
+        if is_named or self._has_hash_for_blank(text[:100_000]):
             return whole
         return whole.part(0, before.end()) if (before := _BEFORE_COMMENT.match(text)) else whole
+
+    def _has_hash_for_blank(self, text: str) -> bool:
+        """Whether its one # stands among tiles, in a line as wide as the rows around it."""
+        first, *rows = (row.split() for row in text.split("/"))
+        is_in_row = (
+            len(rows) > 1 and "#" not in first and any("#" in row for row in rows) and len({*map(len, rows)}) == 1
+        )
+        if is_in_row or _HASH_AMONG_CELLS.search(text[:1000]):
+            return True
+        bare = re.sub(r"^[^#:]*+:", "", text).strip(" \t|")
+        cells = re.findall(r"[^\s,;|/]+", bare)
+        fits = len(cells) == (self._width or max(len(cells), 3))
+        if re.fullmatch(r"[\w#/]++", bare) and not ("/" in bare and "#" in cells):  # a cell to each character
+            cells = [*bare.replace("/", "")]
+            beside = (self._above.source.text if self._above else "", self._peek())
+            fits = spells_board(bare) or any(len(line.strip(" \t|")) == len(bare) for line in beside if "#" not in line)
+        tiles = {cell.lstrip("0") for cell in cells if _TILE.fullmatch(cell)} - {""}
+        return fits and "#" in cells and len(cells) == len(tiles) + 1
 
     def _note_comment(self, comment: Piece) -> None:
         if DIRECTIVE.match(comment.text):
@@ -209,7 +229,7 @@ class Scanner:
 
     def _is_row_of_letters(self, text: Piece) -> bool:
         """As `D L` may be, in a narrow board."""
-        cells, above = [piece.text for piece in runs(text.part(0, 100))], self._above
+        cells, above = [piece.text for piece in runs(text.part(0, 100))], self._above.filled if self._above else []
         if not all(map(is_letter, cells)) or len(set(cells)) < len(cells):
             return False
         if len(cells) == 1:
@@ -222,16 +242,18 @@ class Scanner:
         try:
             brackets.add(first)
             while brackets.is_open:
-                if numbered := self._next_line():
+                if numbered := None if first.line.number in self._unclosed else self._next_line():
                     taken.append(numbered)
                     line = Line.of(numbered[0], numbered[1][: MAX_TEXT_CHARACTERS + 1])
                     text = self._uncommented(whole := Piece(line, 0, line.text))
                 if not numbered or (brackets.is_in_numbers and _has_same_tiles(text, last)):
+                    self._unclosed.update(brackets.open_lines)
                     raise InvalidBoardError("a bracket is never closed")
                 comments.append(whole.part(len(text.text)))
                 brackets.add(last := text)
         except TaquinError as error:
             self._unread.extendleft(reversed(taken))
+            self._unclosed.update(brackets.given_up)
             error.data |= first.span._asdict()
             yield _spoiled(first, error)
             return

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 
 from taquin.protocol.board import Board, fault_at, place
@@ -59,6 +60,13 @@ def wall_cells(cells: list[Cell], settings: Settings) -> list[int]:
 def without_walls(row: Row) -> list[Cell]:
     wall = row.context.settings.wall
     return [cell for cell in row.filled if cell != read_cell(wall)] if wall else row.filled
+
+
+def is_one_row(cells: list[Cell], settings: Settings) -> bool:
+    """Whether they would all make a board."""
+    with suppress(InvalidBoardError):
+        return bool(read_tiles(cells, (1, len(cells)), settings))
+    return False
 
 
 def resembles_board(cells: list[Cell]) -> bool:

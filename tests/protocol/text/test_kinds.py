@@ -43,6 +43,13 @@ def read(text, **flags):
         "1-2-3-4-0-6-7-5-8",
         "123406758",
         "1234_6758",
+        "1234#6758",
+        "ABC/D#F/GEH",
+        "0 1 2/3 # 5/6 4 7",
+        "#12\n123\n406\n758",
+        "\f1 2 3\n4   6\n7 5 8",
+        "# blank: 0\n0 1 2\n3 x 5\n6 4 7",
+        "- easy\n0 1 2\n3 * 5\n6 4 7",
         "123/406/758",
         "123 4x6 758",
         "123\n4.6\n758",
@@ -174,6 +181,10 @@ def test_one_board(text):
         "1 1 2 3/4 0 6/7 5 8\n2 4 1 3/7 2 5/0 8 6",
         "1 123406758\n2 413725086",
         GRID + "DAC/GBE/.HF",
+        "ABC\nD#F\nGEH\n\nDAC\nGBE\n#HF",
+        "3x3-easy\nABC\nD.F\nGEH\n3x3-hard\nDAC\nGBE\n.HF",
+        f"Round 1/2\n{GRID}* Level 9\n{OTHER_GRID}",
+        f"8 {LINE}Solved in 2 moves\n\n9 {OTHER_LINE}",
         f"{GRID}\nhard: DAC/GBE/.HF",
         f"{GRID}and then, if you have the time, try this one too {OTHER_LINE}",
         str([EIGHT, OTHER]),
@@ -225,6 +236,15 @@ def test_two_boards(text):
         ("3,\n1,2\n\n3,1\n2,", {}, [[[3, 0], [1, 2]], [[3, 1], [2, 0]]]),
         ("-1 3\n1 2\n\n1 2\n3 -1", {}, [[[0, 3], [1, 2]], [[1, 2], [3, 0]]]),
         ("1x1\n0", {}, [[[0]]]),
+        ("1 3120\n---\n2 3021", {}, [[[3, 1], [2, 0]], [[3, 0], [2, 1]]]),
+        ("0*\n21\n\n01\n2*", {}, [[[1, 0], [3, 2]], [[1, 2], [3, 0]]]),
+        ("2143/*576", {}, [[[2, 1, 4, 3], [0, 5, 7, 6]]]),
+        ("A,B,,C\n1 2/3 0", {}, [[[1, 2], [0, 3]], [[1, 2], [3, 0]]]),
+        ("#b\ncd\nae", {}, [[[0, 2], [3, 4], [1, 5]]]),
+        (";4\n3;5\n2;1", {}, [[[0, 4], [3, 5], [2, 1]]]),
+        ("Round 1/2\n1 7 8\n2 6 3\n0 5 4", {}, [[[1, 7, 8], [2, 6, 3], [0, 5, 4]]]),
+        ("Round 1/2\n" + "\n".join("123456789ABCDE?F"), {}, [FIFTEEN]),
+        ("id,rows,cols,tiles\na,3,1,1 0 2\nb,3,1,0 1 2", {}, [[[1], [0], [2]], [[0], [1], [2]]]),
     ],
 )
 def test_shapes_and_flags(text, flags, boards):
@@ -255,6 +275,8 @@ def test_shapes_and_flags(text, flags, boards):
         ("4\n" + GRID, {}, "4 is neither"),
         ("3 4\n" + GRID, {}, "3 4 is neither"),
         ("4 1 2 3 0", {}, "--size"),
+        ("x\n2\n3\n4\n1", {}, "--size"),
+        ("| _ |\n| 2 |\n| 3 |\n| 4 |\n| 1 |", {}, "--size"),
         ("3 4\n1 2 3 4 5 0 7 8 9 6 10 11", {}, "--size 3x4"),
         (LINE, {"size": (2, 3)}, "--size"),
         (GRID, {"size": (1, 9)}, "--size"),
@@ -292,6 +314,15 @@ def test_a_list_goes_on_past_a_bad_line(bad):
     assert results == [EIGHT, OTHER] * 2
 
 
+@pytest.mark.parametrize("good", [LINE, "123406758\n", f"{EIGHT}\n", f'{{"id": 1, "board": {EIGHT}}}\n'])
+@pytest.mark.parametrize("words", ["junk", "no board at all"])
+@pytest.mark.parametrize("place", [1, 2])
+def test_words_between_the_lines_of_a_list_are_no_title(good, words, place):
+    results = read(good * place + words + "\n" + good * (3 - place))
+    assert results.pop(place).data["line"] == place
+    assert results == [EIGHT] * 3
+
+
 def test_words_as_long_as_a_spelled_board_take_no_board_with_them():
     assert read("123406758\n" * 2 + "junk here\n413725086")[3:] == [OTHER]
 
@@ -305,6 +336,7 @@ def test_words_as_long_as_a_spelled_board_take_no_board_with_them():
         ("123406758\n", "123406755\n"),
         ("a: ABC/D.F/GEH\n", "b: ABC/D.F/GE\n"),
         (GRID, "1 2 3\n4 0 6\n7 5 5\n"),
+        ("ABC\nD.F\nGEH\n\n", "ABC\nD.F\nGAH\n\n"),
         (GRID + "\n", "1-2-3\n4-0-6\n7-5-8\n\n"),
         (GRID + "\n", "1 2 3\n4 0\n7 5 8\n\n"),
         (f"{EIGHT}\n", f"{str(EIGHT)[:-1]}\n"),

@@ -4,6 +4,7 @@ import pytest
 
 from taquin.protocol.errors import TaquinError
 from taquin.protocol.text import Settings, Span, read_boards
+from taquin.protocol.text.brackets import Brackets
 from taquin.protocol.text.moves import plain_moves
 
 EIGHT = [[1, 2, 3], [4, 0, 6], [7, 5, 8]]
@@ -239,6 +240,18 @@ def test_boards_and_faults_have_their_spans():
 def test_stray_brackets_cost_their_own_lines(strays):
     results = read("".join(f"{LINE}\n" * 3 + f"{stray}\n" for stray in strays) + LINE)
     assert [isinstance(each, TaquinError) for each in results] == [False, False, False, True] * len(strays) + [False]
+
+
+def test_lines_under_many_stray_brackets_are_read_at_most_twice(monkeypatch):
+    added, add = [], Brackets.add
+    monkeypatch.setattr(Brackets, "add", lambda self, line: add(self, added.append(line) or line))
+    results = read(f"[\n{EIGHT}\n{EIGHT}\n" * 20)
+    assert [getattr(each, "message", each) for each in results] == [
+        "a bracket is never closed",
+        {"board": EIGHT},
+        {"board": EIGHT},
+    ] * 20
+    assert len(added) <= 2 * 60
 
 
 @pytest.mark.parametrize("bad", [f'"b,{LINE}', "b,", "[", "b,1 2"])
