@@ -157,7 +157,7 @@ def _items(value: _Value, context: Context) -> Iterator[Item]:
         yield from _object_items(value, context)
     elif _is_flat(value):
         yield _row(value, [value], context)
-    elif value.loose_numbers > 3 or (value.opening.text == "(" and _is_mostly_words(value)):
+    elif value.loose_numbers > 3 or getattr(value.values[0], "text", None) == "define":  # as PDDL begins
         yield value.opening.span.fault("these brackets hold no board, but a program or a plan: give the board alone")
     elif value.opening.text not in ("[", "{") and len(value.values) == 1:  # a call, such as array(...)
         yield from _items(value.values[0], context)
@@ -172,11 +172,6 @@ def _is_flat(value: _Value) -> bool:
     return isinstance(value, _Group) and all(
         isinstance(inner, Piece) and not _SEVERAL_CELLS.search(inner.text) for inner in value.values
     )
-
-
-def _is_mostly_words(group: _Group) -> bool:
-    cells = _text(group).replace("/", " ").split() if isinstance(group.values[0], Piece) else []
-    return 2 * sum(is_word(read_cell(cell)) for cell in cells) > len(cells) > 9
 
 
 def _is_remark(group: _Group) -> bool:

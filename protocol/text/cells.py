@@ -71,6 +71,19 @@ class Heading:
     moves: str | None = None  # if that is what the line holds
 
 
+@dataclass(slots=True)
+class Above:
+    """The rows above a line tell whether its # or its letters are cells too."""
+
+    row: Row | None = None
+    width: int | None = None  # of the last row that can be no size and no title
+
+    def note(self, row: Row) -> None:
+        self.row = row
+        if len(row.filled) > 2 and not any(map(is_word, row.filled[:3])):
+            self.width = len(row.filled)
+
+
 Item: TypeAlias = Row | Heading | TaquinError
 
 

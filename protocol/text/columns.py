@@ -2,19 +2,19 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from taquin.protocol.text.context import Fact, field_name
-from taquin.protocol.text.source import Piece
+from taquin.protocol.errors import InvalidBoardError
+from taquin.protocol.limits import MAX_SIDE
+from taquin.protocol.text.brackets import OPENING, Brackets, record_items, title_in
+from taquin.protocol.text.cells import Item, split_row
+from taquin.protocol.text.context import Context, Fact, field_name
+from taquin.protocol.text.source import NOT_TEXT, UNREADABLE, Lines, Piece
 
 _BOARD_COLUMNS = ("tiles", "board", "puzzle", "state", "scramble", "start", "start state", "initial state")
 _MENTION = re.compile("|".join(_BOARD_COLUMNS), re.IGNORECASE)
 _OPEN_FIELD = re.compile(r'(?:^|[\t,;]) ?"(?:[^"]++|"")*$')
-
-
-def ends_in_quotes(text: str) -> bool:
-    """A quoted field may run over several lines, as a grid in one cell of a spreadsheet does."""
-    return text.count('"') % 2 == 1 and bool(_OPEN_FIELD.search(text))
 
 
 @dataclass(slots=True)
@@ -40,7 +40,37 @@ class Table:
         board = dict(zip(self.names, fields, strict=False)).get(self.board_column, "")
         return len(board) >= 7 or (len(board.split()) > 2 and len(fields) == len(self.names))
 
-    def record(self, line: Piece) -> dict[str, Fact]:
+    def with_rest_of_field(self, raw: str, lines: Lines) -> str:
+        """A quoted field may run over lines, as a grid in one cell does. A stray quote must not swallow them."""
+        taken = list[tuple[int, str]]()
+        while _ends_in_quotes(raw) and len(taken) < MAX_SIDE and (numbered := lines.take()):
+            taken.append(numbered)
+            more = numbered[1]
+            if len(more) > 10_000 or (more.count('"') != 1 and self.holds_board(more)):
+                break
+            raw += "\n" + more
+        if taken and _ends_in_quotes(raw):
+            lines.give_back(taken)
+            raise InvalidBoardError("a quote is never closed")
+        return raw
+
+    def items(self, line: Piece, context: Context) -> Iterator[Item]:
+        self.is_certain, record = True, self._record(line)
+        if UNREADABLE in line.text:
+            raise InvalidBoardError(NOT_TEXT)
+        if (board := record.get(self.board_column)) is None:
+            raise InvalidBoardError(f"the column {self.board_column} is empty")
+        if board.text.lower() == self.board_column:  # the header again, where files were joined
+            return
+        context = context.with_record(record)
+        if OPENING.search(board.text):
+            (brackets := Brackets(board.source)).add(board.source)
+            yield from record_items(title_in(record), brackets.items(context))
+        else:
+            (row := split_row(board.source)).context = context
+            yield from record_items(title_in(record), iter([row]))
+
+    def _record(self, line: Piece) -> dict[str, Fact]:
         """The fields that are not empty."""
         record, start = {}, 0
         for name, text in zip(self.names, _fields(line.text, self.delimiter), strict=False):
@@ -49,6 +79,10 @@ class Table:
                 record[name] = Fact(text, Piece(line.line, line.start + start, text))
             start += len(text)
         return record
+
+
+def _ends_in_quotes(text: str) -> bool:
+    return text.count('"') % 2 == 1 and bool(_OPEN_FIELD.search(text))
 
 
 def _fields(text: str, delimiter: str) -> list[str]:

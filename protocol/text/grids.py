@@ -1,21 +1,18 @@
-"""The shape of the rows that make one board: a grid, a line or a column, with the blank perhaps left empty."""
+"""The shape of the rows that make one board: a grid or a column, with the blank perhaps left empty."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from taquin.protocol.board import Board, check_size
-from taquin.protocol.errors import InvalidBoardError, InvalidParamsError, TaquinError, TooLargeError, describe
-from taquin.protocol.goal import GOALS, standard_goal
-from taquin.protocol.limits import MAX_SIDE
-from taquin.protocol.text.cells import BULLETS, MAX_CELLS, Cell, Row, is_word, span_of
+from taquin.protocol.errors import InvalidBoardError, TaquinError, describe
+from taquin.protocol.text.cells import BULLETS, Cell, Row, span_of
 from taquin.protocol.text.context import Context, Size
 from taquin.protocol.text.source import Piece, Span
-from taquin.protocol.text.tiles import is_one_row, read_any_tiles, read_tiles, wall_cells
+from taquin.protocol.text.tiles import read_any_tiles, read_tiles, wall_cells
 
 
 class Margins(NamedTuple):
@@ -25,8 +22,7 @@ class Margins(NamedTuple):
     after: int = 0
 
 
-_NO_MARGINS = Margins()
-_MARGINS = (Margins(1, 0), Margins(2, 0), Margins(3, 0), Margins(0, 1), Margins(1, 1))
+NO_MARGINS = Margins()
 
 
 @dataclass(slots=True)
@@ -38,7 +34,7 @@ class WrittenBoard:
     grid: list[Row]  # these have just its cells
     rows: Sequence[Row] = ()  # as they were written
     title: str | None = None
-    margins: Margins = _NO_MARGINS
+    margins: Margins = NO_MARGINS
     shows_shape: bool = True
     moves: str | None = None  # that follow it, for `plain_moves`
     rules: dict[str, Any] = field(default_factory=dict)  # the wire's `goal`, `metric`, `locked` and `alike`, if set
@@ -75,22 +71,6 @@ class WrittenBoard:
         return error
 
 
-def read_grid(rows: list[Row], usual: Margins | None = None, below: Row | None = None) -> WrittenBoard:
-    """For one line of a list, `usual` are the margins of the line above, and `below` is the next as long."""
-    try:
-        if len(rows) > 1 and sum(len(row.filled) for row in rows) > MAX_CELLS:
-            raise TooLargeError(f"the board has more cells than the largest, {MAX_SIDE}x{MAX_SIDE}")
-        for row in rows:
-            if fault := row.fault or row.context.fault:
-                raise type(fault)(fault.message, **fault.data)
-        written = _read_rows(rows) if len(rows) > 1 else _read_line(rows[0], usual, below)
-    except InvalidParamsError as error:
-        error.data = span_of(rows)._asdict() | error.data
-        raise
-    written.rows = rows
-    return written
-
-
 def _read_cells(grid: list[Row], size: Size, *, shows_shape: bool = True) -> WrittenBoard:
     check_size(*size)
     context, cells = grid[0].context, [cell for row in grid for cell in row.cells]
@@ -109,17 +89,17 @@ def _read_cells(grid: list[Row], size: Size, *, shows_shape: bool = True) -> Wri
         raise
 
 
-def _read_rows(rows: list[Row]) -> WrittenBoard:
+def read_rows(rows: list[Row]) -> WrittenBoard:
     if _has_bullets(rows):
         rows = [row.only(range(1, len(row.cells))) for row in rows]
     grid, size = [row.without_empty_cells() for row in rows], rows[0].context.settings.size
     widths = [len(row.cells) for row in grid]
     is_wrapped = size and widths[-1] < widths[0] and len(set(widths[:-1])) == 1 and sum(widths) == math.prod(size)
     if max(widths) == 1 or is_wrapped:
-        return _read_shapeless(grid)
+        return read_shapeless(grid)
     if len(set(widths)) > 1 or rows[0].context.goal_cells is not None:
         grid = _with_empty_cells(rows) or _with_aligned_hole(grid) or grid
-    return _read_rectangle(grid)
+    return read_rectangle(grid)
 
 
 def _has_bullets(rows: list[Row]) -> bool:
@@ -129,7 +109,7 @@ def _has_bullets(rows: list[Row]) -> bool:
     return is_bullet and all(row.cells[0] == mark and len(row.filled) > 1 for row in rows)
 
 
-def _read_rectangle(grid: list[Row]) -> WrittenBoard:
+def read_rectangle(grid: list[Row]) -> WrittenBoard:
     widths, size = [len(row.cells) for row in grid], grid[0].context.settings.size
     cols = widths[0] if len(set(widths)) == 1 else Counter(widths).most_common(1)[0][0]
     check_size(len(grid), cols)
@@ -144,9 +124,9 @@ def _read_rectangle(grid: list[Row]) -> WrittenBoard:
     return _read_cells(grid, (len(grid), cols))
 
 
-def _read_shapeless(grid: list[Row], title: str | None = None) -> WrittenBoard:
+def read_shapeless(grid: list[Row], title: str | None = None) -> WrittenBoard:
     count, stated = sum(len(row.cells) for row in grid), grid[0].context.settings.size
-    if size := _size_of(count, grid[0].context, title):
+    if size := size_of(count, grid[0].context, title):
         if count == 1 and grid[0].cells[0] not in (0, 1, grid[0].context.settings.blank):
             raise InvalidBoardError(f"{describe(grid[0].cells[0])} is no board")
         return _read_cells(grid, size, shows_shape=stated is not None)
@@ -160,7 +140,7 @@ def _read_shapeless(grid: list[Row], title: str | None = None) -> WrittenBoard:
     )
 
 
-def _size_of(count: int, context: Context, title: str | None = None) -> Size | None:
+def size_of(count: int, context: Context, title: str | None = None) -> Size | None:
     if size := context.settings.size:
         return size if size[0] * size[1] == count else None
     likely = context.likely_sizes(title) if title or context.remarks or context.record else []
@@ -207,94 +187,3 @@ def _with_aligned_hole(grid: list[Row]) -> list[Row] | None:
 
 def _on_screen(piece: Piece, offset: int) -> int:
     return len(piece.line.text[: piece.start + offset].rpartition("\n")[2].expandtabs())
-
-
-def _read_line(row: Row, usual: Margins | None, below: Row | None) -> WrittenBoard:
-    """A whole board on one line, perhaps after an id or before a length."""
-    line = _without_padding(row)
-    has_shape = len(set(row.parts)) == 1 if row.parts else _size_of(len(line.cells), row.context, row.label)
-    if has_shape or row.is_whole or row.is_spelled:
-        return _read_within(line, _NO_MARGINS, row.label)
-    if any(words := _words_around(line)):
-        with suppress(InvalidParamsError):
-            if not isinstance(blank := (written := _read_within(line, words, row.label)).labels[0], int) or blank == 0:
-                return written
-    return _read_within(line, usual or _find_margins(line, below), row.label)
-
-
-def _words_around(line: Row) -> Margins:
-    """Those before its first number and after its last, as in a sentence, unless they are a whole row."""
-    numbers = [index for index, cell in enumerate(line.cells) if isinstance(cell, int)] or [0]
-    before, after, parts = numbers[0], len(line.cells) - 1 - numbers[-1], line.parts or (len(line.cells),)
-    is_apart = len(numbers) > 4 and before < parts[0] and after < parts[-1] and not line.context.settings.wall
-    return Margins(before, after) if is_apart else _NO_MARGINS
-
-
-def _find_margins(line: Row, neighbour: Row | None) -> Margins:
-    cells, context, possible = line.cells, line.context, _possible_margins(line)
-    shared = _possible_margins(_without_padding(neighbour)) if neighbour else []
-    possible = [margins for margins in possible if margins in shared] or possible
-    if shared and neighbour and not is_one_row(neighbour.filled, context.settings):
-        possible = possible or shared[:1]
-    elif not is_word(cells[0]) and (line.parts or (is_one_row(cells, context.settings) and not context.settings.size)):
-        return _NO_MARGINS  # alone, it could as well have a slip in it, or be a longer board
-    if len({margins.after for margins in possible}) > 1:
-        raise InvalidBoardError(f"either the first {cells[0]} is an id, or the last {cells[-1]} is a length: remove it")
-    return possible[0] if possible else Margins(int(is_word(cells[0]) and len(cells) > 4))
-
-
-def _read_within(line: Row, margins: Margins, label: str | None = None) -> WrittenBoard:
-    start, end = margins.before, len(line.cells) - margins.after
-    title = label or (" ".join(map(str, line.cells[:start])) if start else None)
-    cuts = sorted({start, end, *(cut for cut in accumulate(line.parts) if start < cut < end)}) if line.parts else []
-    is_column = len(cuts) > end - start and not line.context.likely_sizes(title) and not line.context.settings.size
-    if len(cuts) > 2 and (is_column or len(cuts) <= end - start):
-        grid = [line.only(range(*cut)) for cut in pairwise(cuts)]
-        filled = [row.without_empty_cells() for row in grid]
-        written = _read_rectangle(filled if len({len(row.cells) for row in filled}) == 1 else grid)
-    elif line.is_whole and line.parts and not _size_of(end, line.context, title):
-        written = _read_rectangle([line.only(range(*cut)) for cut in pairwise(cuts)])
-    else:
-        written = _read_shapeless([line.only(range(start, end)) if any(margins) else line], title)
-    written.title, written.margins = title, margins
-    return written
-
-
-def _possible_margins(line: Row) -> list[Margins]:
-    cells, marked, unmarked = line.cells, list[Margins](), list[Margins]()
-    for margins in _MARGINS:
-        with suppress(InvalidParamsError):
-            written = _read_within(line, margins) if len(cells) > sum(margins) + 1 else None
-            if written and _explains(cells, margins, written):
-                blank = written.labels[0]  # any high number can pass for it, so a 0 or a mark goes first
-                (unmarked if isinstance(blank, int) and blank > 0 else marked).append(margins)
-    return marked or [margins for margins in unmarked if not margins.after]
-
-
-def _explains(cells: list[Cell], margins: Margins, written: WrittenBoard) -> bool:
-    """Whether the cells in the margins can be an id or a size, and a length."""
-    board, (first, second) = written.board, cells[:2]
-    if not margins.after:
-        return margins.before == 1 or is_word(first) or [*cells[: margins.before]] == [board.rows, board.cols]
-    is_sized = isinstance(first, int) and isinstance(second, int) and first + second <= first * second == len(cells) - 2
-    if (
-        is_sized
-        or is_word(cells[margins.before])
-        or (margins.before and is_one_row(cells[1:], written.context.settings))
-    ):
-        return False
-    goals = (standard_goal(name, board.rows, board.cols).tiles for name in GOALS)
-    misplaced = min(sum(0 != tile != wanted for tile, wanted in zip(board.tiles, goal, strict=True)) for goal in goals)
-    return isinstance(cells[-1], int) and cells[-1] >= misplaced
-
-
-def _without_padding(row: Row) -> Row:
-    """With an empty cell only where it must be the blank."""
-    if row.parts or row.filled is row.cells:
-        return row
-    if _size_of(len(row.filled), row.context) or 0 in row.filled:
-        return row.without_empty_cells()
-    used = [index for index, cell in enumerate(row.cells) if cell != ""]
-    if used[-1] - used[0] >= len(used):
-        return row.only(range(used[0], used[-1] + 1))
-    return row if len(row.cells) == len(used) + 1 else row.only(used)

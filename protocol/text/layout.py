@@ -1,27 +1,37 @@
-"""Groups rows into boards, and decides what the lines above a board mean.
+"""Groups rows into boards, each with the lines above it.
 
 Blank lines are a poor guide, as some files have none and some have one after every row. But a board has each tile
 once. So it ends where a row repeats its tiles, and of the ways to read some rows, a wrong one seldom gives a board.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count, takewhile
 
 from taquin.protocol.errors import InvalidParamsError, TaquinError, TooLargeError
 from taquin.protocol.limits import MAX_SIDE
-from taquin.protocol.text.cells import MAX_CELLS, MAX_SPELLED, Cell, Heading, Item, Row, is_word, repeats, spelled
+from taquin.protocol.text import headers
+from taquin.protocol.text.cells import (
+    MAX_CELLS,
+    MAX_SPELLED,
+    Cell,
+    Heading,
+    Item,
+    Row,
+    is_word,
+    repeats,
+    span_of,
+    spelled,
+)
 from taquin.protocol.text.context import SIZE
-from taquin.protocol.text.grids import Margins, WrittenBoard, read_grid
-from taquin.protocol.text.tiles import is_one_row, resembles_board, without_walls
+from taquin.protocol.text.grids import Margins, WrittenBoard, read_rows
+from taquin.protocol.text.margins import read_line
+from taquin.protocol.text.tiles import without_walls
 
-_LONG_LINE = 9  # a line this long that has every tile is more likely a board than a row of one
 _SLIPS = 12  # in rows that are still to get one error, and not several
 _LOOK_AHEAD = 6  # items
 _MAX_TITLE = 200
-
-_View = Callable[[Row], Row | None]
 
 
 @dataclass(slots=True)
@@ -95,77 +105,74 @@ class Layout:
         if self._listed_width and self._results > 1:
             return True
         boards = self._listed
-        for item in map(self._item, range(1, _LOOK_AHEAD)) if self._listed > 0 else ():
-            if not isinstance(item, Row | Heading) or item.after_gap:
+        for item in map(self._item, range(1, _LOOK_AHEAD)) if boards > 0 else ():
+            if isinstance(item, Row) and not item.after_gap and _is_board_alone(item):
+                boards += 1
+            elif not isinstance(item, Heading) or item.after_gap or item.prose:
                 break
-            if isinstance(item, Heading) and (item.prose or item.moves):
-                break
-            if isinstance(item, Row) and not any(_attempt([row]).is_board for row in (item, spelled(item)) if row):
-                break
-            boards += isinstance(item, Row)
         return boards > max(self._listed, 2)
 
-    def _next_as_long(self, start: int, first: Row) -> Row | None:
-        for row in map(self._row, range(start + 1, start + _LOOK_AHEAD)):
-            if row and len(row.filled) == len(first.filled):
-                return row
-        return None
-
-    def _read_alone(self, rows: list[Row], start: int) -> Reading:
+    def _read_among_others(self, rows: list[Row], start: int) -> Reading:
         """The lines around a board of one line show which of its cells are an id or a length."""
         if len(rows) > 1:
             return _attempt(rows)
-        return _attempt(rows, self._margins.get(len(rows[0].filled)), self._next_as_long(start, rows[0]))
+        width, below = len(rows[0].filled), map(self._row, range(start + 1, start + _LOOK_AHEAD))
+        return _attempt(rows, self._margins.get(width), next((r for r in below if r and len(r.filled) == width), None))
 
     def _read(self, first: Row) -> Reading | Heading:
         below, is_listed = self._item(1), self._listed_width > 0 and not first.after_gap
-        if is_listed and len(first.filled) == self._listed_width > 2:
-            reading = self._read_alone([first], 0)
-            if reading.is_board or first.is_spelled or not spelled(first):
-                return reading
+        alone = self._read_among_others([first], 0) if is_listed else None
+        if alone and alone.is_board and len(first.filled) == self._listed_width > 2:
+            return alone
         if self._results and first.filled in ([0], [0, 0]) and self._item(2) is None:
             return Heading()  # a contest's input ends so, before the scanner's last heading
-        if self._results and isinstance(below, Heading) and below.moves and len(_numbers(first)) == 1:
+        if self._results and isinstance(below, Heading) and below.moves and len(headers.numbers_in(first)) == 1:
             return Heading(moves=str(first.filled[0]))  # their number
         found = self._read_with_headers(first)
-        if is_listed and isinstance(found, Reading) and found.used > 1 and (found.unexplained or not found.is_board):
-            reading = _attempt([first])  # in a list, a bad line costs only itself
-            return _stray(first) if len(first.filled) == 1 else reading
+        if alone and isinstance(found, Reading) and found.used > 1 and (found.unexplained or not found.is_board):
+            return _stray(first) if len(first.filled) == 1 else alone  # in a list, a bad line costs only itself
         return found
 
     def _read_with_headers(self, first: Row) -> Reading | Heading:
         """The next board, under any lines of numbers and titles. Or the first row as a title."""
         failure = plain = self._read_from(0, first)
-        if isinstance(whole := plain.result, WrittenBoard):  # the first of its rows of two cells may still be a size
-            headed = self._read_below([first]) if _numbers(first) and "" not in whole.grid[0].cells else None
-            if not headed or not isinstance(written := headed.result, WrittenBoard) or headed.unexplained:
-                return plain
-            is_just_below = len(written.rows) == headed.used - 1  # or its second row would pass for column names
-            return headed if is_just_below and self._is_break(headed.used) else plain
+        if isinstance(plain.result, WrittenBoard):
+            return self._read_under_size(first, plain.result) or plain
         above: list[Row | Heading] = []
-        for item in takewhile(_may_be_header, map(self._item, range(_LOOK_AHEAD))):
+        for item in takewhile(headers.may_be_header, map(self._item, range(_LOOK_AHEAD))):
             above.append(item)  # type: ignore[arg-type]
-            if (headed := self._read_below(above)) and isinstance(written := headed.result, WrittenBoard):
-                if len(above) == 1 and _is_board_apart(first, written):
-                    return _attempt([first])
-                if isinstance(item, Row) and (_could_be_row_of(item, written) or _spell_a_board(above)):
+            if (headed := self._read_below(above)) is None:
+                continue
+            if isinstance(written := headed.result, WrittenBoard):
+                names_columns = len(written.rows) > 1 and len(first.filled) == written.board.cols
+                if len(first.filled) > 2 and not names_columns and (alone := _attempt([first])).is_board:  # A,B,,C
+                    return alone
+                if headers.are_cells(above, written):
                     break
                 self._title = item.title if isinstance(item, Heading) else self._title
-                return headed if _numbers(first) else _as_title(first)
+                return headed if headers.numbers_in(first) else headers.as_title(first)
             width = len(item.filled) if isinstance(item, Row) else 0
-            if headed and (below := self._row(len(above))) and len(below.filled) > width + (width > 1):
+            if (below := self._row(len(above))) and len(below.filled) > width + (width > 1):
                 failure = headed  # but two cells above three may be a row that lacks one
-        return _as_title(first) if plain.used == 1 and _is_aside(first) else failure
+        return headers.as_title(first) if plain.used == 1 and headers.is_aside(first) else failure
+
+    def _read_under_size(self, first: Row, whole: WrittenBoard) -> Reading | None:
+        """Rows of one or two cells make a board, but the first may still be the size of the others."""
+        headed = self._read_below([first]) if headers.numbers_in(first) and "" not in whole.grid[0].cells else None
+        if not headed or not isinstance(written := headed.result, WrittenBoard) or headed.unexplained:
+            return None
+        is_just_below = len(written.rows) == headed.used - 1  # or its second row would pass for column names
+        return headed if is_just_below and self._is_break(headed.used) else None
 
     def _read_below(self, above: list[Row | Heading]) -> Reading | None:
         if (row := self._row(len(above))) is None:
             return None
-        headers = [numbers for item in above if isinstance(item, Row) and (numbers := _numbers(item))]
-        is_one_cell = row.filled == [0] and headers in ([[1]], [[1, 1]]) and len(above) == 1
+        stated = [numbers for item in above if isinstance(item, Row) and (numbers := headers.numbers_in(item))]
+        is_one_cell = row.filled == [0] and stated in ([[1]], [[1, 1]]) and len(above) == 1
         reading = _attempt([row]) if is_one_cell else self._read_from(len(above), row)
-        if isinstance(written := reading.result, WrittenBoard) and headers:
+        if isinstance(written := reading.result, WrittenBoard) and stated:
             ordinal = None if self._listed_width and not self._is_break(0) else self._results + 1
-            reading = replace(reading, unexplained=_unexplained(headers, written, ordinal), header=self._row(0))
+            reading = replace(reading, unexplained=headers.unexplained(stated, written, ordinal), header=self._row(0))
         return replace(reading, used=reading.used + len(above))
 
     def _read_from(self, start: int, first: Row) -> Reading:
@@ -175,30 +182,41 @@ class Layout:
         return self._tried[id(first)]
 
     def _try_views(self, start: int, first: Row) -> Reading:
-        below = self._row(start + 1)
-        failure = reading = self._read_alone(rows := self._board_rows(start), start)
+        reading = self._read_as_written(start, first)
+        is_unsplit = first.context.goal_cells == 0 and len(first.filled) == max(len(first.parts), 1)  # 111/222/330
+        if is_unsplit or not reading.is_board:
+            reading = self._read_spelled(start, first) or reading
+        if reading.used == 1 or not reading.is_board:
+            reading = self._read_under_column_names(start, first, reading) or reading
+        return reading
+
+    def _read_as_written(self, start: int, first: Row) -> Reading:
+        """One cell among other text is a 1x1 board only if a size says so."""
+        reading = self._read_among_others(rows := self._board_rows(start), start)
         if reading.is_board and len(rows) == len(first.filled) == 1 and (self._results or start or self._item(2)):
             is_stated = first.context.settings.size or (1, 1) in first.context.likely_sizes(None)
-            failure = reading = reading if is_stated else _stray(first)
+            return reading if is_stated else _stray(first)
+        return reading
 
-        # With a cell to each character. But 3x12 above a board is its size, though it spells a 2x2.
-        is_column = first.context.goal_cells == 0 and len(first.filled) == max(len(first.parts), 1)  # 111/222/330
-        is_doubtful = (is_column or not reading.is_board) and len(first.filled) <= 10
-        is_spellable = is_doubtful and (first.is_spelled or any(piece.text[1:] for piece in first.locate()))
+    def _read_spelled(self, start: int, first: Row) -> Reading | None:
+        """With a cell to each character. But 3x12 above a board is its size, though it spells a 2x2."""
+        is_spellable = first.is_spelled or (len(first.filled) <= 10 and any(cell.text[1:] for cell in first.locate()))
         rows = self._board_rows(start, spelled) if is_spellable else []
-        if rows and not (len(rows) == 1 and below and SIZE.fullmatch(first.source.text)):
-            reading = _attempt(rows)
-            failure = reading if _is_mistyped(rows) else failure
+        if not rows or (len(rows) == 1 and self._row(start + 1) and SIZE.fullmatch(first.source.text)):
+            return None
+        return reading if (reading := _attempt(rows)).is_board or headers.is_mistyped(rows) else None
 
-        # Under the numbers or names of its columns.
-        if (not reading.is_board or reading.used == 1) and below and (view := _under_column_names(first, below)):
-            rows = self._board_rows(start + 1, view)
-            is_plainly_so = first.cells[0] == "" and below.cells[0] != "" and not reading.is_board
-            if len(rows) > 1 and ((framed := _attempt(rows)).is_board or is_plainly_so):
-                return replace(framed, used=len(rows) + 1)
-        return reading if reading.is_board else failure
+    def _read_under_column_names(self, start: int, first: Row, otherwise: Reading) -> Reading | None:
+        below = self._row(start + 1)
+        if not below or not (view := headers.under_column_names(first, below)):
+            return None
+        rows = self._board_rows(start + 1, view)
+        has_empty_corner = first.cells[0] == "" and below.cells[0] != "" and not otherwise.is_board
+        if len(rows) > 1 and ((framed := _attempt(rows)).is_board or has_empty_corner):
+            return replace(framed, used=len(rows) + 1)
+        return None
 
-    def _board_rows(self, start: int, view: _View | None = None) -> list[Row]:
+    def _board_rows(self, start: int, view: headers.View | None = None) -> list[Row]:
         """The rows from `start` that belong to one board, good or bad, each as `view` shows it."""
         rows, cells, seen = list[Row](), 0, set[Cell]()
         for index in count(start):
@@ -219,7 +237,8 @@ class Layout:
         slack, is_new = abs(width - len(last.filled)), seen.isdisjoint(row.filled)
 
         # 1. One of the two is plainly no row of a grid.
-        if row.is_whole or _is_lone(row) or _is_lone(last) or (slack and is_word(row.filled[0]) and _is_title(row)):
+        is_title = slack and is_word(row.filled[0]) and headers.is_title(row)
+        if row.is_whole or is_title or _is_lone(row) or _is_lone(last):
             return True
 
         # 2. Where tiles may repeat, the goal says how many there are. Elsewhere, repeated tiles end a board.
@@ -241,19 +260,31 @@ class Layout:
         # 4. What could be its next row, but for a slip, is. Anything else is apart if either of the two is a board.
         if not is_repeat and not last.parts and (slack == 0 or (slack == 1 and min(width, len(last.filled)) > 1)):
             return False
-        may_be_done = (
-            (not is_new or width == 1 or row.is_spelled) if len(rows) > 1 else (last.parts or cells >= _LONG_LINE)
-        )
+        is_no_row = not is_new or width == 1 or row.is_spelled
+        may_be_done = is_no_row if len(rows) > 1 else (last.parts or cells >= headers.LONG_LINE)
         if may_be_done and is_mostly_distinct and len(rows) <= MAX_SIDE and _attempt(rows).is_board:
             return True
-        return bool(row.parts or width >= _LONG_LINE) and (slack > 0 or is_repeat) and _attempt([row]).is_board
+        return bool(row.parts or width >= headers.LONG_LINE) and (slack > 0 or is_repeat) and _attempt([row]).is_board
 
 
 def _attempt(rows: list[Row], usual: Margins | None = None, below: Row | None = None) -> Reading:
+    """The rows as one board, or what is wrong with them."""
     try:
-        return Reading(len(rows), read_grid(rows, usual, below))
+        if len(rows) > 1 and sum(len(row.filled) for row in rows) > MAX_CELLS:
+            raise TooLargeError(f"the board has more cells than the largest, {MAX_SIDE}x{MAX_SIDE}")
+        for row in rows:
+            if fault := row.fault or row.context.fault:
+                raise type(fault)(fault.message, **fault.data)
+        written = read_rows(rows) if len(rows) > 1 else read_line(rows[0], usual, below)
     except InvalidParamsError as error:
+        error.data = span_of(rows)._asdict() | error.data
         return Reading(len(rows), error.with_traceback(None))
+    written.rows = rows
+    return Reading(len(rows), written)
+
+
+def _is_board_alone(row: Row) -> bool:
+    return any(_attempt([each]).is_board for each in (row, spelled(row)) if each)
 
 
 def _stray(row: Row) -> Reading:
@@ -263,87 +294,3 @@ def _stray(row: Row) -> Reading:
 def _is_lone(row: Row) -> bool:
     """One cell that is no tile."""
     return len(row.filled) == 1 and (cell > MAX_CELLS if isinstance(cell := row.filled[0], int) else is_word(cell))
-
-
-def _is_mistyped(rows: list[Row]) -> bool:
-    return len(cells := [cell for row in rows for cell in row.filled]) >= 6 and resembles_board(cells)
-
-
-def _may_be_header(item: Item | None) -> bool:
-    if isinstance(item, Heading):
-        return bool(item.title and (item.prose or item.moves))
-    return isinstance(item, Row) and (bool(_numbers(item)) or _is_title(item))
-
-
-def _numbers(row: Row) -> list[int]:
-    """Those of a line that may give a size or a count."""
-    if size := len(row.filled) <= 3 and SIZE.fullmatch(row.source.text.strip(' \t,;"')):
-        return [int(size[1]), int(size[2])]
-    numbers = [cell for cell in row.filled[:3] if isinstance(cell, int)]
-    return numbers if len(numbers) == len(row.filled) <= 2 and not (row.is_whole or row.fault) else []
-
-
-def _unexplained(headers: list[list[int]], written: WrittenBoard, ordinal: int | None) -> tuple[int, ...]:
-    """The numbers above a board that are not its size, its number of tiles, or its place in the file."""
-    numbers, rows, cols = [number for line in headers for number in line], written.board.rows, written.board.cols
-    if sorted(numbers[-2:]) in (sorted((rows, cols)), [-1, rows * cols - 1]):  # -1 says that the blank ends last
-        del numbers[-2:]
-    elif headers[-1] in ([rows * cols], [rows * cols - 1]) or headers[-1] == [rows] == [cols]:
-        del numbers[-1]
-    return () if numbers == [ordinal] else tuple(numbers)
-
-
-def _is_title(row: Row) -> bool:
-    """Whether it may be one, if it is no part of a board."""
-    cells, words = len(row.filled), sum(map(is_word, row.filled))
-    is_names = cells < _LONG_LINE and all(isinstance(cell, str) for cell in row.filled)
-    is_wordy = row.filled[0] == "#" or (words > 0 and cells - words < 7) or (row.label is not None and cells < 4)
-    return (is_names or is_wordy) and not (row.is_whole or row.fault or _numbers(row))
-
-
-def _is_aside(row: Row) -> bool:
-    """Whether a line that makes no board is a title, even with none below it."""
-    words = sum(map(is_word, row.filled))
-    return words > 0 and len(row.filled) - words < 4 and not row.fault and not _is_mistyped([spelled(row) or row])
-
-
-def _is_board_apart(title: Row, written: WrittenBoard) -> bool:
-    """`A,B,,C` is a board, unless it names the columns of the one below."""
-    names_columns = len(written.rows) > 1 and len(title.filled) == written.board.cols
-    return len(title.filled) > 2 and not names_columns and _attempt([title]).is_board
-
-
-def _spell_a_board(titles: list[Row | Heading]) -> bool:
-    rows = [row for title in titles if isinstance(title, Row) and not _numbers(title) and (row := spelled(title))]
-    return len(rows) > 1 and _is_mistyped(rows)
-
-
-def _could_be_row_of(title: Row, written: WrittenBoard) -> bool:
-    """A line with a word in it may be the first row of a mistyped grid, and a mark the blank that a column lacks."""
-    if len(title.filled) == len(written.rows[0].filled) == 1 < len(written.rows) and not _numbers(title):
-        return not is_word(title.filled[0]) and is_one_row([*title.filled, *written.cells], title.context.settings)
-    numbers, highest = {cell for cell in title.filled if isinstance(cell, int)}, len(written.labels) + len(title.filled)
-    is_as_wide = len(title.filled) == written.board.cols and len(written.rows) > 1 and not _numbers(title)
-    is_numbered = isinstance(written.labels[-1], int) and bool(numbers)
-    return is_as_wide and is_numbered and numbers.isdisjoint(written.labels) and max(numbers) <= highest
-
-
-def _as_title(row: Row) -> Heading:
-    return Heading(row.source.text.strip(), row.source, row.after_gap)
-
-
-def _after_first_cell(row: Row) -> Row:
-    return row.only(range(row.cells.index(row.filled[0]) + 1, len(row.cells)))
-
-
-def _under_column_names(header: Row, below: Row) -> _View | None:
-    """How to read the rows under a header of column numbers or names, as pandas and spreadsheets write them."""
-    has_corner = header.cells[0] != "" and isinstance(header.filled[0], str) and len(header.filled) > 2
-    names = header.filled[1:] if has_corner else header.filled
-    is_counted = names in (list(range(len(names))), list(range(1, len(names) + 1)))
-    if len(header.filled) < 2 or header.fault or not (is_counted or all(isinstance(n, str) for n in header.filled)):
-        return None
-    if (header.cells[0] == "" or len(below.filled) > len(names)) and below.filled[0] in (0, 1):
-        numbers = count(int(below.filled[0]))
-        return lambda row: _after_first_cell(row) if row.filled[0] == next(numbers) else None
-    return (lambda row: row) if is_counted else None

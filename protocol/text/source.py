@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
@@ -11,7 +13,9 @@ from typing import NamedTuple
 from taquin.protocol.errors import InvalidBoardError, TaquinError
 
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
+NOT_TEXT = 'this line has a NUL or a byte that is not UTF-8: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
 
+_LINE_END = re.compile(r"\r\n?|\n")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")
 _MAY_BE_MARKUP = re.compile(r"[#<>*\\]|/[Aa]")
 _MARKUP = re.compile(
@@ -44,6 +48,26 @@ class Span(NamedTuple):
 
     def fault(self, message: str) -> InvalidBoardError:
         return InvalidBoardError(message, **self._asdict())
+
+
+class Lines:
+    """The text's lines with their numbers. Those taken for a bracket or a quote that is never closed are given back."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        ended = (line.removesuffix("\n").removesuffix("\r") for line in lines)
+        self._lines = enumerate(piece for line in ended for piece in _LINE_END.split(line))
+        self._given_back: deque[tuple[int, str]] = deque()
+
+    def take(self) -> tuple[int, str] | None:
+        return self._given_back.popleft() if self._given_back else next(self._lines, None)
+
+    def give_back(self, taken: list[tuple[int, str]]) -> None:
+        self._given_back.extendleft(reversed(taken))
+
+    def peek(self) -> str:
+        if numbered := self.take():
+            self.give_back([numbered])
+        return numbered[1] if numbered else ""
 
 
 @dataclass(slots=True)

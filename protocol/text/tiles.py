@@ -71,20 +71,23 @@ def is_one_row(cells: list[Cell], settings: Settings) -> bool:
 
 def resembles_board(cells: list[Cell]) -> bool:
     """Whether these could be all the cells of a board, but for a slip or two."""
-    in_range = {value for value in _values(cells)[0] if value is None or value <= len(cells)}
-    return len(cells) - len(in_range) <= max(len(cells) // 4, 2 if len(cells) > 5 else 1)
+    return len(cells) >= 6 and _slips(cells) <= max(len(cells) // 4, 2)
 
 
 def is_nearly_board(cells: list[Cell]) -> bool:
     """Too much like a board to be a date, a word or a seed."""
-    in_range = {value for value in _values(cells)[0] if value is None or value <= len(cells)}
-    return len(cells) >= 6 and len(cells) - len(in_range) <= (len(cells) >= 8)
+    return len(cells) >= 6 and _slips(cells) <= (len(cells) >= 8)
 
 
 def spells_board(word: str) -> bool:
     """With a cell to each character, as `ABC/D.F/GEH` and `1234_6758` do."""
     is_shaped = len(word) <= MAX_SPELLED and ("/" in word or len(word) in (9, 16))
     return is_shaped and is_nearly_board([*map(read_cell, word.replace("/", ""))])
+
+
+def _slips(cells: list[Cell]) -> int:
+    """How many of the cells are repeats, or out of range."""
+    return len(cells) - len({value for value in _values(cells)[0] if value is None or value <= len(cells)})
 
 
 def _values(cells: list[Cell]) -> tuple[_Values, int | None]:

@@ -203,6 +203,7 @@ def test_two_boards(text):
     ("text", "flags", "boards"),
     [
         ("1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 0 15", {}, [FIFTEEN]),
+        ("A B C D\n1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 0 15", {}, [FIFTEEN]),
         ("1234\n5678\n9ABC\nDE0F", {}, [FIFTEEN]),
         ("123456789abcde_f", {}, [FIFTEEN]),
         ("ABCD\nEFGH\nIJKL\nMN O", {}, [FIFTEEN]),
