@@ -11,6 +11,7 @@ from taquin.protocol.board import Board
 from taquin.protocol.goal import Goal, standard_goal
 from taquin.protocol.metric import Metric
 from taquin.protocol.moves import IllegalMoveError, Moves, Replay, after, opposite
+from taquin.protocol.rules import with_rules
 from taquin.protocol.scramble import uniform
 
 _LAST = "blank-last"
@@ -39,15 +40,19 @@ class Case:
     optimal: int | None = None
     published: int | None = None
     metric: Metric = Metric.SINGLE  # that it is solved in, and that those two count in
+    alike: Sequence[Sequence[int]] | None = None
+    locked: Sequence[int] | None = None
 
     @property
     def goal(self) -> Goal:
-        return standard_goal(self.goal_name, self.board.rows, self.board.cols)
+        plain = standard_goal(self.goal_name, self.board.rows, self.board.cols)
+        return with_rules(plain, self.board, self.alike, self.locked)
 
     @property
     def params(self) -> dict[str, Any]:
         metric = {} if self.metric is Metric.SINGLE else {"metric": self.metric.value}
-        return {"board": self.board.to_rows(), "goal": self.goal_name, **metric}
+        rules = {name: tiles for name, tiles in (("alike", self.alike), ("locked", self.locked)) if tiles}
+        return {"board": self.board.to_rows(), "goal": self.goal_name, **metric, **rules}
 
     @property
     def manhattan(self) -> int:
@@ -57,7 +62,7 @@ class Case:
 
     def check(self, moves: Moves, lower_bound: int = 0) -> int:
         """The length of moves that solve the board: the blank's letters, or tiles."""
-        replay = Replay(self.board, self.metric)
+        replay = Replay(self.board, self.metric, self.goal.walls)
         replay.read(moves, "blank")
         length = replay.length
         if not self.goal.is_met_by(replay.board):

@@ -20,6 +20,7 @@ from benchmarks.boards import BoardSet, Case, random_move
 from benchmarks.command import make_parser, open_bench, print_heading, print_line
 from benchmarks.connection import PATIENCE_SECONDS, Connection, Message, arrivals
 from benchmarks.daemons import Daemon
+from taquin.protocol.limits import MAX_CELLS_WITH_WALLS
 from taquin.protocol.metric import Metric
 from taquin.protocol.names import SOLVERS
 
@@ -28,11 +29,22 @@ _CALM_PART = 0.15
 _CLIENTS, _IN_FLIGHT = 8, 3
 _KILL_SECONDS, _DROP_SECONDS = 4.0, 0.5  # on average
 _CANCELLED_PART = 0.1
+_OTHER_RULES_PART = 0.2
 _BOARDS_A_SIZE = 2000
 _SIDES = (3, 4, 4, 5, 10, 20)
 _CROWD_PART, _CROWD = 0.01, 64  # how often a client sends many requests of one kind at once
 _LATE_SECONDS = 10  # past its time limit, a request counts as starved
 _UNTIMED_SECONDS = 50  # stands in for the limit of `prepare`, which waits for each new worker, and of background work
+
+
+def _under_any_rules(rng: random.Random, case: Case) -> Case:
+    """Mostly the plain puzzle's. A wall may leave the board unsolvable."""
+    tiles, kind = case.board.tiles, rng.random()
+    if kind < _OTHER_RULES_PART / 2:
+        return replace(case, alike=[rng.sample(range(len(tiles)), rng.choice([2, 3, 6]))])
+    if kind < _OTHER_RULES_PART and len(tiles) <= MAX_CELLS_WITH_WALLS:
+        return replace(case, locked=[tile for cell, tile in enumerate(tiles) if 0 < tile == case.goal.tiles[cell]])
+    return case
 
 
 def _any_request(rng: random.Random, case: Case) -> tuple[str, Message]:
@@ -86,8 +98,8 @@ class _Traffic:
     def step(self) -> None:
         for connection, requests in self._open.items():
             while len(requests) < _IN_FLIGHT:
-                cases = self._boards[self._rng.choice(_SIDES)].cases
-                method, params = _any_request(self._rng, case := self._rng.choice(cases))
+                case = _under_any_rules(self._rng, self._rng.choice(self._boards[self._rng.choice(_SIDES)].cases))
+                method, params = _any_request(self._rng, case)
                 case = replace(case, metric=Metric(params.get("metric", "single")))
                 is_untimed = method == "prepare" or "priority" in params
                 due = (

@@ -56,6 +56,7 @@ class Hinter:
             trails = memory.trails(position)
             near = yield from call(request, "a hint", surroundings, position, trails, memory.secret, is_small=False)
             way = memory.way_back(position, near)
+            del near  # a megabyte or more, which each hint of a crowd would hold while it waits for its search
         if way is None or on_line is None:
             yield (plan := _plan_from(puzzle, way, params.time_limit))
             if plan.state.best is None:
