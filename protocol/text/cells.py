@@ -77,9 +77,10 @@ class Above:
 
     row: Row | None = None
     width: int | None = None  # of the last row that can be no size and no title
+    has_hash: bool = False  # among a row's cells, where it could begin no line of comment
 
     def note(self, row: Row) -> None:
-        self.row = row
+        self.row, self.has_hash = row, self.has_hash or "#" in row.source.text.lstrip()[1:]
         if len(row.filled) > 2 and not any(map(is_word, row.filled[:3])):
             self.width = len(row.filled)
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from taquin.protocol.text.cells import Above
+from taquin.protocol.text.cells import Above, is_letter, read_cell
 from taquin.protocol.text.context import DIRECTIVE, Settings, goal_name
 from taquin.protocol.text.source import UNREADABLE, Piece
-from taquin.protocol.text.tiles import spells_board
+from taquin.protocol.text.tiles import is_nearly_board, spells_board
 
 # A comment begins at # or //, but not in quotes or in "Case #1".
 _BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|[^#/"]++|"|/(?!/)|(?<=\w )\#(?=[0-9]))*""")
@@ -15,6 +15,8 @@ LISP_COMMENT = re.compile(r"\s*+;++ [^;]*+")
 _RULE = re.compile(r"""(?!\| *+[._*#] *+\|$)[\W_]{3,}+|[,;|+"'/]*+|(?:```|~~~)\w*+|sep=.?""")
 _BLANKS = re.compile(r"[._](?:[ ,;\t]*+[._])+|-(?:[ ,;\t]++-)+")
 _TILE = re.compile("[0-9]{1,5}|[A-Za-z]")
+_WORD = re.compile(r"[^\s,;|/]+")
+_SPELLED = re.compile(r"[\w#]++|[\w#]{2,}+/[\w#/]++")
 _HASH_AMONG_CELLS = re.compile(r"(?:\w[\s,;|/]++# *+[,;|/\t]|^[\s|]*+# *+[,;|/](?= *\w)|\w[,;] ?#$)(?!.*[A-Za-z]{2})")
 
 
@@ -37,15 +39,21 @@ def before_comment(whole: Piece, settings: Settings, above: Above, below: Callab
 
 
 def _hash_fills_row(text: str, above: Above, below: Callable[[], str]) -> bool:
-    """Whether its row, with # as the blank, is as wide as the rows around it."""
-    first, *rows = (row.split() for row in text.split("/"))
-    if len(rows) > 1 and "#" not in first and any("#" in row for row in rows) and len({*map(len, rows)}) == 1:
-        return True
+    """Whether the line, with its one # as the blank, is a board or a row as wide as those around it."""
     bare = re.sub(r"^[^#:]*+:", "", text).strip(" \t|")
-    cells = re.findall(r"[^\s,;|/]+", bare)
-    fits = len(cells) == (above.width or max(len(cells), 3))
-    if re.fullmatch(r"[\w#/]++", bare) and not ("/" in bare and "#" in cells):  # a cell to each character
-        cells, beside = [*bare.replace("/", "")], (above.row.source.text if above.row else "", below())
-        fits = spells_board(bare) or any(len(line.strip(" \t|")) == len(bare) for line in beside if "#" not in line)
-    tiles = {cell.lstrip("0") for cell in cells if _TILE.fullmatch(cell)} - {""}
-    return fits and "#" in cells and len(cells) == len(tiles) + 1
+    is_spelled = bool(_SPELLED.fullmatch(bare))
+    words = [*bare.replace("/", "")] if is_spelled else _WORD.findall(bare)
+    if [word for word in words if not _TILE.fullmatch(word)] != ["#"]:
+        return False
+    cells = [*map(read_cell, words)]
+    if "#" in cells[1:-2] and len(cells) >= 9 and is_nearly_board(cells):
+        return True
+    if len(set(cells)) < len(cells) or (0 in cells and not above.has_hash and len(cells) not in (9, 16, 25)):
+        return False  # with a 0 in it, it is more likely a board that is commented out
+    if is_spelled:
+        beside = (above.row.source.text if above.row else "", below())
+        return spells_board(bare) or any(len(line.strip(" \t|")) == len(bare) for line in beside if "#" not in line)
+    if cells[0] == "#" and len(_WORD.findall(below()[:100_000])) == len(cells) - 1 > 2:
+        return False  # it numbers the columns below
+    narrowest = 2 if max(map(len, words)) == 1 and (above.has_hash or any(map(is_letter, cells))) else 3  # "# 22"
+    return len(cells) == (above.width or max(len(cells), narrowest))

@@ -124,7 +124,7 @@ class Layout:
         alone = self._read_among_others([first], 0) if is_listed else None
         if alone and alone.is_board and len(first.filled) == self._listed_width > 2:
             return alone
-        if self._results and first.filled in ([0], [0, 0]) and self._item(2) is None:
+        if self._results and first.filled in ([0], [0, 0]) and first.cells[0] == 0 and self._item(2) is None:
             return Heading()  # a contest's input ends so, before the scanner's last heading
         if self._results and isinstance(below, Heading) and below.moves and len(headers.numbers_in(first)) == 1:
             return Heading(moves=str(first.filled[0]))  # their number
@@ -168,8 +168,9 @@ class Layout:
         if (row := self._row(len(above))) is None:
             return None
         stated = [numbers for item in above if isinstance(item, Row) and (numbers := headers.numbers_in(item))]
-        is_one_cell = row.filled == [0] and stated in ([[1]], [[1, 1]]) and len(above) == 1
-        reading = _attempt([row]) if is_one_cell else self._read_from(len(above), row)
+        reading = self._read_from(len(above), row)
+        if not reading.is_board and row.filled == [0] and stated in ([[1]], [[1, 1]]) and len(above) == 1:
+            reading = _attempt([row])
         if isinstance(written := reading.result, WrittenBoard) and stated:
             ordinal = None if self._listed_width and not self._is_break(0) else self._results + 1
             reading = replace(reading, unexplained=headers.unexplained(stated, written, ordinal), header=self._row(0))

@@ -126,7 +126,7 @@ def _check_blank(written: WrittenBoard, facts: Facts) -> None:
 
 def _check_size(written: WrittenBoard, facts: Facts) -> None:
     rows, cols = written.board.rows, written.board.cols
-    for key in () if written.shows_shape else facts.keys() & {"size", "rows", "cols"}:
+    for key in () if written.shows_shape else sorted(facts.keys() & {"size", "rows", "cols"}):
         sides = [int(side) for side in re.findall("[0-9]{1,9}", facts[key].text[:40])]
         sides += [rows * cols // sides[0]] if key != "size" and len(sides) == 1 and sides[0] else []
         if len(sides) == 2 and sides[0] * sides[1] == rows * cols and sorted(sides) != sorted((rows, cols)):
