@@ -38,7 +38,8 @@ class Table:
     def holds_board(self, text: str) -> bool:
         fields = _fields(text, self.delimiter)
         board = dict(zip(self.names, fields, strict=False)).get(self.board_column, "")
-        return len(board) >= 7 or (len(board.split()) > 2 and len(fields) == len(self.names))
+        is_filled_alike = [*map(bool, fields)] == [*map(bool, self.names)] and sum(map(bool, fields)) > 1
+        return len(board) >= 7 or (" " in board and is_filled_alike)
 
     def with_rest_of_field(self, raw: str, lines: Lines) -> str:
         """A quoted field may run over lines, as a grid in one cell does. A stray quote must not swallow them."""

@@ -17,7 +17,10 @@ _BLANKS = re.compile(r"[._](?:[ ,;\t]*+[._])+|-(?:[ ,;\t]++-)+")
 _TILE = re.compile("[0-9]{1,5}|[A-Za-z]")
 _WORD = re.compile(r"[^\s,;|/]+")
 _SPELLED = re.compile(r"[\w#]++|[\w#]{2,}+/[\w#/]++")
-_HASH_AMONG_CELLS = re.compile(r"(?:\w[\s,;|/]++# *+[,;|/\t]|^[\s|]*+# *+[,;|/](?= *\w)|\w[,;] ?#$)(?!.*[A-Za-z]{2})")
+# Beside a delimiter other than a space, and with no word after it.
+_HASH_AMONG_CELLS = re.compile(
+    r"(?:\w[\s,;|/]++# *+[,;|/\t]|(?:^|:)[\s|]*+# *+[,;|/](?= *\w)|\w[,;] ?#$)(?!.*[A-Za-z]{2})"
+)
 
 
 def is_rule(text: str, settings: Settings) -> bool:

@@ -57,12 +57,11 @@ def is_aside(row: Row) -> bool:
 
 def are_cells(titles: Sequence[Row | Heading], below: WrittenBoard) -> bool:
     """Whether what could pass for the titles of a board is rather a mistyped board, or a row that this one lacks."""
-    if not isinstance(last := titles[-1], Row):
-        return False
-    rows = [row for title in titles if isinstance(title, Row) and not numbers_in(title) and (row := spelled(title))]
-    if len(rows) > 1 and len({len(row.cells) for row in rows}) == 1 and is_mistyped(rows):
+    rows = [title for title in titles if isinstance(title, Row) and not numbers_in(title)]
+    letters = [row if len(row.filled) > 1 else spelled(row) or row for row in rows]
+    if len(rows) > 1 and len({len(row.filled) for row in letters}) == 1 and is_mistyped(letters):
         return True
-    if len(below.rows) == 1 or numbers_in(last):
+    if len(below.rows) == 1 or not rows or (last := rows[-1]) is not titles[-1]:
         return False
     if len(last.filled) == len(below.rows[0].filled) == 1:  # the blank of a column
         return not is_word(last.filled[0]) and is_one_row([*last.filled, *below.cells], last.context.settings)

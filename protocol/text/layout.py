@@ -184,7 +184,8 @@ class Layout:
 
     def _try_views(self, start: int, first: Row) -> Reading:
         reading = self._read_as_written(start, first)
-        is_unsplit = first.context.goal_cells == 0 and len(first.filled) == max(len(first.parts), 1)  # 111/222/330
+        cells, is_goal = len(first.filled), first.context.goal_cells == 0
+        is_unsplit = cells == len(first.parts) or (cells == 1 and is_goal)  # 32/01 or 111 could pass for a column
         if is_unsplit or not reading.is_board:
             reading = self._read_spelled(start, first) or reading
         if reading.used == 1 or not reading.is_board:

@@ -15,8 +15,8 @@ _ROW_LABEL = re.compile(r"(?:row|line|r)? ?[0-9]+", re.IGNORECASE)
 _SPELLED = re.compile(
     r"[0-9A-Z._*?=#-]++ [0-9A-Z._*?=#-]++|[0-9a-z._*?-]++ [0-9a-z._*?-]++|[\w.*?=#\u25a0-\u2b1c-]{2,36}+"
 )
-# "Level 12", or numbers joined as in a date
-_NOT_SPELLED = re.compile(r"[A-Za-z]{3,}+ [0-9]++|[0-9]++-[0-9]++-[0-9/-]++|(?:[0-9]++\.){4}.*")
+# "Start", "Level 12", or numbers joined as in a date
+_NOT_SPELLED = re.compile(r"[A-WYZ][a-z]{3,}+|[A-Za-z]{3,}+ [0-9]++|[0-9]++-[0-9]++-[0-9/-]++|(?:[0-9]++\.){4}.*")
 _DATE = re.compile(
     r"\s*+(?:(?:.*: *)?(?:[0-9]++/[0-9]++/[0-9]{4}|[0-9]{4}/[0-9]++/[0-9]++)|\D*: *[0-9]++/[0-9]++/[0-9]{2})\s*+"
 )
