@@ -36,7 +36,7 @@ class Row:
     context: Context = NO_CONTEXT
     label: str | None = None
     after_gap: bool = False
-    is_whole: bool = False  # brackets say that this is exactly one board
+    is_whole: bool = False  # brackets, or an id before its characters, say that this is exactly one board
     is_spelled: bool = False
     end: Piece | None = None  # its closing bracket
     fault: TaquinError | None = None  # it spoils the board that it is part of
@@ -137,8 +137,8 @@ def _split(source: Piece, delimiters: str) -> list[list[Piece]]:
             return [tokens[0].split("-")]
         return [[token for token in tokens if len(token.text) > 1 or token.text not in "\"'`"]]
     pieces = source.split(delimiter)
-    if delimiter == "|":  # a box's borders
-        pieces = pieces[not pieces[0].text.strip() : len(pieces) - (not (pieces[0].text + pieces[-1].text).strip())]
+    if delimiter == "|" and not (pieces[0].text + pieces[-1].text).strip():  # a box's borders
+        pieces = pieces[1:-1]
     finer = delimiters.partition(delimiter)[2]
     groups = [[cell for row in _split(piece, finer) for cell in row] for piece in pieces]
     if sum(len(group) > 1 for group in groups) > 1 or (delimiter == "/" and all(len(group) == 1 for group in groups)):
@@ -152,10 +152,12 @@ def spelled(row: Row) -> Row | None:
         return row
     if len(row.filled) > 10 or len(row.source.text) > MAX_SPELLED:
         return None
+    if row.context.goal_cells is None and re.fullmatch(r"([0-9])x\1", row.source.text):  # a row has no tile twice
+        return None
     tokens = [run for piece in row.locate() for run in runs(piece)]
     lengths, label, parts = tuple(len(token.text) for token in tokens), row.label, tuple[int, ...]()
     if len(tokens) == 2 and (lengths[1] >= 9 or (lengths[0] < lengths[1] == 4 and tokens[0].text.isdecimal())):
-        label, tokens = tokens[0].text, tokens[1:]
+        label, tokens, row = tokens[0].text, tokens[1:], replace(row, is_whole=True)
     elif len(tokens) == 2 and lengths[0] in (9, 16) and lengths[1] <= 2 and isinstance(row.filled[-1], int):
         del tokens[1]  # its length
     elif len(tokens) > 1 and set(lengths) == {max(lengths[0], 2)} and (len(tokens) > 2 or " " not in row.source.text):

@@ -10,7 +10,7 @@ from taquin.protocol.text.tiles import is_nearly_board, spells_board
 
 # A comment begins at # or //, but not in quotes or in "Case #1".
 _BEFORE_COMMENT = re.compile(r"""(?:"[^"]*+"|[^#/"]++|"|/(?!/)|(?<=\w )\#(?=[0-9]))*""")
-LISP_COMMENT = re.compile(r"\s*+;++ [^;]*+")
+LISP_COMMENT = re.compile(r"\s*+;++ (?! *+(?:[0-9]{1,3}|\w) *+$)[^;]*+")  # but `; 3` is a blank and a tile
 # A line of a box (but no boxed blank), a spreadsheet's empty row, a Markdown fence, or Excel's note of the separator.
 _RULE = re.compile(r"""(?!\| *+[._*#] *+\|$)[\W_]{3,}+|[,;|+"'/]*+|(?:```|~~~)\w*+|sep=.?""")
 _BLANKS = re.compile(r"[._](?:[ ,;\t]*+[._])+|-(?:[ ,;\t]++-)+")
@@ -56,7 +56,7 @@ def _hash_fills_row(text: str, above: Above, below: Callable[[], str]) -> bool:
     if is_spelled:
         beside = (above.row.source.text if above.row else "", below())
         return spells_board(bare) or any(len(line.strip(" \t|")) == len(bare) for line in beside if "#" not in line)
-    if cells[0] == "#" and len(_WORD.findall(below()[:100_000])) == len(cells) - 1 > 2:
+    if cells[0] == "#" and not above.width and len(_WORD.findall(below()[:100_000])) == len(cells) - 1 > 2:
         return False  # it numbers the columns below
     narrowest = 2 if max(map(len, words)) == 1 and (above.has_hash or any(map(is_letter, cells))) else 3  # "# 22"
     return len(cells) == (above.width or max(len(cells), narrowest))

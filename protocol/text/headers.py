@@ -59,7 +59,8 @@ def are_cells(titles: Sequence[Row | Heading], below: WrittenBoard) -> bool:
     """Whether what could pass for the titles of a board is rather a mistyped board, or a row that this one lacks."""
     rows = [title for title in titles if isinstance(title, Row) and not numbers_in(title)]
     letters = [row if len(row.filled) > 1 else spelled(row) or row for row in rows]
-    if len(rows) > 1 and len({len(row.filled) for row in letters}) == 1 and is_mistyped(letters):
+    is_grid = len(rows) > 1 and len({len(row.filled) for row in letters}) == 1
+    if is_grid and not any(is_word(cell) for row in letters for cell in row.filled) and is_mistyped(letters):
         return True
     if len(below.rows) == 1 or not rows or (last := rows[-1]) is not titles[-1]:
         return False

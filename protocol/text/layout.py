@@ -126,7 +126,7 @@ class Layout:
             return alone
         if self._results and first.filled in ([0], [0, 0]) and first.cells[0] == 0 and self._item(2) is None:
             return Heading()  # a contest's input ends so, before the scanner's last heading
-        if self._results and isinstance(below, Heading) and below.moves and len(headers.numbers_in(first)) == 1:
+        if self._results and isinstance(below, Heading) and below.moves and _may_count_moves(first):
             return Heading(moves=str(first.filled[0]))  # their number
         found = self._read_with_headers(first)
         if alone and isinstance(found, Reading) and found.used > 1 and (found.unexplained or not found.is_board):
@@ -148,7 +148,7 @@ class Layout:
                 if len(first.filled) > 2 and not names_columns and (alone := _attempt([first])).is_board:  # A,B,,C
                     return alone
                 if headers.are_cells(above, written):
-                    break
+                    return failure
                 self._title = item.title if isinstance(item, Heading) else self._title
                 return headed if headers.numbers_in(first) else headers.as_title(first)
             width = len(item.filled) if isinstance(item, Row) else 0
@@ -262,7 +262,7 @@ class Layout:
         # 4. What could be its next row, but for a slip, is. Anything else is apart if either of the two is a board.
         if not is_repeat and not last.parts and (slack == 0 or (slack == 1 and min(width, len(last.filled)) > 1)):
             return False
-        is_no_row = not is_new or width == 1 or row.is_spelled
+        is_no_row = not is_new or width == 1 or cells == len(rows) or row.is_spelled
         may_be_done = is_no_row if len(rows) > 1 else (last.parts or cells >= headers.LONG_LINE)
         if may_be_done and is_mostly_distinct and len(rows) <= MAX_SIDE and _attempt(rows).is_board:
             return True
@@ -287,6 +287,13 @@ def _attempt(rows: list[Row], usual: Margins | None = None, below: Row | None = 
 
 def _is_board_alone(row: Row) -> bool:
     return any(_attempt([each]).is_board for each in (row, spelled(row)) if each)
+
+
+def _may_count_moves(row: Row) -> bool:
+    """One number, unless its digits are the next board."""
+    if len(numbers := headers.numbers_in(row)) != 1:
+        return False
+    return numbers[0] < 100 or not (_is_board_alone(row) or headers.is_mistyped([spelled(row) or row]))
 
 
 def _stray(row: Row) -> Reading:

@@ -50,7 +50,9 @@ def _is_row_of_letters(line: Piece, above: Above, context: Context) -> bool:
     if context.goal_cells is not None and letters <= set(str(context.settings.goal).upper()):
         return True
     cells = [piece.text for piece in runs(line.part(0, 100))]
-    if not all(is_letter(cell) or cell in ("-", "[]") for cell in cells) or len(set(cells)) < len(cells):
+    if "[]" in cells:
+        return True
+    if not all(is_letter(cell) or cell == "-" for cell in cells) or len(set(cells)) < len(cells):
         return False
     if len(cells) == 1 or not above.row:
         return not above.width
