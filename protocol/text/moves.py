@@ -50,7 +50,7 @@ def _is_row_of_letters(line: Piece, above: Above, context: Context) -> bool:
     if context.goal_cells is not None and letters <= set(str(context.settings.goal).upper()):
         return True
     cells = [piece.text for piece in runs(line.part(0, 100))]
-    if "[]" in cells:
+    if "[]" in cells or re.fullmatch("[A-Za-z]-|-[A-Za-z]", line.text):  # a blank, and no mark between moves
         return True
     if not all(is_letter(cell) or cell == "-" for cell in cells) or len(set(cells)) < len(cells):
         return False
