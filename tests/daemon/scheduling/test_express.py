@@ -31,7 +31,7 @@ EASY = [[1, 2, 3], [4, 5, 6], [0, 7, 8]]
 )
 def test_replies_and_errors_are_those_of_the_ordinary_path(daemon, params):
     def lasting(reply):
-        varying = ("elapsed", "stats", "solver", "moves", "counts", "weight")
+        varying = ("elapsed", "stats", "solver", "heuristic", "moves", "counts", "weight")
         return reply.get("error") or {name: value for name, value in reply["result"].items() if name not in varying}
 
     connection = daemon.connect()

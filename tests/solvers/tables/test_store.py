@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from filelock import FileLock
@@ -86,7 +87,9 @@ def test_damage_is_noticed_and_the_table_is_built_again(store, damage):
 def test_the_least_recently_used_go_first_unless_kept(store):
     build(OTHER, store)
     tables = store.map(SET)
-    store.touch(OTHER)
+    for table_set, hours_ago in (OTHER, 1), (SET, 2):
+        for path in (store.folder / spec.filename for spec in table_set.tables):
+            os.utime(path, ns=(time.time_ns() - hours_ago * 3600 * 10**9, path.stat().st_mtime_ns))
     store.touch(SET)
     assert tables.is_current()
     total = sum(entry.bytes for entry in store.entries())
