@@ -101,16 +101,8 @@ class Layout:
         return (row := self._row(index)) is None or row.after_gap
 
     def _is_in_list(self) -> bool:
-        """Whether a line of words is under two lines of a list, or between the lines of a list of three."""
-        if self._listed_width and self._results > 1:
-            return True
-        boards = self._listed
-        for item in map(self._item, range(1, _LOOK_AHEAD)) if boards > 0 else ():
-            if isinstance(item, Row) and not item.after_gap and _is_board_alone(item):
-                boards += 1
-            elif not isinstance(item, Heading) or item.after_gap or item.prose:
-                break
-        return boards > max(self._listed, 2)
+        """Under two boards of one line each, a line of words is likelier a damaged board than a title."""
+        return self._listed > 1 or (self._listed_width > 0 and self._results > 1)
 
     def _read_among_others(self, rows: list[Row], start: int) -> Reading:
         """The lines around a board of one line show which of its cells are an id or a length."""

@@ -338,11 +338,15 @@ def test_a_list_goes_on_past_a_bad_line(bad):
 
 @pytest.mark.parametrize("good", [LINE, "123406758\n", f"{EIGHT}\n", f'{{"id": 1, "board": {EIGHT}}}\n'])
 @pytest.mark.parametrize("words", ["junk", "no board at all"])
-@pytest.mark.parametrize("place", [1, 2])
+@pytest.mark.parametrize("place", [2, 3])
 def test_words_between_the_lines_of_a_list_are_no_title(good, words, place):
-    results = read(good * place + words + "\n" + good * (3 - place))
+    results = read(good * place + words + "\n" + good * (4 - place))
     assert results.pop(place).data["line"] == place
-    assert results == [EIGHT] * 3
+    assert results == [EIGHT] * 4
+
+
+def test_words_under_a_single_board_are_the_next_ones_title():
+    assert read(f"{LINE}Hard ones\n{LINE}{LINE}") == [EIGHT] * 3
 
 
 def test_words_as_long_as_a_spelled_board_take_no_board_with_them():
