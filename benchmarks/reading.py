@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from benchmarks.command import Bench, Figures, Row, duration, parser_for_rows, print_rows
 from benchmarks.daemons import main_cache, running
@@ -35,34 +36,30 @@ _BAD_LINES = ("1 ", "x", "[", "[1,", '"', "a:", "1/", "(a", "#", "R2", "é ", "g
 _REPEATS = 3
 
 
-def _seconds(text: str) -> float:
-    """The least of several runs, in processor time."""
-    times = []
-    for _ in range(_REPEATS):
-        began = time.process_time()
+def _seconds(text: str, readings: int) -> float:
+    began = time.process_time()
+    for _ in range(readings):
         deque(read_boards([text]), maxlen=0)
-        times.append(time.process_time() - began)
-    return min(times)
+    return (time.process_time() - began) / readings
+
+
+def _growth(short: str, long: str) -> str:
+    """Ten readings of one take turns with one of the other, so that the machine's slow spells fall on both alike."""
+    pairs = [(_seconds(short, 10), _seconds(long, 1)) for _ in range(_REPEATS)]
+    return f"{duration(median(few for few, _ in pairs))}; {median(many / few for few, many in pairs):.1f} times"
 
 
 def _many_boards(bench: Bench) -> Figures:
     boards = [case.board.to_rows() for case in bench.boards.shuffled(4, 4, 1000).cases]
     for name, write in _FORMS.items():
         few, many = ("\n".join(write(*each) for each in enumerate(boards * times, 1)) for times in (1, 10))
-        short, long = _seconds(few), _seconds(many)
-        yield (
-            f"{len(boards):,} 4x4 boards, {name}; and ten times as many",
-            f"{duration(short)}; {long / short:.1f} times",
-        )
+        yield f"{len(boards):,} 4x4 boards, {name}; and ten times as many", _growth(few, many)
 
 
 def _long_line(_: Bench) -> Figures:
     for piece in _BAD_LINES:
-        short, long = (_seconds(piece * (length // len(piece))) for length in (300_000, 3_000_000))
-        yield (
-            f"a line of 300,000 characters, `{piece}` repeated; and one ten times as long",
-            (f"{duration(short)}; {long / short:.1f} times"),
-        )
+        short, long = (piece * (length // len(piece)) for length in (300_000, 3_000_000))
+        yield f"a line of 300,000 characters, `{piece}` repeated; and one ten times as long", _growth(short, long)
 
 
 def _samples(bench: Bench) -> Figures:
@@ -97,7 +94,7 @@ def _is_as_expected(done: "subprocess.CompletedProcess[str]", expect: str) -> bo
     return done.returncode == 0 and lengths == expect.split()
 
 
-ROWS = [Row("boards", 12, _many_boards), Row("line", 15, _long_line), Row("samples", 15, _samples)]
+ROWS = [Row("boards", 40, _many_boards), Row("line", 80, _long_line), Row("samples", 15, _samples)]
 
 if __name__ == "__main__":
     parser = parser_for_rows("reading", __doc__, ROWS)
