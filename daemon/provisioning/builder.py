@@ -4,6 +4,7 @@ It sends how much is done, which is its sign of life too, any warnings, and last
 """
 
 import asyncio
+import gc
 import socket
 import threading
 import warnings
@@ -61,6 +62,9 @@ def _serve(channel: socket.socket, folder: Path, threads: int, cap: int) -> None
     with suppress(ConnectionError):
         while data := channel.recv(2**16):
             for item in unframer.feed(data):
+                # Collecting the compiler's garbage would take a seventh of its time, and a builder soon exits.
+                gc.freeze()
+                (gc.disable if isinstance(item, str) else gc.enable)()
                 _build(channel, item, folder, threads, cap)
 
 

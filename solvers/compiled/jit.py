@@ -67,11 +67,12 @@ def _load_or_compile(dispatcher: Any, signature: Any, cache: KernelCache, entry:
         warnings.warn(message, OtherProcessorWarning, stacklevel=1)
     slot.may_miss = True
     with cache.lock(entry):
+        resume = gc.enable if gc.isenabled() else gc.disable
         gc.disable()  # the compiler makes millions of objects, and collecting them takes a third of its time
         try:
             dispatcher.compile(signature)
         finally:
-            gc.enable()
+            resume()
 
 
 class _Slot(NullCache):  # type: ignore[misc]
