@@ -90,6 +90,8 @@ def test_the_least_recently_used_go_first_unless_kept(store):
     for table_set, hours_ago in (OTHER, 1), (SET, 2):
         for path in (store.folder / spec.filename for spec in table_set.tables):
             os.utime(path, ns=(time.time_ns() - hours_ago * 3600 * 10**9, path.stat().st_mtime_ns))
+    if IS_WINDOWS and store.entries()[0].last_use > time.time() - 600:
+        pytest.skip("Wine does not keep an access time that is set")
     store.touch(SET)
     assert tables.is_current()
     total = sum(entry.bytes for entry in store.entries())
