@@ -64,7 +64,10 @@ def _serve(channel: socket.socket, folder: Path, threads: int, cap: int) -> None
             for item in unframer.feed(data):
                 # Collecting the compiler's garbage would take a seventh of its time, and a builder soon exits.
                 gc.freeze()
-                (gc.disable if isinstance(item, str) else gc.enable)()
+                if isinstance(item, str):
+                    gc.disable()
+                else:
+                    gc.enable()
                 _build(channel, item, folder, threads, cap)
 
 

@@ -11,7 +11,7 @@ import msgpack
 
 from taquin.daemon.scheduling.scheduler import Scheduler
 from taquin.daemon.scheduling.worker_handle import PROOF_COST, ExpressSolve, WorkerHandle
-from taquin.daemon.workers.messages import ExpressResult
+from taquin.daemon.workers.messages import LOOKUPS_A_BATCH, ExpressResult
 from taquin.protocol.requests import has_text
 from taquin.protocol.wire import RequestId, read_id
 from taquin.solvers.methods.request import Request
@@ -19,7 +19,6 @@ from taquin.solvers.plans.auto import SHORTCUT_CELLS
 
 _LONGEST_FRAME = 250
 _LOOKUP_CELLS = 10  # a larger board takes a proof
-_TOGETHER = 24  # lookups that arrive at once go to one worker, which is quicker with many
 _ROOM = 500  # of one worker, in lookups: some tens of milliseconds
 
 
@@ -61,7 +60,7 @@ class ExpressLane:
         ):
             return False
         worker = self._last_worker
-        if is_proof or not 0 < len(worker.outbox) < _TOGETHER or worker.express_proofs or worker.current:
+        if is_proof or not 0 < len(worker.outbox) < LOOKUPS_A_BATCH or worker.express_proofs or worker.current:
             worker = self._last_worker = min(self._scheduler.workers, key=_wait)
         if not worker.is_up or worker.express_cost + (PROOF_COST if is_proof else 1) > _ROOM:
             return False

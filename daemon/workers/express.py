@@ -3,14 +3,12 @@
 from collections import deque
 from collections.abc import Generator
 
-from taquin.daemon.workers.messages import Express, ExpressResult
+from taquin.daemon.workers.messages import LOOKUPS_A_BATCH, Express, ExpressResult
 from taquin.protocol import wire
 from taquin.protocol.requests import SolveParams
 from taquin.solvers.methods.request import Reply
 from taquin.solvers.runtime.loader import Loader
 from taquin.solvers.runtime.shortcut import settle
-
-_MOST_LOOKUPS = 24
 
 
 def solve_express(queue: deque[Express], loader: Loader) -> list[ExpressResult]:
@@ -19,7 +17,7 @@ def solve_express(queue: deque[Express], loader: Loader) -> list[ExpressResult]:
     Lookups go through each stage together, which keeps its code in the CPU's caches, and saves a fifth of their time.
     """
     batch = [queue.popleft()]
-    while queue and queue[0][-1] and batch[0][-1] and len(batch) < _MOST_LOOKUPS:
+    while queue and queue[0][-1] and batch[0][-1] and len(batch) < LOOKUPS_A_BATCH:
         batch.append(queue.popleft())
     return _run_in_step([_solve(frame, arrived, loader) for frame, arrived, _ in batch])
 

@@ -14,6 +14,7 @@ from taquin.solvers.runtime.loader import Survey
 if TYPE_CHECKING:
     from taquin.solvers.plans.solve import SolvePlan
 
+LOOKUPS_A_BATCH = 24  # the daemon sends so many to one worker together, and it runs them in step
 _HEADER_BYTES = 4
 
 

@@ -173,8 +173,10 @@ class _Worker:
         self._send([])
         while not self._loads.empty():
             command = self._loads.get()
-            is_kernel = isinstance(command, Load) and isinstance(command.item, str)
-            self._load(command) if is_kernel else self._put_off.append(command)
+            if isinstance(command, Load) and isinstance(command.item, str):
+                self._load(command)
+            else:
+                self._put_off.append(command)
 
     def _load(self, command: Load | Forget) -> None:
         if isinstance(command, Forget):

@@ -22,7 +22,7 @@ from taquin.solvers.plans.naming import OnNamings, can_name, can_prove
 from taquin.solvers.plans.plan import BRIEF_SECONDS, Offer
 from taquin.solvers.plans.strategy import InTurn, SolveState, Strategy
 
-_FIRST_BEAM_SECONDS_A_SQUARE_CELL = 0.8e-5
+_FIRST_BEAM_SECONDS_A_SQUARE_CELL = 8e-6
 _OPENING_SECONDS = 0.004  # for a first look at the proof, which settles small and shallow boards
 _PROOF_SHARE = 0.1  # of the beams' time, while the proof's end is not in sight
 _BEAM_SHARE = 0.25  # of the proof's time, once the proof leads
